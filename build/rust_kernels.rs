@@ -1,0 +1,34 @@
+//! Writes the kernels that the Rust libraries are compiled into.
+
+use std::collections::BTreeMap;
+
+use crate::expression::{Program, Step};
+
+/// The source that `src/backends/crates.rs` includes.
+pub fn source(kernels: &BTreeMap<String, Program>) -> String {
+    let formulas: String = kernels.values().enumerate().map(|(index, program)| formula(index, program)).collect();
+    let entry = |(index, key)| format!("        ({key:?}, Kernel::of::<A, Formula{index}>()),\n");
+    let entries: String = kernels.keys().enumerate().map(entry).collect();
+    format!("{formulas}fn kernels<A: Adapter>() -> Vec<(&'static str, Kernel)> {{\n    vec![\n{entries}    ]\n}}\n")
+}
+
+fn formula(index: usize, program: &Program) -> String {
+    let statements = program.steps().iter().enumerate().map(|(index, step)| {
+        let value = match step {
+            Step::Variable(variable) => format!("input({variable})"),
+            Step::Constant(constant) => {
+                let (lo, hi) = constant.enclosure();
+                format!("A::make(f64::from_bits({:#x}), f64::from_bits({:#x}))", lo.to_bits(), hi.to_bits())
+            }
+            Step::Apply(operator, [a, b]) => format!("A::apply(Operator::{operator:?}, t{a}, t{b})"),
+        };
+        format!("        let t{index} = {value};\n")
+    });
+    format!(
+        "struct Formula{index};\nimpl Formula for Formula{index} {{\n    #[inline(always)]\n    \
+         #[allow(unused_variables, clippy::let_and_return)]\n    \
+         fn evaluate<A: Adapter>(input: impl Fn(usize) -> A::Interval) -> A::Interval {{\n{}        t{}\n    }}\n}}\n\n",
+        statements.collect::<String>(),
+        program.result(),
+    )
+}

@@ -1,0 +1,47 @@
+// PROFIL/BIAS, through its C interface. IB_BIAS_ROUNDING names the function that sets the mode it is entered in.
+
+#include <BIAS/Bias0.h>
+#include <BIAS/BiasF.h>
+#include <BIAS/BiasRnd.h>
+
+namespace {
+
+struct Adapter {
+  using Interval = BIASINTERVAL;
+
+  static void setup() {
+    BiasFuncInit();
+    IB_BIAS_ROUNDING();
+  }
+
+  static Interval make(double lo, double hi) { return call(BiasHullRR, &lo, &hi); }
+  static double lower(const Interval& x) { return BiasInf(&x); }
+  static double upper(const Interval& x) { return BiasSup(&x); }
+
+  static Interval add(const Interval& x, const Interval& y) { return call(BiasAddII, &x, &y); }
+  static Interval sub(const Interval& x, const Interval& y) { return call(BiasSubII, &x, &y); }
+  static Interval mul(const Interval& x, const Interval& y) { return call(BiasMulII, &x, &y); }
+  static Interval div(const Interval& x, const Interval& y) { return call(BiasDivII, &x, &y); }
+  static Interval neg(const Interval& x) { return call(BiasNeg, &x); }
+  static Interval fabs(const Interval& x) { return call(BiasIAbs, &x); }
+  static Interval sqrt(const Interval& x) { return call(BiasSqrt, &x); }
+  static Interval exp(const Interval& x) { return call(BiasExp, &x); }
+  static Interval log(const Interval& x) { return call(BiasLog, &x); }
+  static Interval sin(const Interval& x) { return call(BiasSin, &x); }
+  static Interval cos(const Interval& x) { return call(BiasCos, &x); }
+  static Interval tan(const Interval& x) { return call(BiasTan, &x); }
+  static Interval atan(const Interval& x) { return call(BiasArcTan, &x); }
+  static Interval pow(const Interval& x, const Interval& y) { return call(BiasPowerI, &x, &y); }
+  static Interval pown(const Interval& x, int n) { return call(BiasPowerN, &x, n); }
+
+ private:
+  // BIAS writes its result through its first argument, which must not be an operand too.
+  template <class Function, class... Operands>
+  static Interval call(Function function, Operands... operands) {
+    Interval result;
+    function(&result, operands...);
+    return result;
+  }
+};
+
+}  // namespace

@@ -1,0 +1,30 @@
+// fi_lib, through its C interface. It has no power function.
+
+#include <filib/fi_lib.h>
+
+namespace {
+
+struct Adapter {
+  using Interval = ::interval;
+
+  static Interval make(double lo, double hi) { return {lo, hi}; }
+  static double lower(const Interval& x) { return x.INF; }
+  static double upper(const Interval& x) { return x.SUP; }
+
+  static Interval add(const Interval& x, const Interval& y) { return add_ii(x, y); }
+  static Interval sub(const Interval& x, const Interval& y) { return sub_ii(x, y); }
+  static Interval mul(const Interval& x, const Interval& y) { return mul_ii(x, y); }
+  static Interval div(const Interval& x, const Interval& y) { return div_ii(x, y); }
+  // The C interface has no negation. The C++ header's is this exact one, but not every fork's header can be linked.
+  static Interval neg(const Interval& x) { return {-x.SUP, -x.INF}; }
+  static Interval fabs(const Interval& x) { return j_abs(x); }
+  static Interval sqrt(const Interval& x) { return j_sqrt(x); }
+  static Interval exp(const Interval& x) { return j_exp(x); }
+  static Interval log(const Interval& x) { return j_log(x); }
+  static Interval sin(const Interval& x) { return j_sin(x); }
+  static Interval cos(const Interval& x) { return j_cos(x); }
+  static Interval tan(const Interval& x) { return j_tan(x); }
+  static Interval atan(const Interval& x) { return j_atan(x); }
+};
+
+}  // namespace

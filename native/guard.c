@@ -1,0 +1,156 @@
+/* Calls a library's kernels inside a worker process. It is in C because Rust can neither use setjmp nor run in any
+   floating-point environment but the default one. */
+
+#include <fcntl.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "intervalbench.h"
+
+#ifdef _WIN32
+#include <windows.h>
+#define NULL_DEVICE "NUL"
+/* The C runtime's longjmp would unwind the library's frames. */
+#define MARK(point) __builtin_setjmp((void **)(point))
+#define RETURN_TO(point) __builtin_longjmp((void **)(point), 1)
+#else
+#include <sys/resource.h>
+#define NULL_DEVICE "/dev/null"
+#define MARK(point) _setjmp(point)
+#define RETURN_TO(point) _longjmp(point, 1)
+#endif
+
+/* The bits of a sample's status, as in src/backends/worker/shared.rs. */
+enum { ABORTED = 1, THREW = 2, SKIPPED = 4, CHANGED_ENVIRONMENT = 8 };
+
+/* An environment is the control bits alone: rounding, flushing to zero, precision and traps. */
+#if defined(__x86_64__)
+
+/* MXCSR, and the x87 control word above it. `fegetround` sees only the latter, and some libraries set only the former. */
+static const uint64_t default_environment = 0x037f1f80;
+
+static uint64_t get_environment(void) {
+  uint32_t sse;
+  uint16_t x87;
+  __asm__ volatile("stmxcsr %0\n\tfnstcw %1" : "=m"(sse), "=m"(x87) : : "memory");
+  return (sse & 0xffc0) | (uint64_t)x87 << 16;
+}
+
+static void set_environment(uint64_t environment) {
+  const uint32_t sse = environment & 0xffff;
+  const uint16_t x87 = (uint16_t)(environment >> 16);
+  __asm__ volatile("ldmxcsr %0\n\tfnclex\n\tfldcw %1" : : "m"(sse), "m"(x87) : "memory");
+}
+
+#elif defined(__aarch64__)
+
+static const uint64_t default_environment = 0;
+
+static uint64_t get_environment(void) {
+  uint64_t fpcr;
+  __asm__ volatile("mrs %0, fpcr" : "=r"(fpcr) : : "memory");
+  return fpcr;
+}
+
+static void set_environment(uint64_t fpcr) { __asm__ volatile("msr fpcr, %0" : : "r"(fpcr) : "memory"); }
+
+#else
+
+#include <fenv.h>
+
+static const uint64_t default_environment = FE_TONEAREST;
+
+static uint64_t get_environment(void) { return (uint64_t)fegetround(); }
+
+static void set_environment(uint64_t mode) { fesetround((int)mode); }
+
+#endif
+
+/* The environment that the library's set-up left, and that its kernels are entered in. */
+static uint64_t entry_environment;
+static jmp_buf recovery_point;
+static volatile sig_atomic_t can_recover;
+
+/* An abort, and so std::terminate, is how several libraries refuse an operand. Leaving the handler by a jump, which
+   the C standard allows, is a hundred times cheaper than a new process. */
+static void on_abort(int signal_number) {
+  (void)signal_number;
+  if (can_recover) {
+    RETURN_TO(recovery_point);
+  }
+}
+
+static void catch_aborts(void) {
+#ifdef _WIN32
+  signal(SIGABRT, on_abort);
+#else
+  const struct sigaction action = {.sa_handler = on_abort, .sa_flags = SA_NODEFER};
+  sigaction(SIGABRT, &action, NULL);
+#endif
+}
+
+/* Silences the standard streams, and makes a crash end the process at once. Returns 0 on success. */
+int ib_guard_isolate(void) {
+#ifdef _WIN32
+  SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
+#else
+  const struct rlimit no_core_files = {0, 0};
+  setrlimit(RLIMIT_CORE, &no_core_files);
+  signal(SIGSEGV, SIG_DFL);
+  signal(SIGBUS, SIG_DFL);
+#endif
+  const int null = open(NULL_DEVICE, O_RDWR);
+  return null < 0 || dup2(null, 0) < 0 || dup2(null, 1) < 0 || dup2(null, 2) < 0;
+}
+
+/* Returns whether the environment had been changed before, as loading a library can do. */
+int ib_guard_setup(void (*setup)(void)) {
+  const int was_changed = get_environment() != default_environment;
+  set_environment(default_environment);
+  setup();
+  entry_environment = get_environment();
+  set_environment(default_environment);
+  catch_aborts();
+  return was_changed;
+}
+
+/* Evaluates the rows that have not failed, one at a time, so that neither a failure nor a change of the environment
+   reaches another. `row` tells the parent where a process died. */
+void ib_guard_each(ib_function function, const ib_column *operands, double *lo, double *hi, size_t count,
+                   uint8_t *status, volatile size_t *row) {
+  *row = 0;
+  if (MARK(recovery_point)) {
+    catch_aborts();
+    status[*row] |= ABORTED;
+  }
+  can_recover = 1;
+  set_environment(entry_environment);
+  for (size_t i = *row; i < count; ++i) {
+    if (status[i] & (ABORTED | THREW | SKIPPED)) {
+      continue;
+    }
+    *row = i;
+    if (function(operands, lo, hi, i, i + 1)) {
+      status[i] |= THREW;
+    }
+    if (get_environment() != entry_environment) {
+      status[i] |= CHANGED_ENVIRONMENT;
+      set_environment(entry_environment);
+    }
+  }
+  can_recover = 0;
+  set_environment(default_environment);
+}
+
+/* Evaluates all rows in one call, for timing. Returns 0 unless the library threw. */
+int ib_guard_all(ib_function function, const ib_column *operands, double *lo, double *hi, size_t count) {
+  if (entry_environment != default_environment) {
+    set_environment(entry_environment);
+  }
+  const int threw = function(operands, lo, hi, 0, count);
+  if (get_environment() != default_environment) {
+    set_environment(default_environment);
+  }
+  return threw;
+}

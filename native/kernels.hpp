@@ -1,0 +1,69 @@
+// What the generated kernels are made of. It is C++14, the newest that filib++ 3.0.2 compiles as.
+#ifndef INTERVALBENCH_KERNELS_HPP
+#define INTERVALBENCH_KERNELS_HPP
+
+#include <cmath>
+#include <type_traits>
+#include <utility>
+
+#include "intervalbench.h"
+
+// Defines ib::has_NAME<A>: whether the adapter A has a function NAME that takes these operands.
+#define IB_DETECT(name, ...)                  \
+  template <class A, class = void>            \
+  struct has_##name : std::false_type {};     \
+  template <class A>                          \
+  struct has_##name<A, decltype(void((A::name)(__VA_ARGS__)))> : std::true_type {};
+#define IB_INTERVAL std::declval<const typename A::Interval&>()
+
+#if defined(__clang__)
+#define IB_COMPILER __VERSION__
+#else
+#define IB_COMPILER "GCC " __VERSION__
+#endif
+
+namespace ib {
+
+IB_DETECT(setup, )
+
+template <class A>
+void setup(std::true_type) {
+  A::setup();
+}
+
+template <class A>
+void setup(std::false_type) {}
+
+template <class A>
+void setup() {
+  setup<A>(has_setup<A>{});
+}
+
+template <class A, class Formula>
+int kernel(const ib_column* operands, double* lo, double* hi, size_t begin, size_t end) {
+  try {
+    for (size_t row = begin; row < end; ++row) {
+      const typename A::Interval result = Formula::template evaluate<A>(operands, row);
+      lo[row] = A::lower(result);
+      hi[row] = A::upper(result);
+    }
+    return 0;
+  } catch (...) {
+    return 1;
+  }
+}
+
+// The kernel of a formula, which is compiled only if the adapter has all its operators.
+template <class A, class Formula>
+constexpr ib_function kernel_if(std::true_type) {
+  return &kernel<A, Formula>;
+}
+
+template <class A, class Formula>
+constexpr ib_function kernel_if(std::false_type) {
+  return nullptr;
+}
+
+}  // namespace ib
+
+#endif

@@ -1,0 +1,161 @@
+//! Evaluating expressions with a backend, wherever it runs.
+
+use std::{
+    fmt,
+    hint::black_box,
+    time::{Duration, Instant},
+};
+
+use super::{
+    Backend, BackendError, KernelKind,
+    fast::Batched,
+    worker::{Recipe, Worker},
+};
+use crate::{
+    expression::{Program, Step},
+    numeric::{BoundsColumn, Hex, Operand, SimdPath},
+};
+
+/// Each hang costs a second, so after this many on one expression its remaining samples are given up.
+pub const MAX_HANGS: u64 = 16;
+
+/// Why a library gave no result for a sample.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Failure {
+    /// It called `abort` or `std::terminate`.
+    Abort,
+    /// It threw an exception or panicked.
+    Exception,
+    /// It called `exit` with this status.
+    Exit(i32),
+    /// It died of this signal, or on Windows this exception code.
+    Crash(i32),
+    /// It did not return.
+    Hang,
+    /// It was not asked, having failed too often.
+    GivenUp,
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Abort => f.write_str("abort"),
+            Self::Exception => f.write_str("exception"),
+            Self::Exit(status) => write!(f, "exit with status {status}"),
+            Self::Crash(11) => f.write_str("segmentation fault"),
+            Self::Crash(code @ ..0) => write!(f, "crash with code {code:#x}"),
+            Self::Crash(signal) => write!(f, "crash with signal {signal}"),
+            Self::Hang => f.write_str("hang"),
+            Self::GivenUp => f.write_str("given up"),
+        }
+    }
+}
+
+/// What a backend made of a batch of samples.
+#[derive(Clone, Debug, Default)]
+pub struct Evaluation {
+    /// Its results; NaN where it failed.
+    pub bounds: BoundsColumn,
+    /// The rows on which it failed, in order.
+    pub failures: Vec<(usize, Failure)>,
+    /// The samples after which it left the floating-point environment changed.
+    pub environment_changes: u64,
+    /// Whether merely loading it changed that environment.
+    pub changes_environment_on_load: bool,
+    /// The CPU time of its worker, if it has one.
+    pub worker_time: Option<Duration>,
+}
+
+impl Evaluation {
+    /// Why it failed on `row`, if it did.
+    pub fn failure(&self, row: usize) -> Option<Failure> {
+        self.failures.binary_search_by_key(&row, |&(row, _)| row).ok().map(|index| self.failures[index].1)
+    }
+
+    fn reset(&mut self, rows: usize) {
+        *self = Self { bounds: std::mem::take(&mut self.bounds), ..Self::default() };
+        self.bounds.resize(rows);
+    }
+}
+
+/// One thread's handle on a backend.
+#[derive(Debug)]
+pub struct Evaluator<'a> {
+    backend: &'a Backend,
+    engine: Engine,
+    evaluation: Evaluation,
+}
+
+#[derive(Debug)]
+enum Engine {
+    /// Our own code, which runs in this process.
+    Batched(SimdPath, Option<Batched>),
+    Isolated(Box<Worker>),
+}
+
+impl<'a> Evaluator<'a> {
+    /// `path` is for our own backends.
+    pub fn new(backend: &'a Backend, path: SimdPath) -> Result<Self, BackendError> {
+        let engine = match &backend.source {
+            Some(source) => Engine::Isolated(Box::new(Worker::new(source.clone())?)),
+            None => Engine::Batched(path, None),
+        };
+        Ok(Self { backend, engine, evaluation: Evaluation::default() })
+    }
+
+    /// The backend.
+    pub fn backend(&self) -> &'a Backend {
+        self.backend
+    }
+
+    /// Makes `program` the one to evaluate. Returns how it will be, or nothing if the backend lacks an operator.
+    pub fn prepare(&mut self, program: &Program) -> Option<KernelKind> {
+        let kind = self.backend.kernel_for(program)?;
+        match &mut self.engine {
+            Engine::Batched(path, batched) => *batched = Some(Batched::new(program, *path)),
+            Engine::Isolated(worker) if kind == KernelKind::Fused => worker.prepare(Recipe::Fused(program.to_string())),
+            Engine::Isolated(worker) => {
+                worker.prepare(Recipe::Stepwise(program.steps().iter().map(with_enclosure).collect()))
+            }
+        }
+        Some(kind)
+    }
+
+    /// Evaluates the prepared program on `operands`, which have `rows` rows: at least one.
+    pub fn evaluate(&mut self, operands: &[Operand], rows: usize) -> Result<&Evaluation, BackendError> {
+        self.evaluation.reset(rows);
+        match &mut self.engine {
+            Engine::Batched(_, batched) => {
+                batched.as_mut().expect("a program is prepared").evaluate(operands, &mut self.evaluation.bounds);
+            }
+            Engine::Isolated(worker) => worker.evaluate(operands, &mut self.evaluation)?,
+        }
+        Ok(&self.evaluation)
+    }
+
+    /// The outcome of the last [`Self::evaluate`].
+    pub fn evaluation(&self) -> &Evaluation {
+        &self.evaluation
+    }
+
+    /// The wall time of `passes` evaluations of all rows, with every result stored. Nothing if the library fails.
+    pub fn time(&mut self, operands: &[Operand], rows: usize, passes: usize) -> Result<Option<Duration>, BackendError> {
+        match &mut self.engine {
+            Engine::Batched(_, batched) => {
+                self.evaluation.reset(rows);
+                let (batched, clock) = (batched.as_mut().expect("a program is prepared"), Instant::now());
+                (0..passes).for_each(|_| batched.evaluate(operands, black_box(&mut self.evaluation.bounds)));
+                Ok(Some(clock.elapsed()))
+            }
+            Engine::Isolated(worker) => worker.time(operands, rows, passes),
+        }
+    }
+}
+
+fn with_enclosure(step: &Step) -> Step<[Hex; 2]> {
+    match *step {
+        Step::Variable(variable) => Step::Variable(variable),
+        Step::Constant(ref constant) => Step::Constant(<[f64; 2]>::from(constant.enclosure()).map(Hex)),
+        Step::Apply(operator, operands) => Step::Apply(operator, operands),
+    }
+}

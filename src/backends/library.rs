@@ -1,0 +1,169 @@
+//! A library's kernels behind the C interface of `native/intervalbench.h`.
+
+#![allow(unsafe_code, reason = "this is the C interface")]
+
+use std::{
+    collections::BTreeSet,
+    ffi::{CStr, c_char, c_int},
+    path::Path,
+    slice,
+};
+
+use serde::{Deserialize, Serialize};
+
+use super::crates::{Adapter, Formula};
+
+const ABI_VERSION: u32 = 1;
+
+/// The function that a plugin exports.
+pub const PLUGIN_ENTRY_POINT: &str = "intervalbench_plugin";
+
+/// `ib_column`
+#[repr(C)]
+#[derive(Debug)]
+pub struct RawColumn {
+    pub lo: *const f64,
+    pub hi: *const f64,
+}
+
+/// `ib_function`, not null.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug)]
+pub struct Kernel(unsafe extern "C" fn(*const RawColumn, *mut f64, *mut f64, usize, usize) -> c_int);
+
+/// `ib_kernel`
+#[repr(C)]
+struct RawKernel {
+    key: *const c_char,
+    function: Option<Kernel>,
+}
+
+/// `ib_library`
+#[repr(C)]
+struct RawLibrary {
+    abi_version: u32,
+    name: *const c_char,
+    version: *const c_char,
+    compiler: *const c_char,
+    flags: *const c_char,
+    setup: extern "C" fn(),
+    kernel_count: usize,
+    kernels: *const RawKernel,
+}
+
+type EntryPoint = unsafe extern "C" fn() -> *const RawLibrary;
+
+// `LINKED`: for each of `NATIVES`, its entry point or the reason why it has none.
+include!(concat!(env!("OUT_DIR"), "/linked.rs"));
+
+/// What a backend says about itself.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Description {
+    /// Its name.
+    pub name: String,
+    /// The library's version.
+    pub version: String,
+    /// What compiled it.
+    pub compiler: String,
+    /// With which flags.
+    pub flags: String,
+    /// The keys of its kernels: operators' names, and the canonical forms of the expressions that it has fused.
+    pub kernels: BTreeSet<String>,
+}
+
+/// Code that only a worker may run.
+#[derive(Debug)]
+pub struct Library {
+    /// Its name, version, compiler and flags.
+    identity: [&'static str; 4],
+    pub setup: extern "C" fn(),
+    kernels: Vec<(&'static str, Kernel)>,
+}
+
+impl Library {
+    /// The native backend with this index in `NATIVES`, or why it is absent.
+    pub fn linked(index: usize) -> Result<Self, String> {
+        // SAFETY: the build script generated this entry point.
+        unsafe { Self::from_entry_point(LINKED[index]?) }
+    }
+
+    /// Loads a plugin for the rest of the process.
+    pub fn load(path: &Path) -> Result<Self, String> {
+        // SAFETY: the user vouches for the plugin, and this process exists to run it.
+        unsafe {
+            let plugin = Box::leak(Box::new(libloading::Library::new(path).map_err(|error| error.to_string())?));
+            let entry_point = plugin.get::<EntryPoint>(PLUGIN_ENTRY_POINT.as_bytes());
+            Self::from_entry_point(*entry_point.map_err(|_| format!("it does not export {PLUGIN_ENTRY_POINT}"))?)
+        }
+    }
+
+    /// A Rust library.
+    pub fn of_rust(identity: [&'static str; 4], kernels: Vec<(&'static str, Kernel)>) -> Self {
+        extern "C" fn no_setup() {}
+        Self { identity, setup: no_setup, kernels }
+    }
+
+    /// # Safety
+    ///
+    /// `entry_point` returns an `ib_library` of some version that lives as long as the process.
+    unsafe fn from_entry_point(entry_point: EntryPoint) -> Result<Self, String> {
+        // SAFETY: every version starts with its number, and the header gives the rest of this one.
+        unsafe {
+            let version = *entry_point().cast::<u32>();
+            if version != ABI_VERSION {
+                return Err(format!("it has version {version} of the interface, not {ABI_VERSION}: build it again"));
+            }
+            let raw = &*entry_point();
+            let text = |text| CStr::from_ptr(text).to_str().unwrap_or("(not UTF-8)");
+            let kernels = slice::from_raw_parts(raw.kernels, raw.kernel_count).iter();
+            Ok(Self {
+                identity: [raw.name, raw.version, raw.compiler, raw.flags].map(text),
+                setup: raw.setup,
+                kernels: kernels.filter_map(|kernel| Some((text(kernel.key), kernel.function?))).collect(),
+            })
+        }
+    }
+
+    pub fn kernel(&self, key: &str) -> Option<Kernel> {
+        self.kernels.iter().find(|(candidate, _)| *candidate == key).map(|&(_, kernel)| kernel)
+    }
+
+    pub fn describe(&self) -> Description {
+        let [name, version, compiler, flags] = self.identity.map(|text| text.trim().to_owned());
+        Description {
+            name,
+            version,
+            compiler,
+            flags,
+            kernels: self.kernels.iter().map(|&(key, _)| key.into()).collect(),
+        }
+    }
+}
+
+impl Kernel {
+    /// The kernel of a formula in a Rust library. A panic counts as an exception.
+    pub fn of<A: Adapter, F: Formula>() -> Self {
+        unsafe extern "C" fn kernel<A: Adapter, F: Formula>(
+            operands: *const RawColumn,
+            lo: *mut f64,
+            hi: *mut f64,
+            begin: usize,
+            end: usize,
+        ) -> c_int {
+            let evaluate = || {
+                for row in begin..end {
+                    // SAFETY: the caller has a column for each variable, and they and the results reach to `end`.
+                    unsafe {
+                        let input = |variable| {
+                            let column = &*operands.add(variable);
+                            A::make(*column.lo.add(row), *column.hi.add(row))
+                        };
+                        (*lo.add(row), *hi.add(row)) = A::bounds(F::evaluate::<A>(input));
+                    }
+                }
+            };
+            std::panic::catch_unwind(evaluate).is_err().into()
+        }
+        Self(kernel::<A, F>)
+    }
+}

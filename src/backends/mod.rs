@@ -1,0 +1,198 @@
+//! The interval libraries under test.
+
+mod crates;
+mod evaluator;
+mod fast;
+mod library;
+pub mod native;
+mod worker;
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize};
+
+pub use self::{
+    evaluator::{Evaluation, Evaluator, Failure, MAX_HANGS},
+    library::Description,
+    worker::{WORKER_COMMAND, serve},
+};
+use self::{library::Library, native::table::NATIVES, worker::Worker};
+use crate::expression::{Operator, Program};
+
+/// Trouble on our side of a backend. What a library does wrong is a [`Failure`] instead.
+#[derive(Debug, thiserror::Error)]
+pub enum BackendError {
+    /// A worker or its shared file could not be made.
+    #[error("cannot start a worker process, or make its file in the folder for temporary files")]
+    Io(#[from] io::Error),
+    /// A worker did not do as asked.
+    #[error("{0}")]
+    Worker(String),
+}
+
+/// How a backend evaluates an expression.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum KernelKind {
+    /// As one compiled function.
+    Fused,
+    /// One operator at a time, over many samples.
+    Stepwise,
+}
+
+/// A library in one of its modes.
+#[derive(Clone, Debug)]
+pub struct Backend {
+    /// What `--backend` calls it.
+    pub name: String,
+    /// How it rounds.
+    pub method: &'static str,
+    /// The library's licence.
+    pub licence: &'static str,
+    /// Whether a run without `--backend` has it, where it is available.
+    pub is_default: bool,
+    /// How it was built; or why it is absent, and how to add it.
+    pub build: Result<Description, String>,
+    /// The file that it came from, if it is a plugin.
+    pub plugin: Option<PathBuf>,
+    /// Nothing for our own code, which needs no worker.
+    source: Option<Source>,
+}
+
+/// Where a worker gets its library.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum Source {
+    /// An index into `NATIVES`.
+    Native(usize),
+    /// An index into `CRATES`.
+    Crate(usize),
+    Plugin(PathBuf),
+}
+
+impl Source {
+    fn open(&self) -> Result<Library, String> {
+        match self {
+            Self::Native(index) => Library::linked(*index),
+            Self::Crate(index) => (CRATES[*index].open)(),
+            Self::Plugin(path) => Library::load(path),
+        }
+    }
+}
+
+struct Crate {
+    name: &'static str,
+    method: &'static str,
+    licence: &'static str,
+    is_default: bool,
+    open: fn() -> Result<Library, String>,
+}
+
+/// The backend that must be caught.
+pub const CONTROL: &str = "rust-naive";
+
+const CRATES: [Crate; 3] = [
+    Crate {
+        name: "maryada",
+        method: "rounds to nearest, then steps outwards; pads the libm crate's results",
+        licence: "MIT OR Apache-2.0",
+        is_default: true,
+        open: crates::maryada,
+    },
+    Crate {
+        name: "inari",
+        method: "directed rounding in assembly; MPFR for elementary functions",
+        licence: "MIT",
+        is_default: false,
+        open: crates::inari,
+    },
+    Crate {
+        name: CONTROL,
+        method: "plain doubles: a control that must be caught",
+        licence: env!("CARGO_PKG_LICENSE"),
+        is_default: false,
+        open: crates::naive,
+    },
+];
+
+/// Checks that a name can stand as it is in a command, a path, a query and a spreadsheet.
+pub fn check_name(name: &str) -> Result<String, String> {
+    let is_plain = name.starts_with(|first: char| first.is_ascii_alphanumeric())
+        && name.chars().all(|character| character.is_ascii_alphanumeric() || "+-._".contains(character));
+    if is_plain { Ok(name.into()) } else { Err("a name has letters, digits and, after the first, any of +-._".into()) }
+}
+
+impl Backend {
+    /// Every backend that this program knows, available or not.
+    pub fn built_in() -> Vec<Self> {
+        let hosted = |name: &str, method, licence, is_default, source: Source| Self {
+            name: name.into(),
+            method,
+            licence,
+            is_default,
+            build: source.open().map(|library| library.describe()),
+            plugin: None,
+            source: Some(source),
+        };
+        let natives = NATIVES.iter().enumerate().map(|(index, native)| {
+            hosted(native.name, native.method, native.package.licence, native.is_default, Source::Native(index))
+        });
+        let crates = CRATES.iter().enumerate().map(|(index, library)| {
+            hosted(library.name, library.method, library.licence, library.is_default, Source::Crate(index))
+        });
+        natives.chain([Self::rust_fast()]).chain(crates).collect()
+    }
+
+    fn rust_fast() -> Self {
+        let description = Description {
+            name: "rust-fast".into(),
+            version: env!("CARGO_PKG_VERSION").into(),
+            compiler: crates::RUSTC.into(),
+            flags: crates::RUSTFLAGS.trim().into(),
+            kernels: Operator::ALL.iter().map(|operator| operator.name().into()).collect(),
+        };
+        Self {
+            name: description.name.clone(),
+            method: "rounds to nearest, then steps outwards; its own elementary functions; SIMD over batches",
+            licence: env!("CARGO_PKG_LICENSE"),
+            is_default: true,
+            build: Ok(description),
+            plugin: None,
+            source: None,
+        }
+    }
+
+    /// The backend in a plugin. Only workers load the file.
+    pub fn plugin(path: &Path) -> Result<Self, BackendError> {
+        let source = Source::Plugin(path.canonicalize().map_err(|error| BackendError::Worker(error.to_string()))?);
+        let mut description = Worker::new(source.clone())?.describe()?;
+        check_name(&description.name).map_err(BackendError::Worker)?;
+        if description.version.is_empty() {
+            description.version = native::installed::version_of_file(path).unwrap_or_default();
+        }
+        Ok(Self {
+            name: description.name.clone(),
+            method: "a plugin",
+            licence: "unstated",
+            is_default: true,
+            build: Ok(description),
+            plugin: Some(path.into()),
+            source: Some(source),
+        })
+    }
+
+    /// Whether it is available and has `operator`.
+    pub fn has(&self, operator: Operator) -> bool {
+        self.build.as_ref().is_ok_and(|description| description.kernels.contains(operator.name()))
+    }
+
+    /// How it would evaluate `program`; nothing if it cannot.
+    pub fn kernel_for(&self, program: &Program) -> Option<KernelKind> {
+        if self.build.as_ref().ok()?.kernels.contains(&program.to_string()) {
+            return Some(KernelKind::Fused);
+        }
+        program.operators().all(|operator| self.has(operator)).then_some(KernelKind::Stepwise)
+    }
+}

@@ -1,0 +1,122 @@
+//! Calls into a library, through `native/guard.c`.
+
+#![allow(unsafe_code, reason = "calling C")]
+
+use std::{
+    ffi::c_int,
+    io,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+    thread,
+    time::Duration,
+};
+
+use super::shared::Header;
+use crate::{
+    backends::library::{Kernel, Library, RawColumn},
+    numeric::Operand,
+};
+
+/// The watchdog counts its own naps rather than the clock, so that a suspended machine does not look like a hang.
+const NAP: Duration = Duration::from_millis(50);
+/// The naps that one sample may take.
+pub const SAMPLE_NAPS: usize = 10;
+/// The naps that loading or setting up a library, or a timed call, may take.
+pub const LONG_NAPS: usize = 100;
+
+unsafe extern "C" {
+    safe fn ib_guard_isolate() -> c_int;
+    safe fn ib_guard_setup(setup: extern "C" fn()) -> c_int;
+    fn ib_guard_each(
+        kernel: Kernel,
+        operands: *const RawColumn,
+        lo: *mut f64,
+        hi: *mut f64,
+        count: usize,
+        status: *mut u8,
+        row: *mut usize,
+    );
+    fn ib_guard_all(kernel: Kernel, operands: *const RawColumn, lo: *mut f64, hi: *mut f64, count: usize) -> c_int;
+    safe fn _exit(status: c_int) -> !;
+}
+
+/// The only way into a library's code.
+pub struct Guard {
+    watched: Arc<(Header, AtomicUsize)>,
+    columns: Vec<RawColumn>,
+}
+
+impl Guard {
+    /// Silences this process, and starts a thread that ends it if the library stops making progress. That also ends a
+    /// worker that hangs after its parent has gone.
+    pub fn new(header: Header) -> io::Result<Self> {
+        if ib_guard_isolate() != 0 {
+            return Err(io::Error::last_os_error());
+        }
+        let watched = Arc::new((header, AtomicUsize::new(LONG_NAPS)));
+        let guard = Self { watched: Arc::clone(&watched), columns: Vec::new() };
+        thread::Builder::new().spawn(move || {
+            let (progress, allowed) = (watched.0.progress(), &watched.1);
+            let (mut last, mut naps) = ((0, 0), 0);
+            while naps < allowed.load(Relaxed) {
+                thread::sleep(NAP);
+                let now = (progress.crossings.load(Relaxed), progress.row.load(Relaxed));
+                naps = if now == last && now.0 % 2 == 1 { naps + 1 } else { 0 };
+                last = now;
+            }
+            progress.hung.store(true, Relaxed);
+            _exit(1)
+        })?;
+        Ok(guard)
+    }
+
+    /// Runs `call`, which enters the library, under the watchdog.
+    pub fn watch<T>(&self, naps: usize, call: impl FnOnce() -> T) -> T {
+        let crossings = &self.watched.0.progress().crossings;
+        let before = crossings.load(Relaxed);
+        self.watched.1.store(naps, Relaxed);
+        crossings.store(before + 1, Relaxed);
+        let result = call();
+        crossings.store(before + 2, Relaxed);
+        result
+    }
+
+    /// Notes that all samples before `row` are finished.
+    pub fn reach(&self, row: usize) {
+        self.watched.0.progress().tile.store(row, Relaxed);
+    }
+
+    /// Sets the library up, and returns whether loading it had changed the floating-point environment.
+    pub fn set_up(&self, library: &Library) -> bool {
+        self.watch(LONG_NAPS, || ib_guard_setup(library.setup) != 0)
+    }
+
+    /// Evaluates `kernel`, whose variables `operands` must cover. With `status` it takes one sample at a time and marks
+    /// what goes wrong. Without, it takes all at once and returns whether that went well.
+    pub fn call<'a>(
+        &mut self,
+        kernel: Kernel,
+        operands: impl Iterator<Item = Operand<'a>>,
+        [lo, hi]: [&mut [f64]; 2],
+        status: Option<&mut [u8]>,
+    ) -> bool {
+        let count = lo.len();
+        self.columns.clear();
+        self.columns.extend(
+            operands.map(|column| RawColumn { lo: column.lo[..count].as_ptr(), hi: column.hi[..count].as_ptr() }),
+        );
+        let (columns, lo, hi) = (self.columns.as_ptr(), lo.as_mut_ptr(), hi[..count].as_mut_ptr());
+        let row = self.watched.0.progress().row.as_ptr();
+        match status {
+            // SAFETY: slicing has checked that every array has `count` rows.
+            Some(status) => self.watch(SAMPLE_NAPS, || unsafe {
+                ib_guard_each(kernel, columns, lo, hi, count, status[..count].as_mut_ptr(), row);
+                true
+            }),
+            // SAFETY: as above.
+            None => self.watch(LONG_NAPS, || unsafe { ib_guard_all(kernel, columns, lo, hi, count) == 0 }),
+        }
+    }
+}

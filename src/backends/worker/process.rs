@@ -1,0 +1,88 @@
+//! One worker process, from the outside.
+
+use std::{
+    env,
+    fs::File,
+    io::{self, BufReader},
+    process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio},
+    sync::atomic::Ordering::Relaxed,
+};
+
+use super::{
+    protocol::{Reply, Request, receive, send},
+    shared::Progress,
+};
+use crate::backends::Failure;
+
+/// The hidden command that makes this program a worker.
+pub const WORKER_COMMAND: &str = "worker";
+
+/// How a worker ended.
+#[derive(Clone, Copy, Debug)]
+pub struct Death {
+    pub cause: Failure,
+    /// Whether the library's code was running.
+    pub in_library: bool,
+    /// Whether something else may be to blame, such as a busy machine or a `kill`.
+    pub is_doubtful: bool,
+}
+
+#[derive(Debug)]
+pub struct Process {
+    child: Child,
+    requests: ChildStdin,
+    replies: BufReader<ChildStdout>,
+}
+
+impl Process {
+    pub fn spawn(shared: &File, progress: &Progress) -> io::Result<Self> {
+        progress.crossings.store(0, Relaxed);
+        progress.hung.store(false, Relaxed);
+        let mut child = Command::new(env::current_exe()?)
+            .arg(WORKER_COMMAND)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(shared.try_clone()?)
+            .spawn()?;
+        let (requests, replies) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
+        Ok(Self { child, requests, replies: BufReader::new(replies) })
+    }
+
+    /// The reply, or how the worker ended instead.
+    pub fn ask(&mut self, request: &Request, progress: &Progress) -> io::Result<Result<Reply, Death>> {
+        if let Ok(reply) = send(&mut self.requests, request).and_then(|()| receive(&mut self.replies)) {
+            return Ok(Ok(reply));
+        }
+        // It is dead already unless the library closed or wrote to our pipes. Killing the dead changes no status.
+        self.child.kill()?;
+        let status = self.child.wait()?;
+        let (cause, is_doubtful) = if progress.hung.load(Relaxed) { (Failure::Hang, true) } else { cause_of(status) };
+        Ok(Err(Death { cause, in_library: progress.crossings.load(Relaxed) % 2 == 1, is_doubtful }))
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // Nothing is lost if it has gone already.
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
+#[cfg(unix)]
+fn cause_of(status: ExitStatus) -> (Failure, bool) {
+    // These numbers are the same on every Unix.
+    const ABORT: i32 = 6;
+    const HANG_UP_INTERRUPT_QUIT_KILL_TERMINATE: [i32; 5] = [1, 2, 3, 9, 15];
+    match std::os::unix::process::ExitStatusExt::signal(&status) {
+        Some(ABORT) => (Failure::Abort, false),
+        Some(signal) => (Failure::Crash(signal), HANG_UP_INTERRUPT_QUIT_KILL_TERMINATE.contains(&signal)),
+        None => (Failure::Exit(status.code().unwrap_or_default()), false),
+    }
+}
+
+/// An unhandled exception leaves its code, which has the top bit set. A process that is killed leaves any code.
+#[cfg(windows)]
+fn cause_of(status: ExitStatus) -> (Failure, bool) {
+    let code = status.code().unwrap_or_default();
+    (if code < 0 { Failure::Crash(code) } else { Failure::Exit(code) }, true)
+}

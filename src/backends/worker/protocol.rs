@@ -1,0 +1,68 @@
+//! What a parent and its worker say to each other: one line of JSON each way.
+
+use std::{
+    io::{self, BufRead, Write},
+    time::Duration,
+};
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use super::shared::Shape;
+use crate::{
+    backends::{Description, Source},
+    expression::Step,
+    numeric::Hex,
+};
+
+/// How to evaluate an expression.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Recipe {
+    /// With the kernel that has this key.
+    Fused(String),
+    /// With one-operator kernels along these steps.
+    Stepwise(Vec<Step<[Hex; 2]>>),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Request {
+    /// The first request: load a library and set it up.
+    Open(Source),
+    Describe,
+    Prepare(Recipe),
+    /// Evaluate the shared batch from sample `start` on.
+    Evaluate {
+        shape: Shape,
+        start: usize,
+    },
+    /// Evaluate the whole batch `passes` times, as fast as the library goes.
+    Time {
+        shape: Shape,
+        passes: usize,
+    },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Reply {
+    Opened {
+        changed_environment: bool,
+    },
+    Description(Description),
+    Prepared,
+    /// The CPU time of an evaluation, or the wall time of the timed passes.
+    Took(Duration),
+    /// The request cannot be met, and why.
+    Refused(String),
+}
+
+pub fn send(pipe: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
+    let mut line = serde_json::to_vec(message)?;
+    line.push(b'\n');
+    pipe.write_all(&line)
+}
+
+/// The next message; an error if the other side has gone.
+pub fn receive<T: DeserializeOwned>(pipe: &mut impl BufRead) -> io::Result<T> {
+    let mut line = String::new();
+    pipe.read_line(&mut line)?;
+    Ok(serde_json::from_str(&line)?)
+}

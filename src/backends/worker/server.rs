@@ -1,0 +1,128 @@
+//! The inside of a worker.
+
+use std::{
+    fs::File,
+    io::{self, BufReader},
+    time::Instant,
+};
+
+use cpu_time::ThreadTime;
+
+use super::{
+    guard::{Guard, LONG_NAPS},
+    protocol::{Recipe, Reply, Request, receive, send},
+    shared::{Batch, Header, Samples, Shape, read_operands},
+};
+use crate::{
+    backends::library::{Kernel, Library},
+    expression::Operator,
+    numeric::{Machine, Operand, TILE, pieces},
+};
+
+/// The samples in one call of a fused kernel.
+const FUSED_ROWS: usize = 1_024;
+
+/// Serves the parent until it goes away.
+///
+/// Requests come on standard input, replies go to standard output, and standard error is the shared file. All three
+/// are moved out of the library's reach before it runs.
+pub fn serve() -> io::Result<()> {
+    let (requests, mut replies, shared) = (duplicate(io::stdin())?, duplicate(io::stdout())?, duplicate(io::stderr())?);
+    let mut requests = BufReader::new(requests);
+    let mut server = Server {
+        guard: Guard::new(Header::map(&shared)?)?,
+        samples: Samples::map(&shared)?,
+        library: None,
+        evaluator: None,
+    };
+    while let Ok(request) = receive(&mut requests) {
+        send(&mut replies, &server.answer(request).unwrap_or_else(Reply::Refused))?;
+    }
+    Ok(())
+}
+
+#[cfg(unix)]
+fn duplicate(stream: impl std::os::fd::AsFd) -> io::Result<File> {
+    stream.as_fd().try_clone_to_owned().map(File::from)
+}
+
+#[cfg(windows)]
+fn duplicate(stream: impl std::os::windows::io::AsHandle) -> io::Result<File> {
+    stream.as_handle().try_clone_to_owned().map(File::from)
+}
+
+struct Server {
+    guard: Guard,
+    samples: Samples,
+    library: Option<Library>,
+    evaluator: Option<Evaluator>,
+}
+
+enum Evaluator {
+    Fused(Kernel),
+    /// The steps, and the kernel of each of `Operator::ALL`.
+    Stepwise(Machine<2>, Vec<Option<Kernel>>),
+}
+
+impl Server {
+    fn answer(&mut self, request: Request) -> Result<Reply, String> {
+        let library = self.library.as_ref().ok_or("no library is open");
+        Ok(match request {
+            Request::Open(source) => {
+                let library = self.library.insert(self.guard.watch(LONG_NAPS, || source.open())?);
+                Reply::Opened { changed_environment: self.guard.set_up(library) }
+            }
+            Request::Describe => Reply::Description(library?.describe()),
+            Request::Prepare(Recipe::Fused(key)) => {
+                self.evaluator = Some(Evaluator::Fused(library?.kernel(&key).ok_or("there is no such kernel")?));
+                Reply::Prepared
+            }
+            Request::Prepare(Recipe::Stepwise(steps)) => {
+                let library = library?;
+                let kernels = Operator::ALL.iter().map(|operator| library.kernel(operator.name())).collect();
+                self.evaluator =
+                    Some(Evaluator::Stepwise(Machine::new(&steps, |bounds| bounds.map(|hex| hex.0)), kernels));
+                Reply::Prepared
+            }
+            Request::Evaluate { shape, start } => {
+                let clock = ThreadTime::now();
+                self.evaluate(shape, start, true)?;
+                Reply::Took(clock.elapsed())
+            }
+            Request::Time { shape, passes } => {
+                let clock = Instant::now();
+                (0..passes).try_for_each(|_| self.evaluate(shape, 0, false))?;
+                Reply::Took(clock.elapsed())
+            }
+        })
+    }
+
+    fn evaluate(&mut self, shape: Shape, start: usize, one_by_one: bool) -> Result<(), String> {
+        let Batch { inputs, lo, hi, status } = self.samples.batch(shape);
+        let (operands, guard) = (read_operands(inputs, shape), &mut self.guard);
+        let mut went_well = true;
+        match self.evaluator.as_mut().ok_or("no expression is prepared")? {
+            Evaluator::Fused(kernel) => {
+                for rows in pieces(start..shape.rows, FUSED_ROWS) {
+                    guard.reach(rows.start);
+                    let columns = operands.iter().map(|x| Operand { lo: &x.lo[rows.start..], hi: &x.hi[rows.start..] });
+                    let status = one_by_one.then_some(&mut status[rows.clone()]);
+                    went_well &= guard.call(*kernel, columns, [&mut lo[rows.clone()], &mut hi[rows.clone()]], status);
+                }
+            }
+            Evaluator::Stepwise(machine, kernels) => {
+                for rows in pieces(start..shape.rows, TILE) {
+                    guard.reach(rows.start);
+                    let (count, status) = (rows.len(), &mut status[rows.clone()]);
+                    machine.run_intervals(&operands, rows, [lo, hi], |operator, registers, [lower, upper]| {
+                        let kernel = kernels[operator as usize].expect("the parent has checked the operators");
+                        let columns = registers.iter().map(|[lo, hi]| Operand { lo: &lo.0, hi: &hi.0 });
+                        let results = [&mut lower.0[..count], &mut upper.0[..count]];
+                        went_well &= guard.call(kernel, columns, results, one_by_one.then_some(status));
+                    });
+                }
+            }
+        }
+        if went_well { Ok(()) } else { Err("the library threw an exception".into()) }
+    }
+}

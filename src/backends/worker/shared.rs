@@ -1,0 +1,121 @@
+//! The memory that a worker shares with its parent. It outlives the worker, and so tells how far that came.
+
+#![allow(unsafe_code, reason = "mapping a file")]
+
+use std::{
+    fs::File,
+    io,
+    sync::atomic::{AtomicBool, AtomicUsize},
+};
+
+use memmap2::{MmapMut, MmapOptions};
+use serde::{Deserialize, Serialize};
+
+use crate::numeric::Operand;
+
+/// The bits of a sample's status, as in `native/guard.c`.
+pub mod status {
+    pub const ABORTED: u8 = 1;
+    pub const THREW: u8 = 2;
+    /// Set by the parent on a sample that cost it a worker.
+    pub const SKIPPED: u8 = 4;
+    pub const CHANGED_ENVIRONMENT: u8 = 8;
+}
+
+/// The bytes before the samples.
+const HEADER_SIZE: usize = 64;
+
+/// What the worker is doing.
+#[repr(C)]
+#[derive(Debug)]
+pub struct Progress {
+    /// Counts entries into the library's code and returns from it, so it is odd while the library runs.
+    pub crossings: AtomicUsize,
+    /// The first sample of the current tile. All before it are finished.
+    pub tile: AtomicUsize,
+    /// The current sample, counted from `tile`.
+    pub row: AtomicUsize,
+    /// Set by the watchdog before it ends the process.
+    pub hung: AtomicBool,
+}
+
+/// A mapping of the [`Progress`] at the start of the file.
+#[derive(Debug)]
+pub struct Header(memmap2::MmapRaw);
+
+impl Header {
+    pub fn map(file: &File) -> io::Result<Self> {
+        MmapOptions::new().len(HEADER_SIZE).map_raw(file).map(Self)
+    }
+
+    pub fn progress(&self) -> &Progress {
+        // SAFETY: the mapping is page-aligned and starts out zero, and its bytes are only ever used as these atomics.
+        unsafe { &*self.0.as_mut_ptr().cast() }
+    }
+}
+
+/// The size of a batch, which fixes where its parts lie.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Shape {
+    pub rows: usize,
+    pub variables: usize,
+    /// Whether each variable has one column for both bounds.
+    pub points: bool,
+}
+
+impl Shape {
+    fn doubles(self) -> usize {
+        self.rows * (2 + self.variables * if self.points { 1 } else { 2 })
+    }
+
+    /// The size of a file that can hold it.
+    pub fn file_size(self) -> usize {
+        HEADER_SIZE + self.doubles() * size_of::<f64>() + self.rows
+    }
+}
+
+/// A mapping of the samples. The two processes take turns with it, by way of their pipes.
+#[derive(Debug)]
+pub struct Samples(MmapMut);
+
+/// The parts of a batch.
+#[derive(Debug)]
+pub struct Batch<'a> {
+    pub inputs: &'a mut [f64],
+    pub lo: &'a mut [f64],
+    pub hi: &'a mut [f64],
+    pub status: &'a mut [u8],
+}
+
+impl Samples {
+    pub fn map(file: &File) -> io::Result<Self> {
+        // SAFETY: the file has no name, and the other process waits while this one holds a `Batch`.
+        unsafe { MmapOptions::new().offset(HEADER_SIZE as u64).map_mut(file).map(Self) }
+    }
+
+    pub fn holds(&self, shape: Shape) -> bool {
+        shape.file_size() <= HEADER_SIZE + self.0.len()
+    }
+
+    pub fn batch(&mut self, shape: Shape) -> Batch<'_> {
+        let (doubles, status) = self.0.split_at_mut(shape.doubles() * size_of::<f64>());
+        let (lo, rest) = bytemuck::cast_slice_mut(doubles).split_at_mut(shape.rows);
+        let (hi, inputs) = rest.split_at_mut(shape.rows);
+        Batch { inputs, lo, hi, status: &mut status[..shape.rows] }
+    }
+}
+
+/// Copies `operands` into a batch's inputs.
+pub fn write_operands(inputs: &mut [f64], shape: Shape, operands: &[Operand]) {
+    let columns =
+        operands.iter().flat_map(|operand| [operand.lo, operand.hi]).step_by(if shape.points { 2 } else { 1 });
+    for (target, column) in inputs.chunks_exact_mut(shape.rows).zip(columns) {
+        target.copy_from_slice(column);
+    }
+}
+
+/// The operands in a batch's inputs.
+pub fn read_operands(inputs: &[f64], shape: Shape) -> Vec<Operand<'_>> {
+    let size = shape.rows * if shape.points { 1 } else { 2 };
+    inputs.chunks_exact(size).map(|both| Operand { lo: &both[..shape.rows], hi: &both[size - shape.rows..] }).collect()
+}

@@ -1,0 +1,107 @@
+//! `intervalbench list`
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use console::style;
+use serde_json::json;
+
+use super::{
+    Ending,
+    options::{Plugins, Suites},
+    print,
+    terminal::table,
+};
+use crate::{queries::Template, results::BackendRecord, suite::Entry};
+
+/// Show the backends or the expressions that this program has
+#[derive(Debug, Args)]
+#[command(after_help = "Examples:
+  intervalbench list backends
+  intervalbench list expressions --suite mine.fpcore --json")]
+pub struct List {
+    /// What to list
+    subject: Subject,
+
+    #[command(flatten)]
+    suites: Suites,
+
+    #[command(flatten)]
+    plugins: Plugins,
+
+    /// Print an array of JSON objects
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Subject {
+    Backends,
+    Expressions,
+}
+
+impl List {
+    pub(super) fn execute(self) -> Result<Ending> {
+        print(match self.subject {
+            Subject::Backends => self.backends()?,
+            Subject::Expressions => self.expressions()?,
+        })?;
+        Ok(Ending::Done)
+    }
+
+    fn backends(&self) -> Result<String> {
+        let known = self.plugins.known_backends()?;
+        let records =
+            known.iter().map(|backend| BackendRecord::new(backend, backend.is_default && backend.build.is_ok()));
+        let records: Vec<_> = records.collect();
+        Ok(if self.json {
+            serde_json::to_string_pretty(&records)?
+        } else {
+            Vec::from_iter(records.iter().map(describe)).join("\n")
+        })
+    }
+
+    fn expressions(&self) -> Result<String> {
+        let entries = self.suites.load(&[])?;
+        let formula =
+            |entry: &Entry| Some(Template::new(&entry.expression.program)?.with_names(&entry.expression.variables));
+        if self.json {
+            let object = |entry @ Entry { expression, suite, .. }: &Entry| {
+                json!({
+                    "name": expression.name,
+                    "description": expression.description,
+                    "suite": suite,
+                    "group": expression.group.name(),
+                    "variables": expression.variables,
+                    "formula": formula(entry),
+                })
+            };
+            return Ok(serde_json::to_string_pretty(&Vec::from_iter(entries.iter().map(object)))?);
+        }
+        let row = |entry @ Entry { expression, suite, .. }: &Entry| {
+            let formula = console::truncate_str(&formula(entry).unwrap_or_default(), 44, "...").into_owned();
+            [expression.name.clone(), suite.clone(), expression.group.name().into(), formula]
+        };
+        Ok(table(["name", "suite", "group", "formula"], entries.iter().map(row)))
+    }
+}
+
+fn describe(record: &BackendRecord) -> String {
+    let state = match (record.available, record.selected) {
+        (true, true) => style("available, in a default run").green(),
+        (true, false) => style("available on request").green(),
+        (false, _) => style("not available").yellow(),
+    };
+    let operators = record.available.then(|| record.operators.join(" "));
+    let facts = [
+        ("why", record.reason.as_ref()),
+        ("version", record.version.as_ref()),
+        ("method", Some(&record.method)),
+        ("operators", operators.as_ref()),
+        ("compiler", record.compiler.as_ref()),
+        ("flags", record.flags.as_ref()),
+        ("licence", Some(&record.licence)),
+    ];
+    let lines: String =
+        facts.iter().filter_map(|(label, value)| Some(format!("\n  {label:10} {}", (*value)?))).collect();
+    format!("{}: {state}{lines}", style(&record.name).bold())
+}

@@ -1,0 +1,75 @@
+//! The command line. Only this layer prints.
+
+mod explain;
+mod list;
+mod options;
+mod plugin;
+mod run;
+mod summary;
+mod terminal;
+mod verify;
+
+use std::{io, process::ExitCode, thread};
+
+use clap::{Parser, Subcommand};
+
+use crate::backends;
+
+/// Formulas are read recursively, and a main thread's stack may be as small as a megabyte.
+const STACK_SIZE: usize = 16 << 20;
+
+/// Tells which interval arithmetic library to trust on this platform: is it correct, how wide, how fast?
+#[derive(Debug, Parser)]
+#[command(version, after_help = "Exit status: 0 for done, 1 for a finding that you gate on, 2 for trouble.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    Run(run::Run),
+    Verify(verify::Verify),
+    List(list::List),
+    Explain(explain::Explain),
+    #[command(subcommand)]
+    Plugin(plugin::Plugin),
+    #[command(name = backends::WORKER_COMMAND, hide = true)]
+    Worker,
+}
+
+/// How a command ended, if not in trouble. The numbers are exit statuses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Ending {
+    Done = 0,
+    Finding = 1,
+}
+
+/// Runs the command in the process's arguments.
+pub fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    let execute = move || match command {
+        Command::Run(run) => run.execute(),
+        Command::Verify(verify) => verify.execute(),
+        Command::List(list) => list.execute(),
+        Command::Explain(explain) => explain.execute(),
+        Command::Plugin(plugin) => plugin.execute(),
+        Command::Worker => Ok(backends::serve().map(|()| Ending::Done)?),
+    };
+    match thread::Builder::new().stack_size(STACK_SIZE).spawn(execute).map(thread::JoinHandle::join) {
+        Ok(Ok(Ok(ending))) => return ExitCode::from(ending as u8),
+        Ok(Ok(Err(error))) => terminal::error(&error),
+        Err(error) => terminal::error(&error.into()),
+        // The panic has been reported.
+        Ok(Err(_)) => {}
+    }
+    ExitCode::from(2)
+}
+
+/// Writes to standard output. A reader that has gone, as after `| head`, is no trouble.
+fn print(text: impl std::fmt::Display) -> io::Result<()> {
+    match io::Write::write_all(&mut io::stdout(), format!("{text}\n").as_bytes()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome,
+    }
+}

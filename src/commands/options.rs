@@ -1,0 +1,129 @@
+//! Options that several commands share.
+
+use std::{num::NonZeroUsize, path::PathBuf, thread};
+
+use anyhow::{Context, Result, anyhow, bail};
+use clap::Args;
+
+use super::terminal::note;
+use crate::{
+    backends::Backend,
+    expression::{Constant, suggestion},
+    numeric::SimdPath,
+    suite::{self, Entry},
+};
+
+#[derive(Debug, Args)]
+pub struct Suites {
+    /// A built-in suite (basic, fpbench) or an FPCore file. Repeatable [default: the built-in suites]
+    #[arg(long = "suite", value_name = "NAME|PATH")]
+    pub suites: Vec<String>,
+}
+
+impl Suites {
+    /// The expressions that match one of `patterns`, or all.
+    pub fn load(&self, patterns: &[String]) -> Result<Vec<Entry>> {
+        let entries = suite::select(suite::load(&self.suites)?, patterns)?;
+        for Entry { expression, suite, renamed_from, .. } in &entries {
+            if let Some(name) = renamed_from {
+                note(format_args!(
+                    "the name `{name}` is taken, so that expression of {suite} is called `{}`",
+                    expression.name
+                ));
+            }
+        }
+        Ok(entries)
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct Plugins {
+    /// A file made by `plugin build`, whose backend joins the others. Repeatable
+    #[arg(long = "plugin", value_name = "FILE")]
+    plugins: Vec<PathBuf>,
+}
+
+impl Plugins {
+    /// The built-in backends, available or not, and then those of the plugins.
+    pub fn known_backends(&self) -> Result<Vec<Backend>> {
+        let mut known = Backend::built_in();
+        for file in &self.plugins {
+            let plugin = Backend::plugin(file).with_context(|| format!("cannot load the plugin {}", file.display()))?;
+            if plugin.name.eq_ignore_ascii_case(ALL) || find(&known, &plugin.name).is_ok() {
+                bail!("the name `{}` of {} is taken: build it with another --name", plugin.name, file.display());
+            }
+            known.push(plugin);
+        }
+        Ok(known)
+    }
+}
+
+const ALL: &str = "all";
+
+#[derive(Debug, Args)]
+pub struct Backends {
+    /// A name from `list backends`, or `all`. Repeatable [default: the usual ones that are available]
+    #[arg(long = "backend", value_name = "NAME", value_delimiter = ',')]
+    names: Vec<String>,
+
+    #[command(flatten)]
+    pub plugins: Plugins,
+
+    /// The instructions of the oracle and of our own backends: avx512, avx2, neon or portable [default: the widest]
+    #[arg(long, value_name = "PATH", env = "INTERVALBENCH_SIMD")]
+    simd: Option<SimdPath>,
+}
+
+impl Backends {
+    pub fn path(&self) -> SimdPath {
+        self.simd.unwrap_or_default()
+    }
+
+    /// The chosen ones of `known`, with the plugins and with those of `required` that are available.
+    pub fn select(&self, known: &[Backend], required: &[&Backend]) -> Result<Vec<Backend>> {
+        let is_among = |backend: &Backend, some: &[&Backend]| some.iter().any(|other| other.name == backend.name);
+        let (all, names): (Vec<_>, Vec<_>) = self.names.iter().partition(|name| name.eq_ignore_ascii_case(ALL));
+        let named = names.into_iter().map(|name| find(known, name)).collect::<Result<Vec<_>>>()?;
+        for backend in named.iter().filter(|backend| !is_among(backend, required)) {
+            backend
+                .build
+                .as_ref()
+                .map_err(|reason| anyhow!("the backend `{}` is not available: {reason}", backend.name))?;
+        }
+        let is_chosen = |backend: &&Backend| {
+            let is_implied = !all.is_empty() || backend.plugin.is_some() || self.names.is_empty() && backend.is_default;
+            backend.build.is_ok() && (is_implied || is_among(backend, &named) || is_among(backend, required))
+        };
+        Ok(known.iter().filter(is_chosen).cloned().collect())
+    }
+}
+
+/// The backend with this name, in any letter case.
+pub fn find<'a>(known: &'a [Backend], name: &str) -> Result<&'a Backend> {
+    known.iter().find(|backend| backend.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
+        let nearest = suggestion(name, known.iter().map(|backend| backend.name.as_str()));
+        anyhow!("there is no backend `{name}` (see `intervalbench list backends`){nearest}")
+    })
+}
+
+#[derive(Debug, Args)]
+pub struct Jobs {
+    /// The number of threads. Results do not depend on it [default: one for each core]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+}
+
+impl Jobs {
+    pub fn count(&self) -> usize {
+        self.jobs.map_or_else(|| thread::available_parallelism().map_or(1, NonZeroUsize::get), usize::from)
+    }
+}
+
+/// Reads a count such as `1000000`, `1_000_000` or `1e6`.
+pub fn parse_count(text: &str) -> Result<u64, String> {
+    const LIMIT: u64 = 1_000_000_000_000;
+    let count = Constant::parse(&text.replace('_', "")).ok().and_then(|count| count.to_string().parse().ok());
+    count
+        .filter(|&count| count <= LIMIT)
+        .ok_or_else(|| "expected a whole number up to 1e12, such as 50000 or 1e6".into())
+}

@@ -1,0 +1,60 @@
+//! `intervalbench plugin`
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::{Args, Subcommand};
+
+use super::{Ending, options::Suites, print};
+use crate::backends::{Backend, check_name, native::plugin::PluginSource};
+
+/// Make a backend of your own library, or of a known one under other flags
+#[derive(Debug, Subcommand)]
+pub enum Plugin {
+    Build(Build),
+}
+
+/// Compile an adapter into a file for --plugin
+#[derive(Debug, Args)]
+#[command(after_help = "Examples:
+  intervalbench plugin build mine.hpp --name mine -o mine.so
+  intervalbench plugin build boost --name boost-clang --cxx clang++ --flags='-O3' -o boost-clang.so")]
+pub struct Build {
+    /// A C++ header that defines `Adapter` (see docs/backends.md), or the name of a native backend
+    adapter: PathBuf,
+
+    /// The new backend's name
+    #[arg(long, value_parser = check_name)]
+    name: String,
+
+    /// The C++ compiler
+    #[arg(long, value_name = "COMPILER", env = "CXX", default_value = "c++")]
+    cxx: String,
+
+    /// Its flags, those for linking too [default: -O2 -frounding-math -ffp-contract=off]
+    #[arg(long, allow_hyphen_values = true)]
+    flags: Option<String>,
+
+    #[command(flatten)]
+    suites: Suites,
+
+    /// The shared library to write
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+}
+
+impl Plugin {
+    pub(super) fn execute(self) -> Result<Ending> {
+        let Self::Build(Build { adapter, name, cxx, flags, suites, output }) = self;
+        let flags = flags.map(|flags| shlex::split(&flags).context("--flags has an unclosed quote")).transpose()?;
+        let entries = suites.load(&[])?;
+        let programs = entries.iter().map(|entry| &entry.expression.program).collect();
+        PluginSource { adapter: &adapter, name: &name, compiler: &cxx, flags, programs }.build(&output)?;
+
+        let backend =
+            Backend::plugin(&output).with_context(|| format!("{} was built but cannot be loaded", output.display()))?;
+        let able = entries.iter().filter(|entry| backend.kernel_for(&entry.expression.program).is_some()).count();
+        print(format_args!("Wrote {}, which supports {able} of {} expressions", output.display(), entries.len()))?;
+        Ok(Ending::Done)
+    }
+}

@@ -1,0 +1,63 @@
+//! Notes, progress bars and tables.
+
+use std::{array, fmt::Display, io::Write, time::Duration};
+
+use console::{Alignment, measure_text_width, pad_str, style};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::run::Observer;
+
+fn say(label: impl Display, message: impl Display) {
+    // With standard error gone there is nowhere left to complain.
+    let _ = writeln!(std::io::stderr(), "{label}: {message}");
+}
+
+pub fn note(message: impl Display) {
+    say(style("note").for_stderr().cyan().bold(), message);
+}
+
+pub fn error(error: &anyhow::Error) {
+    say(style("error").for_stderr().red().bold(), format_args!("{error:#}"));
+}
+
+/// A bar on standard error, if that is a terminal.
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("{prefix:8.bold} {bar:32.cyan} {percent:>3}%, {eta} left  {wide_msg}");
+        Self(
+            ProgressBar::new(0).with_style(style.expect("the template is valid")).with_finish(ProgressFinish::AndClear),
+        )
+    }
+}
+
+impl Observer for Progress {
+    fn begin(&self, phase: &'static str, work: u64) {
+        self.0.reset();
+        self.0.set_length(work);
+        self.0.set_prefix(phase);
+        self.0.enable_steady_tick(Duration::from_millis(250));
+    }
+
+    fn advance(&self, expression: &str, work: u64) {
+        self.0.set_message(expression.to_owned());
+        self.0.inc(work);
+    }
+}
+
+/// Rows in aligned columns, under a bold header.
+pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+    let rows: Vec<_> = [header.map(|title| style(title).bold().to_string())].into_iter().chain(rows).collect();
+    let widths: [usize; N] =
+        array::from_fn(|column| rows.iter().map(|row| measure_text_width(&row[column])).fold(0, usize::max));
+    let line = |row: &[String; N]| {
+        String::from_iter(row.iter().zip(widths).map(|(cell, width)| pad_str(cell, width + 2, Alignment::Left, None)))
+    };
+    Vec::from_iter(rows.iter().map(|row| line(row).trim_end().to_owned())).join("\n")
+}
+
+/// A count with its noun, as in "1 sample" and "1,000 samples".
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,63 @@
+//! One sample in full.
+
+use serde::Serialize;
+
+use crate::{
+    backends::{Backend, BackendError, Evaluator, KernelKind},
+    expression::Expression,
+    judge::{Verdict, ulps_missed},
+    numeric::{Hex, Operand, SimdPath},
+    oracle::Truth,
+};
+
+/// What a backend made of a sample.
+#[derive(Clone, Debug, Serialize)]
+pub struct Answer {
+    /// Its lower bound, unless it failed.
+    pub lo: Option<Hex>,
+    /// Its upper bound, unless it failed.
+    pub hi: Option<Hex>,
+    /// The verdict.
+    pub verdict: Verdict,
+    /// How it evaluated the expression.
+    pub kernel: KernelKind,
+    /// The width of an enclosing result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ulps: Option<u64>,
+    /// By how much it missed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ulps_missed: Option<u64>,
+    /// Why it failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
+    /// Whether it left the floating-point environment changed.
+    pub changed_environment: bool,
+}
+
+impl Answer {
+    /// Asks `backend` for the value at `point`, which is `truth`. Nothing if it lacks an operator.
+    pub fn of(
+        backend: &Backend,
+        expression: &Expression,
+        point: &[f64],
+        truth: Truth,
+        path: SimdPath,
+    ) -> Result<Option<Self>, BackendError> {
+        let mut evaluator = Evaluator::new(backend, path)?;
+        let Some(kernel) = evaluator.prepare(&expression.program) else { return Ok(None) };
+        let columns: Vec<Vec<f64>> = point.iter().map(|&input| vec![input]).collect();
+        let evaluation = evaluator.evaluate(&Operand::points(&columns, 0..1), 1)?;
+        let (bounds, failure) = (evaluation.bounds.get(0), evaluation.failure(0));
+        let verdict = Verdict::of(bounds, failure, truth);
+        Ok(Some(Self {
+            lo: failure.is_none().then_some(Hex(bounds.lo)),
+            hi: failure.is_none().then_some(Hex(bounds.hi)),
+            verdict,
+            kernel,
+            ulps: (verdict == Verdict::Enclosed).then(|| bounds.ulps()),
+            ulps_missed: (verdict == Verdict::Missed).then(|| ulps_missed(bounds, truth)),
+            cause: failure.map(|failure| failure.to_string()),
+            changed_environment: evaluation.environment_changes > 0,
+        }))
+    }
+}

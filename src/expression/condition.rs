@@ -1,0 +1,95 @@
+//! Preconditions.
+
+use std::fmt;
+
+use super::Program;
+
+/// How a real number compares with zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    /// `< 0`
+    Less,
+    /// `<= 0`
+    LessOrEqual,
+    /// `= 0`
+    Equal,
+    /// `!= 0`
+    NotEqual,
+    /// `>= 0`
+    GreaterOrEqual,
+    /// `> 0`
+    Greater,
+}
+
+impl Relation {
+    pub(super) fn from_symbol(symbol: &str) -> Option<Self> {
+        Some(match symbol {
+            "<" => Self::Less,
+            "<=" => Self::LessOrEqual,
+            "==" | "=" => Self::Equal,
+            "!=" => Self::NotEqual,
+            ">=" => Self::GreaterOrEqual,
+            ">" => Self::Greater,
+            _ => return None,
+        })
+    }
+
+    /// Whether it holds for a negative number, for zero and for a positive number.
+    pub fn admits(self) -> [bool; 3] {
+        match self {
+            Self::Less => [true, false, false],
+            Self::LessOrEqual => [true, true, false],
+            Self::Equal => [false, true, false],
+            Self::NotEqual => [true, false, true],
+            Self::GreaterOrEqual => [false, true, true],
+            Self::Greater => [false, false, true],
+        }
+    }
+
+    fn negated(self) -> Self {
+        match self {
+            Self::Less => Self::GreaterOrEqual,
+            Self::LessOrEqual => Self::Greater,
+            Self::Equal => Self::NotEqual,
+            Self::NotEqual => Self::Equal,
+            Self::GreaterOrEqual => Self::Less,
+            Self::Greater => Self::LessOrEqual,
+        }
+    }
+}
+
+/// A statement about the inputs, over the reals, with every `not` pushed into the comparisons.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Condition {
+    /// The left side minus the right side, compared with zero. False where either side is undefined.
+    Compare(Program, Relation),
+    /// A conjunction; true when empty.
+    All(Vec<Condition>),
+    /// A disjunction; false when empty.
+    Any(Vec<Condition>),
+}
+
+impl Condition {
+    /// The condition that every input meets.
+    pub const ALWAYS: Self = Self::All(Vec::new());
+
+    pub(super) fn negated(self) -> Self {
+        let each = |parts: Vec<Self>| parts.into_iter().map(Self::negated).collect();
+        match self {
+            Self::Compare(difference, relation) => Self::Compare(difference, relation.negated()),
+            Self::All(parts) => Self::Any(each(parts)),
+            Self::Any(parts) => Self::All(each(parts)),
+        }
+    }
+}
+
+/// A canonical form, in which the nesting of conjunctions leaves no trace.
+impl fmt::Display for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Compare(difference, relation) => write!(f, "[{difference} {relation:?}]"),
+            Self::All(parts) => parts.iter().try_for_each(|part| part.fmt(f)),
+            Self::Any(parts) => parts.iter().try_for_each(|part| write!(f, "<{part}|")).and_then(|()| f.write_str(">")),
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! Literals and named constants, which stand for their exact real values.
+
+use std::{f64::consts, fmt};
+
+use num_bigint::BigInt;
+use num_rational::BigRational;
+use num_traits::{Pow, ToPrimitive, Zero};
+
+/// The most characters in a literal.
+const MAX_LENGTH: usize = 5_000;
+/// The largest exponent that a literal may be written with.
+const MAX_EXPONENT: u32 = 5_000;
+
+/// A real number that does not depend on the inputs.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Constant {
+    /// A literal.
+    Rational(BigRational),
+    /// The number π.
+    Pi,
+    /// Euler's number.
+    E,
+}
+
+/// Why a text is not a literal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum NumberError {
+    /// It has none of the forms of a number.
+    #[error("not a number: write it like 1.5, -2e-3, 0x1.8p1 or 3/2")]
+    Malformed,
+    /// It is `n/0`.
+    #[error("a fraction with denominator zero")]
+    ZeroDenominator,
+    /// It is past a limit.
+    #[error("past the limits on a number: {MAX_LENGTH} characters, and an exponent of at most {MAX_EXPONENT} in size")]
+    TooLarge,
+}
+
+impl Constant {
+    /// Reads a decimal, hexadecimal or rational literal.
+    pub fn parse(text: &str) -> Result<Self, NumberError> {
+        if text.len() > MAX_LENGTH {
+            return Err(NumberError::TooLarge);
+        }
+        let text = text.to_ascii_lowercase();
+        let unsigned = text.strip_prefix(['+', '-']).unwrap_or(&text);
+        let magnitude = if let Some((numerator, denominator)) = unsigned.split_once('/') {
+            let (numerator, denominator) = (natural(numerator, 10)?, natural(denominator, 10)?);
+            if denominator.is_zero() {
+                return Err(NumberError::ZeroDenominator);
+            }
+            BigRational::new(numerator, denominator)
+        } else if let Some(digits) = unsigned.strip_prefix("0x") {
+            positional(digits, 16, 'p', 2)?
+        } else {
+            positional(unsigned, 10, 'e', 10)?
+        };
+        Ok(Self::Rational(if text.starts_with('-') { -magnitude } else { magnitude }))
+    }
+
+    /// The value rounded to the nearest double, or an infinity.
+    pub fn nearest(&self) -> f64 {
+        match self {
+            Self::Rational(value) => value.to_f64().expect("a fraction is not NaN"),
+            Self::Pi => consts::PI,
+            Self::E => consts::E,
+        }
+    }
+
+    /// The tightest interval of doubles around the value.
+    pub fn enclosure(&self) -> (f64, f64) {
+        let nearest = self.nearest().clamp(f64::MIN, f64::MAX);
+        // The nearest doubles lie below both π and e.
+        let Self::Rational(value) = self else { return (nearest, nearest.next_up()) };
+        match BigRational::from_float(nearest).expect("it is finite").cmp(value) {
+            std::cmp::Ordering::Less => (nearest, nearest.next_up()),
+            std::cmp::Ordering::Equal => (nearest, nearest),
+            std::cmp::Ordering::Greater => (nearest.next_down(), nearest),
+        }
+    }
+
+    /// The value, if it is an integer that C's `int` can hold and negate.
+    pub fn small_integer(&self) -> Option<i32> {
+        match self {
+            Self::Rational(value) if value.is_integer() => value.numer().to_i32().filter(|&n| n != i32::MIN),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Constant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Rational(value) => value.fmt(f),
+            Self::Pi => f.write_str("Pi"),
+            Self::E => f.write_str("E"),
+        }
+    }
+}
+
+fn natural(digits: &str, radix: u32) -> Result<BigInt, NumberError> {
+    // `parse_bytes` alone would take signs and underscores too.
+    let plain = digits.chars().all(|digit| digit.is_digit(radix));
+    BigInt::parse_bytes(digits.as_bytes(), radix).filter(|_| plain).ok_or(NumberError::Malformed)
+}
+
+/// Reads `whole.fraction` in `radix`, times a power of `base` that follows `marker`.
+fn positional(text: &str, radix: u32, marker: char, base: u32) -> Result<BigRational, NumberError> {
+    let (digits, exponent) = text.split_once(marker).unwrap_or((text, "0"));
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let mut numerator = natural(&format!("{whole}{fraction}"), radix)?;
+    let mut denominator = Pow::pow(BigInt::from(radix), fraction.len());
+    let size = natural(exponent.strip_prefix(['+', '-']).unwrap_or(exponent), 10)?;
+    let size = size.to_u32().filter(|&size| size <= MAX_EXPONENT).ok_or(NumberError::TooLarge)?;
+    let scaled = if exponent.starts_with('-') { &mut denominator } else { &mut numerator };
+    *scaled *= Pow::pow(BigInt::from(base), size);
+    Ok(BigRational::new(numerator, denominator))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_one_number_agree() {
+        for text in ["-1.5", "-15e-1", "-.15E+1", "-3/2", "-6/4", "-0x1.8", "-0X3P-1", "-0x.cp1", "-01.50"] {
+            assert_eq!(Constant::parse(text).unwrap().to_string(), "-3/2", "{text}");
+        }
+    }
+
+    #[test]
+    fn bad_numbers_are_refused() {
+        for text in ["", "-", ".", "1e", "1e1.5", "1_000", "1,5", "1.2.3", "0x", "1/-2", "--1", "1/2/3", "1.-5"] {
+            assert_eq!(Constant::parse(text), Err(NumberError::Malformed), "{text}");
+        }
+        assert_eq!(Constant::parse("1/0"), Err(NumberError::ZeroDenominator));
+        assert_eq!(Constant::parse("1e99999999999"), Err(NumberError::TooLarge));
+    }
+
+    #[test]
+    fn enclosures_are_tightest() {
+        let enclosure = |text| Constant::parse(text).unwrap().enclosure();
+        assert_eq!(enclosure("0.5"), (0.5, 0.5));
+        assert_eq!(enclosure("0.1"), (0.09999999999999999, 0.1));
+        assert_eq!(enclosure("0.3"), (0.3, 0.30000000000000004));
+        assert_eq!(enclosure("1e-400"), (0.0, 5e-324));
+        assert_eq!(enclosure("0x1.8p-1074"), (5e-324, 1e-323));
+        assert_eq!(enclosure("-1e400"), (f64::NEG_INFINITY, f64::MIN));
+    }
+}

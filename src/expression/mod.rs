@@ -1,0 +1,96 @@
+//! Expressions, read from FPCore into straight-line programs.
+//!
+//! The build script compiles this module too, so it depends on no other.
+
+mod condition;
+mod constant;
+mod fpcore;
+mod operator;
+mod program;
+mod sexpr;
+mod spelling;
+
+use std::hash::Hasher;
+
+pub use condition::{Condition, Relation};
+pub use constant::{Constant, NumberError};
+pub use fpcore::parse;
+pub use operator::{Operator, OperatorVisitor};
+pub use program::{Builder, Program, Step};
+pub use sexpr::{MAX_NESTING, SyntaxError};
+pub use spelling::suggestion;
+
+/// A formula with the inputs on which it is to be judged.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Expression {
+    /// What results and `--expr` call it.
+    pub name: String,
+    /// The form's `:description`.
+    pub description: Option<String>,
+    /// The row of the summary that it counts towards.
+    pub group: Group,
+    /// The names of its variables, in the order of the input columns.
+    pub variables: Vec<String>,
+    /// The form's `:pre`.
+    pub precondition: Condition,
+    /// The formula.
+    pub program: Program,
+}
+
+impl Expression {
+    /// A hash of the formula and the precondition, the same on every platform and for every spelling.
+    pub fn definition(&self) -> u64 {
+        fingerprint(format!("{} {} {}", self.variables.len(), self.program, self.precondition).as_bytes())
+    }
+}
+
+/// A hash that is the same on every platform (FNV-1a).
+pub fn fingerprint(bytes: &[u8]) -> u64 {
+    let mut hasher = fnv::FnvHasher::default();
+    hasher.write(bytes);
+    hasher.finish()
+}
+
+/// The paper's classes of expression.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Group {
+    /// One rational operation.
+    Arithmetic,
+    /// One elementary function. The paper counts the square root as one.
+    Transcendental,
+    /// Several operations, all rational.
+    CompositeArithmetic,
+    /// Several operations, not all rational.
+    CompositeTranscendental,
+}
+
+impl Group {
+    /// Every group, in the order of the summary's columns.
+    pub const ALL: [Self; 4] =
+        [Self::Arithmetic, Self::Transcendental, Self::CompositeArithmetic, Self::CompositeTranscendental];
+
+    /// The name in results and in `:group`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Arithmetic => "arithmetic",
+            Self::Transcendental => "transcendental",
+            Self::CompositeArithmetic => "composite-arithmetic",
+            Self::CompositeTranscendental => "composite-transcendental",
+        }
+    }
+
+    fn of(program: &Program) -> Self {
+        match (program.operators().count() > 1, program.operators().all(Operator::is_rational)) {
+            (false, true) => Self::Arithmetic,
+            (false, false) => Self::Transcendental,
+            (true, true) => Self::CompositeArithmetic,
+            (true, false) => Self::CompositeTranscendental,
+        }
+    }
+}
+
+/// The built-in suites: name and FPCore text.
+pub const BUILT_IN_SUITES: [(&str, &str); 2] = [
+    ("basic", include_str!("../../expressions/basic.fpcore")),
+    ("fpbench", include_str!("../../expressions/fpbench.fpcore")),
+];

@@ -1,0 +1,155 @@
+//! Straight-line programs in a canonical form.
+
+use std::{collections::HashMap, fmt};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Constant, Operator};
+
+/// One value of a [`Program`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Step<C = Constant> {
+    /// The input with this index.
+    Variable(usize),
+    /// A constant.
+    Constant(C),
+    /// An operator on the values of earlier steps. A unary operator names its operand twice.
+    Apply(Operator, [usize; 2]),
+}
+
+/// A formula as a list of steps, the last of which is its value.
+///
+/// A subexpression stands once however often the text repeats it, and steps are in the order in which a left-to-right
+/// evaluation first needs them. So `let`, spacing, variable names and the spelling of numbers leave no trace.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Program {
+    steps: Vec<Step>,
+}
+
+impl Program {
+    /// The program that applies `operator` to as many variables as it takes.
+    pub fn single(operator: Operator) -> Self {
+        let mut steps: Vec<Step> = (0..operator.arity()).map(Step::Variable).collect();
+        steps.push(Step::Apply(operator, [0, operator.arity() - 1]));
+        Self { steps }
+    }
+
+    /// The steps; there is at least one.
+    pub fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+
+    /// The index of the step that is the program's value.
+    pub fn result(&self) -> usize {
+        self.steps.len() - 1
+    }
+
+    /// The operator of each step that has one.
+    pub fn operators(&self) -> impl Iterator<Item = Operator> + '_ {
+        self.steps.iter().filter_map(|step| match step {
+            Step::Apply(operator, _) => Some(*operator),
+            _ => None,
+        })
+    }
+
+    /// Whether it reads no variable.
+    pub fn is_constant(&self) -> bool {
+        !self.steps.iter().any(|step| matches!(step, Step::Variable(_)))
+    }
+
+    /// The exponent of a [`Operator::Pown`] whose second operand is `step`.
+    pub fn exponent(&self, step: usize) -> Option<i32> {
+        small_integer(&self.steps[step])
+    }
+
+    /// The program whose value is that of step `root`.
+    pub fn subprogram(&self, root: usize) -> Self {
+        canonical(&self.steps, root)
+    }
+}
+
+/// The canonical form, as in `x0 1/2 mul(0,1) sin(2)`. It names a fused kernel.
+impl fmt::Display for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, step) in self.steps.iter().enumerate() {
+            f.write_str(if index == 0 { "" } else { " " })?;
+            match step {
+                Step::Variable(variable) => write!(f, "x{variable}")?,
+                Step::Constant(constant) => write!(f, "{constant}")?,
+                Step::Apply(operator, [a, _]) if operator.arity() == 1 => write!(f, "{}({a})", operator.name())?,
+                Step::Apply(operator, [a, b]) => write!(f, "{}({a},{b})", operator.name())?,
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Collects steps, sharing equal ones. Each method returns the index of a step.
+#[derive(Debug, Default)]
+pub struct Builder {
+    steps: Vec<Step>,
+    indices: HashMap<Step, usize>,
+}
+
+impl Builder {
+    /// Adds a variable.
+    pub fn variable(&mut self, index: usize) -> usize {
+        self.intern(Step::Variable(index))
+    }
+
+    /// Adds a constant.
+    pub fn constant(&mut self, constant: Constant) -> usize {
+        self.intern(Step::Constant(constant))
+    }
+
+    /// Adds an operation. `(- 3)` becomes the literal `-3`, and `pow` with an integer literal exponent `pown`.
+    pub fn apply(&mut self, operator: Operator, operands: [usize; 2]) -> usize {
+        match (operator, &self.steps[operands[1]]) {
+            (Operator::Neg, Step::Constant(Constant::Rational(value))) => self.constant(Constant::Rational(-value)),
+            (Operator::Pow, exponent) if small_integer(exponent).is_some() => {
+                self.intern(Step::Apply(Operator::Pown, operands))
+            }
+            _ => self.intern(Step::Apply(operator, operands)),
+        }
+    }
+
+    /// The program whose value is that of step `root`.
+    pub fn finish(&self, root: usize) -> Program {
+        canonical(&self.steps, root)
+    }
+
+    fn intern(&mut self, step: Step) -> usize {
+        *self.indices.entry(step).or_insert_with_key(|step| {
+            self.steps.push(step.clone());
+            self.steps.len() - 1
+        })
+    }
+}
+
+fn small_integer(step: &Step) -> Option<i32> {
+    match step {
+        Step::Constant(constant) => constant.small_integer(),
+        _ => None,
+    }
+}
+
+/// The steps that `root` depends on, in post-order. A chain of `let`s can be too deep for recursion.
+fn canonical(source: &[Step], root: usize) -> Program {
+    let mut steps = Vec::new();
+    let mut placed = HashMap::new();
+    let mut path = vec![root];
+    while let Some(&index) = path.last() {
+        let mut step = source[index].clone();
+        if let Step::Apply(_, operands) = &mut step {
+            if let Some(&pending) = operands.iter().find(|operand| !placed.contains_key(*operand)) {
+                path.push(pending);
+                continue;
+            }
+            *operands = operands.map(|operand| placed[&operand]);
+        }
+        placed.insert(index, steps.len());
+        steps.push(step);
+        path.pop();
+    }
+    Program { steps }
+}

@@ -1,0 +1,120 @@
+//! S-expressions that remember where they stood.
+
+use std::{iter::Peekable, str::CharIndices};
+
+/// The deepest nesting of brackets that is read.
+pub const MAX_NESTING: usize = 1_000;
+
+/// What is wrong with a text, and where.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{line}:{column}: {message}")]
+pub struct SyntaxError {
+    /// The line, from 1.
+    pub line: usize,
+    /// The character in that line, from 1.
+    pub column: usize,
+    /// What is wrong.
+    pub message: String,
+}
+
+/// A message with the byte offset that it is about.
+pub(super) struct Fault(pub usize, pub String);
+
+impl Fault {
+    pub fn locate(self, text: &str) -> SyntaxError {
+        let before = text[..self.0].replace("\r\n", "\n");
+        let (line, start) = before.split(['\n', '\r']).enumerate().last().expect("a split has a piece");
+        SyntaxError { line: line + 1, column: start.chars().count() + 1, message: self.1 }
+    }
+}
+
+pub(super) struct Node<'a> {
+    pub offset: usize,
+    pub kind: Kind<'a>,
+}
+
+pub(super) enum Kind<'a> {
+    Atom(&'a str),
+    Text(String),
+    List(Vec<Node<'a>>),
+}
+
+impl<'a> Node<'a> {
+    pub fn atom(&self) -> Option<&'a str> {
+        match self.kind {
+            Kind::Atom(atom) => Some(atom),
+            _ => None,
+        }
+    }
+
+    pub fn list(&self) -> Option<&[Node<'a>]> {
+        match &self.kind {
+            Kind::List(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    pub fn fault(&self, message: impl Into<String>) -> Fault {
+        Fault(self.offset, message.into())
+    }
+}
+
+/// A list whose closing bracket is still to come.
+struct OpenList<'a> {
+    offset: usize,
+    closer: char,
+    earlier_siblings: Vec<Node<'a>>,
+}
+
+/// Reads all the top-level nodes of `text`.
+pub(super) fn read(text: &str) -> Result<Vec<Node<'_>>, Fault> {
+    let mut characters = text.char_indices().peekable();
+    let mut open: Vec<OpenList> = Vec::new();
+    let mut nodes = Vec::new();
+    while let Some((offset, character)) = characters.next() {
+        match character {
+            ';' => while characters.next_if(|(_, next)| !matches!(next, '\n' | '\r')).is_some() {},
+            '(' | '[' if open.len() == MAX_NESTING => {
+                return Err(Fault(offset, format!("nested deeper than the limit of {MAX_NESTING} brackets")));
+            }
+            '(' | '[' => {
+                let closer = if character == '(' { ')' } else { ']' };
+                open.push(OpenList { offset, closer, earlier_siblings: std::mem::take(&mut nodes) });
+            }
+            ')' | ']' => {
+                let list = open.pop().ok_or_else(|| Fault(offset, format!("this `{character}` closes nothing")))?;
+                if list.closer != character {
+                    return Err(Fault(offset, format!("expected `{}`, found `{character}`", list.closer)));
+                }
+                let items = std::mem::replace(&mut nodes, list.earlier_siblings);
+                nodes.push(Node { offset: list.offset, kind: Kind::List(items) });
+            }
+            '"' => {
+                let string = string(&mut characters).ok_or_else(|| Fault(offset, "this string never ends".into()))?;
+                nodes.push(Node { offset, kind: Kind::Text(string) });
+            }
+            _ if character.is_whitespace() => {}
+            _ => {
+                while characters.next_if(|(_, next)| !next.is_whitespace() && !"()[];\"".contains(*next)).is_some() {}
+                let end = characters.peek().map_or(text.len(), |&(end, _)| end);
+                nodes.push(Node { offset, kind: Kind::Atom(&text[offset..end]) });
+            }
+        }
+    }
+    match open.last() {
+        Some(list) => Err(Fault(list.offset, format!("this bracket is never closed: a `{}` is missing", list.closer))),
+        None => Ok(nodes),
+    }
+}
+
+/// The rest of a string whose opening quote has been read.
+fn string(characters: &mut Peekable<CharIndices>) -> Option<String> {
+    let mut string = String::new();
+    loop {
+        match characters.next()?.1 {
+            '"' => return Some(string),
+            '\\' => string.push(characters.next()?.1),
+            character => string.push(character),
+        }
+    }
+}

@@ -1,0 +1,252 @@
+//! Seeded, valid samples.
+//!
+//! Samples come in chunks. Each chunk has a PCG stream for each variable, seeded from the seed, the formula's canonical
+//! form, the kind of inputs and the chunk's number, and takes the valid candidates of those streams in order. Validity is
+//! a fact about real numbers, so neither the platform nor the tier that establishes it has any influence.
+
+mod domain;
+mod draw;
+
+use std::ops::AddAssign;
+
+use rand_pcg::{Pcg64Mcg, rand_core::SeedableRng};
+use serde::{Deserialize, Serialize};
+
+use self::{domain::Domain, draw::Distribution};
+use crate::{
+    expression::{Expression, fingerprint},
+    numeric::{Bounds, BoundsColumn, Operand, TILE, Tile},
+    oracle::{Certainty, Disagreement, FastKernels, Invalid, Oracle, Screening},
+};
+
+/// The samples in a chunk.
+pub const CHUNK: usize = 8_192;
+/// The exact tier audits one sample in this many, and as large a share of the rejected candidates.
+pub const AUDIT_PERIOD: usize = 1_024;
+/// An expression is refused unless this many valid samples turn up among the first [`TRIAL_CANDIDATES`].
+const TRIAL_SAMPLES: usize = 32;
+const TRIAL_CANDIDATES: u64 = 1 << 16;
+/// A candidate that defeats the exact tier takes about as long as this many others.
+const UNDECIDED_COST: u64 = 512;
+
+/// How inputs are chosen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum InputKind {
+    /// Points drawn evenly from the ranges in :pre, as in the paper
+    Uniform,
+}
+
+/// Why samples cannot be had.
+#[derive(Debug, thiserror::Error)]
+pub enum SampleError {
+    /// A variable's range is empty.
+    #[error("no double meets its :pre: nothing is left for `{0}`")]
+    EmptyRange(String),
+    /// Nearly all candidates are invalid.
+    #[error("it has almost no valid samples: {valid} of {candidates} drawn from its ranges. On the last one, {reason}")]
+    Scarce {
+        /// How many were valid.
+        valid: usize,
+        /// How many were drawn.
+        candidates: u64,
+        /// What is wrong with a typical one.
+        reason: Invalid,
+    },
+    /// The audit found a fault.
+    #[error(transparent)]
+    Audit(#[from] Disagreement),
+}
+
+/// What it took to find and judge samples.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Effort {
+    /// The candidates drawn.
+    pub candidates: u64,
+    /// Trips to the exact tier to learn whether a candidate is valid.
+    pub exact_for_validity: u64,
+    /// Trips to the exact tier for a verdict.
+    pub exact_for_verdicts: u64,
+    /// Trips to the exact tier to audit the fast one.
+    pub exact_for_audit: u64,
+}
+
+impl AddAssign for Effort {
+    fn add_assign(&mut self, other: Self) {
+        self.candidates += other.candidates;
+        self.exact_for_validity += other.exact_for_validity;
+        self.exact_for_verdicts += other.exact_for_verdicts;
+        self.exact_for_audit += other.exact_for_audit;
+    }
+}
+
+/// Consecutive samples, a column for each variable.
+#[derive(Clone, Debug, Default)]
+pub struct Samples {
+    /// The index of the first.
+    pub first: u64,
+    /// The inputs.
+    pub columns: Vec<Vec<f64>>,
+    /// Proven bounds on each one's real value.
+    pub brackets: BoundsColumn,
+}
+
+impl Samples {
+    /// How many there are.
+    pub fn rows(&self) -> usize {
+        self.brackets.lo.len()
+    }
+
+    /// The inputs of one.
+    pub fn point(&self, row: usize) -> Vec<f64> {
+        self.columns.iter().map(|column| column[row]).collect()
+    }
+
+    /// All inputs, as intervals.
+    pub fn operands(&self) -> Vec<Operand<'_>> {
+        Operand::points(&self.columns, 0..self.rows())
+    }
+
+    /// Appends some `lanes` of a tile, in rising order.
+    fn extend(&mut self, tiles: &[Tile], screening: &Screening, lanes: &[u8]) {
+        let targets = self.columns.iter_mut().chain([&mut self.brackets.lo, &mut self.brackets.hi]);
+        for (column, tile) in targets.zip(tiles.iter().chain(&screening.brackets)) {
+            if lanes.len() == TILE {
+                column.extend_from_slice(&tile.0);
+            } else {
+                column.extend(lanes.iter().map(|&lane| tile.0[usize::from(lane) % TILE]));
+            }
+        }
+    }
+}
+
+/// The source of one expression's samples.
+pub struct Sampler {
+    key: u64,
+    distributions: Vec<Distribution>,
+    tiles: Vec<Tile>,
+    /// The expression's oracle, which knows of the precondition only what the ranges leave open.
+    pub oracle: Oracle,
+}
+
+impl Sampler {
+    /// Without `kernels`, the exact tier does all the work.
+    pub fn new(
+        expression: &Expression,
+        kind: InputKind,
+        seed: u64,
+        kernels: Option<FastKernels>,
+    ) -> Result<Self, SampleError> {
+        let Domain { ranges, rest } = Domain::of(expression);
+        let is_barren = |range: &Bounds| range.is_empty() || range.lo > f64::MAX || range.hi < f64::MIN;
+        if let Some(variable) = ranges.iter().position(is_barren) {
+            return Err(SampleError::EmptyRange(expression.variables[variable].clone()));
+        }
+        Ok(Self {
+            key: fingerprint(format!("{seed} {kind:?} {}", expression.program).as_bytes()),
+            tiles: vec![Tile([0.0; TILE]); ranges.len()],
+            distributions: ranges.into_iter().map(Distribution::uniform).collect(),
+            oracle: Oracle::new(&expression.program, &rest, kernels),
+        })
+    }
+
+    /// The first few samples, or quickly an error if valid ones are scarce.
+    pub fn trial(&mut self) -> Result<Samples, SampleError> {
+        let mut samples = Samples::default();
+        self.draw(0, TRIAL_SAMPLES, TRIAL_CANDIDATES, &mut samples).map(|_| samples)
+    }
+
+    /// Replaces `samples` by the first `rows` of `chunk`.
+    pub fn fill(&mut self, chunk: u64, rows: usize, samples: &mut Samples) -> Result<Effort, SampleError> {
+        // So generous that an expression that passed its trial does not run into it by chance.
+        self.draw(chunk, rows, TRIAL_CANDIDATES * rows.max(TRIAL_SAMPLES) as u64, samples)
+    }
+
+    /// The inputs of the sample with this index.
+    pub fn point(&mut self, index: u64) -> Result<Vec<f64>, SampleError> {
+        let (mut samples, row) = (Samples::default(), (index % CHUNK as u64) as usize);
+        self.fill(index / CHUNK as u64, row + 1, &mut samples).map(|_| samples.point(row))
+    }
+
+    fn draw(&mut self, chunk: u64, rows: usize, patience: u64, samples: &mut Samples) -> Result<Effort, SampleError> {
+        let stream = |variable: u64| fingerprint([self.key, chunk, variable].map(u64::to_le_bytes).as_flattened());
+        let mut generators: Vec<_> =
+            (0..self.tiles.len() as u64).map(|variable| Pcg64Mcg::seed_from_u64(stream(variable))).collect();
+        samples.first = chunk * CHUNK as u64;
+        samples.columns.resize(self.tiles.len(), Vec::new());
+        samples.columns.iter_mut().for_each(Vec::clear);
+        samples.brackets.resize(0);
+
+        let (mut effort, mut undecided) = (Effort::default(), 0);
+        while samples.rows() < rows {
+            for ((distribution, generator), tile) in self.distributions.iter().zip(&mut generators).zip(&mut self.tiles)
+            {
+                distribution.fill(generator, tile);
+            }
+            let mut screening = self.oracle.screen(&self.tiles);
+            let claims = screening.valid;
+            undecided += self.settle(&mut screening, &mut effort);
+
+            let (mut lanes, mut count) = ([0; TILE], 0);
+            for (lane, &valid) in screening.valid.iter().enumerate() {
+                lanes[count % TILE] = lane as u8;
+                count += usize::from(valid == Certainty::Yes);
+            }
+            let accepted = &lanes[..count.min(rows - samples.rows())];
+            let rejected_before = effort.candidates as usize - samples.rows();
+            let first_rejected = || screening.valid.iter().position(|&valid| valid != Certainty::Yes);
+            let audited = [
+                accepted.get(until_audit(samples.rows())).map(|&lane| usize::from(lane)),
+                (until_audit(rejected_before) < TILE - count).then(first_rejected).flatten(),
+            ];
+            for lane in audited.into_iter().flatten().filter(|&lane| claims[lane] != Certainty::Unknown) {
+                effort.exact_for_audit += 1;
+                self.oracle.audit(&self.candidate(lane), lane, claims[lane])?;
+            }
+            samples.extend(&self.tiles, &screening, accepted);
+            effort.candidates += TILE as u64;
+
+            let is_spent = effort.candidates + undecided * UNDECIDED_COST >= patience && samples.rows() < rows;
+            if let Some(lane) = is_spent.then(first_rejected).flatten() {
+                let reason = self.oracle.validate(&self.candidate(lane)).err().unwrap_or(Invalid::Undecided);
+                return Err(SampleError::Scarce { valid: samples.rows(), candidates: effort.candidates, reason });
+            }
+        }
+        Ok(effort)
+    }
+
+    /// Asks the exact tier about the candidates that the fast one left open, and returns how many stay so.
+    fn settle(&mut self, screening: &mut Screening, effort: &mut Effort) -> u64 {
+        let mut undecided = 0;
+        // A fold, unlike `any`, is vectorised.
+        if screening.valid.iter().fold(false, |open, &valid| open | (valid == Certainty::Unknown)) {
+            for lane in 0..TILE {
+                if screening.valid[lane] != Certainty::Unknown {
+                    continue;
+                }
+                effort.exact_for_validity += 1;
+                match self.oracle.validate(&self.candidate(lane)) {
+                    Ok(truth) => {
+                        screening.valid[lane] = Certainty::Yes;
+                        (screening.brackets[0].0[lane], screening.brackets[1].0[lane]) =
+                            (truth.outer.lo, truth.outer.hi);
+                    }
+                    Err(invalid) => undecided += u64::from(invalid == Invalid::Undecided),
+                }
+            }
+        }
+        undecided
+    }
+
+    fn candidate(&self, lane: usize) -> Vec<f64> {
+        self.tiles.iter().map(|tile| tile.0[lane]).collect()
+    }
+}
+
+/// How many more go by, after `so_far`, before one is audited.
+fn until_audit(so_far: usize) -> usize {
+    so_far.next_multiple_of(AUDIT_PERIOD) - so_far
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,107 @@
+//! Holds the backends' results against the oracle.
+
+mod digest;
+mod tally;
+mod verdict;
+mod width;
+
+use self::width::WidthCounter;
+pub use self::{
+    digest::Digest,
+    tally::{Finding, Tally, Witness},
+    verdict::{Verdict, ulps_missed},
+    width::Widths,
+};
+use crate::{
+    backends::Evaluation,
+    inputs::Samples,
+    numeric::SimdPath,
+    oracle::{Certainty, Disagreement, Oracle, Truth},
+};
+
+/// Judges one chunk of samples after another.
+#[derive(Debug)]
+pub struct Judge {
+    path: SimdPath,
+    counter: WidthCounter,
+    /// What the exact tier has said about each row of the chunk.
+    truths: Vec<Option<Truth>>,
+}
+
+impl Judge {
+    /// `path` only makes it faster.
+    pub fn new(path: SimdPath) -> Self {
+        Self { path, counter: WidthCounter::default(), truths: Vec::new() }
+    }
+
+    /// Asks the exact tier about each sample whose bracket some result does not cover, and returns how many those are.
+    pub fn consult(
+        &mut self,
+        samples: &Samples,
+        evaluations: &[&Evaluation],
+        oracle: &mut Oracle,
+    ) -> Result<u64, Disagreement> {
+        let mut doubtful = vec![false; samples.rows()];
+        for evaluation in evaluations {
+            self.path.vectorize(
+                #[inline(always)]
+                || {
+                    for (doubt, (bounds, bracket)) in
+                        doubtful.iter_mut().zip(evaluation.bounds.iter().zip(samples.brackets.iter()))
+                    {
+                        *doubt |= !bounds.covers(bracket) & (bounds.lo <= bounds.hi);
+                    }
+                },
+            );
+        }
+        self.truths.clear();
+        let mut trips = 0;
+        for row in (0..samples.rows()).filter(|&row| doubtful[row]) {
+            let results = || evaluations.iter().map(|evaluation| evaluation.bounds.get(row));
+            let (point, bracket) = (samples.point(row), samples.brackets.get(row));
+            // A miss needs the doubles next to the value, to tell by how much.
+            let outcome =
+                oracle.refine(&point, |truth| results().all(|bounds| bounds.is_empty() || bounds.covers(truth.outer)));
+            self.truths.resize(row, None);
+            match outcome {
+                Ok(truth) if truth.lies_in(bracket) != Certainty::No => self.truths.push(Some(truth)),
+                _ => return Err(Disagreement::new(&point, Some(bracket), outcome)),
+            }
+            trips += 1;
+        }
+        Ok(trips)
+    }
+
+    /// The record of one of the evaluations that [`Self::consult`] was last given.
+    pub fn tally(&mut self, samples: &Samples, evaluation: &Evaluation) -> Tally {
+        let mut tally = Tally { environment_changes: evaluation.environment_changes, ..Tally::default() };
+        tally.digest = self.path.vectorize(
+            #[inline(always)]
+            || Digest::of_results(samples.first, evaluation.bounds.iter()),
+        );
+        let mut others = Vec::new();
+        self.path.vectorize(
+            #[inline(always)]
+            || {
+                for (row, (bounds, bracket)) in evaluation.bounds.iter().zip(samples.brackets.iter()).enumerate() {
+                    if bounds.covers(bracket) { self.counter.add(bounds) } else { others.push(row) }
+                }
+            },
+        );
+        for row in others {
+            let (sample, bounds, failure) =
+                (samples.first + row as u64, evaluation.bounds.get(row), evaluation.failure(row));
+            let truth = self.truths.get(row).copied().flatten().unwrap_or(Truth::within(samples.brackets.get(row)));
+            let verdict = Verdict::of(bounds, failure, truth);
+            let ulps_missed = (verdict == Verdict::Missed).then(|| ulps_missed(bounds, truth));
+            match verdict {
+                Verdict::Enclosed => self.counter.add(bounds),
+                _ => {
+                    tally.record((verdict, failure), Witness { sample, point: samples.point(row), bounds, ulps_missed })
+                }
+            }
+        }
+        tally.widths = self.counter.take();
+        tally
+    }
+}

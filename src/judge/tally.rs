@@ -1,0 +1,110 @@
+//! All that is kept of a backend's results on an expression.
+
+use std::{collections::BTreeMap, ops::Range};
+
+use super::{Digest, Verdict, Widths};
+use crate::{backends::Failure, numeric::Bounds};
+
+/// A sample that was not enclosed.
+#[derive(Clone, Debug)]
+pub struct Witness {
+    /// Its index.
+    pub sample: u64,
+    /// Its inputs.
+    pub point: Vec<f64>,
+    /// What the backend returned; NaN if it failed.
+    pub bounds: Bounds,
+    /// By how much it missed, if it did.
+    pub ulps_missed: Option<u64>,
+}
+
+/// The samples that went wrong in one way.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// How many they are.
+    pub count: u64,
+    /// The first.
+    pub first: Witness,
+    /// The first of those that missed by most.
+    pub worst: Witness,
+}
+
+/// A backend's record on some consecutive samples.
+#[derive(Clone, Debug, Default)]
+pub struct Tally {
+    /// The widths of the results that enclosed the value.
+    pub widths: Widths,
+    /// The other samples that it was given, by verdict and cause of failure.
+    pub findings: BTreeMap<(Verdict, Option<Failure>), Finding>,
+    /// The samples that it was not given, having failed too often.
+    pub given_up: u64,
+    /// The fingerprint of the results.
+    pub digest: Digest,
+    /// The samples after which it left the floating-point environment changed.
+    pub environment_changes: u64,
+}
+
+impl Tally {
+    /// How many samples have `verdict`.
+    pub fn count(&self, verdict: Verdict) -> u64 {
+        let found: u64 =
+            self.findings.iter().filter(|(kind, _)| kind.0 == verdict).map(|(_, finding)| finding.count).sum();
+        match verdict {
+            Verdict::Enclosed => self.widths.count(),
+            Verdict::Failed => found + self.given_up,
+            _ => found,
+        }
+    }
+
+    /// How many samples it hung on.
+    pub fn hangs(&self) -> u64 {
+        self.findings.get(&(Verdict::Failed, Some(Failure::Hang))).map_or(0, |finding| finding.count)
+    }
+
+    /// Counts a sample that comes after all earlier ones, and whose bounds are in the digest already.
+    pub(super) fn record(&mut self, kind: (Verdict, Option<Failure>), witness: Witness) {
+        if kind.0 == Verdict::Failed {
+            self.digest.merge(Digest::of_failures(witness.sample..witness.sample + 1));
+        }
+        if kind.1 == Some(Failure::GivenUp) {
+            self.given_up += 1;
+        } else {
+            self.add(kind, 1, witness.clone(), witness);
+        }
+    }
+
+    /// Counts the failure of a sample that was tried alone.
+    pub fn fail(&mut self, sample: u64, point: Vec<f64>, failure: Failure) {
+        self.digest.merge(Digest::of_results(sample, [Bounds::NAN].into_iter()));
+        self.record(
+            (Verdict::Failed, Some(failure)),
+            Witness { sample, point, bounds: Bounds::NAN, ulps_missed: None },
+        );
+    }
+
+    fn add(&mut self, kind: (Verdict, Option<Failure>), count: u64, first: Witness, worst: Witness) {
+        let finding = self.findings.entry(kind).or_insert_with(|| Finding { count: 0, worst: first.clone(), first });
+        finding.count += count;
+        if worst.ulps_missed > finding.worst.ulps_missed {
+            finding.worst = worst;
+        }
+    }
+
+    /// Counts `samples` as failed without their having been tried.
+    pub fn give_up(&mut self, samples: Range<u64>) {
+        self.given_up += samples.clone().count() as u64;
+        self.digest.merge(Digest::of_results(samples.start, samples.clone().map(|_| Bounds::NAN)));
+        self.digest.merge(Digest::of_failures(samples));
+    }
+
+    /// Adds the record on `later` samples.
+    pub fn merge(&mut self, later: Self) {
+        self.widths.merge(&later.widths);
+        self.given_up += later.given_up;
+        self.digest.merge(later.digest);
+        self.environment_changes += later.environment_changes;
+        for (kind, Finding { count, first, worst }) in later.findings {
+            self.add(kind, count, first, worst);
+        }
+    }
+}

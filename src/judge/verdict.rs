@@ -1,0 +1,55 @@
+//! What a backend's answer for one sample amounts to.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    backends::Failure,
+    numeric::{Bounds, steps_between},
+    oracle::{Certainty, Truth},
+};
+
+/// The judgement of one result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// The interval holds the real value.
+    Enclosed,
+    /// It does not.
+    Missed,
+    /// A bound is NaN, or the lower is above the upper.
+    Empty,
+    /// The library exited, aborted, threw, crashed or hung.
+    Failed,
+    /// The precision limit was reached. This is neither a pass nor a miss.
+    Undecided,
+}
+
+impl Verdict {
+    /// That of `bounds`, unless the library met with `failure`.
+    pub fn of(bounds: Bounds, failure: Option<Failure>, truth: Truth) -> Self {
+        match truth.lies_in(bounds) {
+            _ if failure.is_some() => Self::Failed,
+            _ if bounds.is_empty() => Self::Empty,
+            Certainty::Yes => Self::Enclosed,
+            Certainty::No => Self::Missed,
+            Certainty::Unknown => Self::Undecided,
+        }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// The steps by which a bound of a result that missed would have to move.
+pub fn ulps_missed(bounds: Bounds, truth: Truth) -> u64 {
+    if bounds.lo > truth.inner.hi {
+        steps_between(bounds.lo, truth.inner.hi)
+    } else {
+        steps_between(bounds.hi, truth.inner.lo)
+    }
+}

@@ -1,0 +1,20 @@
+//! A benchmark that tells which interval arithmetic library to trust on a platform.
+//!
+//! Data flows one way: [`expression`] → [`inputs`] → [`backends`] → [`judge`], with the [`oracle`] → [`results`].
+//! [`run`] drives that flow, [`commands`] is the command line, and [`numeric`] is the arithmetic beneath.
+
+pub mod backends;
+pub mod commands;
+pub mod explain;
+pub mod expression;
+pub mod inputs;
+pub mod judge;
+pub mod numeric;
+pub mod oracle;
+mod parallel;
+pub mod queries;
+pub mod results;
+pub mod run;
+pub mod suite;
+#[cfg(test)]
+mod testing;

@@ -1,0 +1,5 @@
+//! The `intervalbench` program.
+
+fn main() -> std::process::ExitCode {
+    intervalbench::commands::main()
+}

@@ -1,0 +1,158 @@
+//! Pairs of doubles as data: what a backend returned, or what brackets a real value.
+
+use std::fmt;
+
+use hexfloat2::HexFloat64;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+/// A lower and an upper bound. Nothing is promised about them: a faulty library may return any pair.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    /// The lower bound.
+    pub lo: f64,
+    /// The upper bound.
+    pub hi: f64,
+}
+
+impl Bounds {
+    /// Two NaNs.
+    pub const NAN: Self = Self { lo: f64::NAN, hi: f64::NAN };
+
+    /// Whether `other` lies inside. False if any bound is NaN.
+    pub fn covers(self, other: Self) -> bool {
+        (self.lo <= other.lo) & (other.hi <= self.hi)
+    }
+
+    /// Whether a bound is NaN or they are in the wrong order.
+    pub fn is_empty(self) -> bool {
+        self.lo.partial_cmp(&self.hi).is_none_or(|order| order.is_gt())
+    }
+
+    /// The width in steps between doubles. Infinity is one step past the largest double.
+    pub fn ulps(self) -> u64 {
+        steps_between(self.lo, self.hi)
+    }
+}
+
+impl fmt::Display for Bounds {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "[{}, {}]", Hex(self.lo), Hex(self.hi))
+    }
+}
+
+/// The position of `x` among the doubles; both zeros are at 0.
+pub fn ordinal(x: f64) -> i64 {
+    let magnitude = x.abs().to_bits() as i64;
+    if x.is_sign_negative() { -magnitude } else { magnitude }
+}
+
+/// The double at a position that [`ordinal`] gave.
+pub fn from_ordinal(position: i64) -> f64 {
+    f64::from_bits(position.unsigned_abs() | (position as u64 & 1 << 63))
+}
+
+/// The number of steps from one double to another.
+pub fn steps_between(a: f64, b: f64) -> u64 {
+    ordinal(a).abs_diff(ordinal(b))
+}
+
+/// One variable's input intervals, a sample in each row.
+#[derive(Clone, Copy, Debug)]
+pub struct Operand<'a> {
+    /// The lower bounds.
+    pub lo: &'a [f64],
+    /// The upper bounds.
+    pub hi: &'a [f64],
+}
+
+impl<'a> Operand<'a> {
+    /// The `rows` of each of `columns`, as intervals with lower = upper.
+    pub fn points(columns: &'a [Vec<f64>], rows: std::ops::Range<usize>) -> Vec<Self> {
+        columns.iter().map(|column| &column[rows.clone()]).map(|points| Self { lo: points, hi: points }).collect()
+    }
+}
+
+/// Bounds for many samples.
+#[derive(Clone, Debug, Default)]
+pub struct BoundsColumn {
+    /// The lower bounds.
+    pub lo: Vec<f64>,
+    /// The upper bounds.
+    pub hi: Vec<f64>,
+}
+
+impl BoundsColumn {
+    /// The bounds of one sample.
+    pub fn get(&self, row: usize) -> Bounds {
+        Bounds { lo: self.lo[row], hi: self.hi[row] }
+    }
+
+    /// Replaces the bounds of one sample.
+    pub fn set(&mut self, row: usize, bounds: Bounds) {
+        (self.lo[row], self.hi[row]) = (bounds.lo, bounds.hi);
+    }
+
+    /// The bounds of each sample.
+    pub fn iter(&self) -> impl Iterator<Item = Bounds> + '_ {
+        self.lo.iter().zip(&self.hi).map(|(&lo, &hi)| Bounds { lo, hi })
+    }
+
+    /// Makes it hold `rows` samples.
+    pub fn resize(&mut self, rows: usize) {
+        self.lo.resize(rows, f64::NAN);
+        self.hi.resize(rows, f64::NAN);
+    }
+}
+
+/// A double that is written in hexadecimal, so that it reads back exactly.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hex(pub f64);
+
+impl Hex {
+    /// Some doubles, with spaces between them.
+    pub fn join(values: &[f64]) -> String {
+        values.iter().map(|&value| Self(value).to_string()).collect::<Vec<_>>().join(" ")
+    }
+}
+
+impl fmt::Display for Hex {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&HexFloat64::new(self.0).to_string())
+    }
+}
+
+impl Serialize for Hex {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Hex {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        hexfloat2::parse(&text).map(Self).map_err(|_| serde::de::Error::custom(format!("`{text}` is not a hex float")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn width_counts_steps_across_zero_and_to_infinity() {
+        let ulps = |lo, hi| Bounds { lo, hi }.ulps();
+        assert_eq!(ulps(-0.0, 0.0), 0);
+        assert_eq!(ulps(-5e-324, 1e-323), 3);
+        assert_eq!(ulps(1.0, 2.0), 1 << 52);
+        assert_eq!(ulps(f64::MAX, f64::INFINITY), 1);
+        assert_eq!(ulps(f64::NEG_INFINITY, f64::INFINITY), 2 * 2047 * (1 << 52));
+    }
+
+    #[test]
+    fn hexadecimal_reads_back_exactly() {
+        for x in [0.1, -0.0, 5e-324, -2.5e-310, f64::MIN_POSITIVE, f64::MAX, f64::NEG_INFINITY, f64::NAN] {
+            let Hex(back) = serde_json::from_str(&serde_json::to_string(&Hex(x)).unwrap()).unwrap();
+            assert!(back.to_bits() == x.to_bits() || x.is_nan() && back.is_nan(), "{x} came back as {back}");
+        }
+    }
+}

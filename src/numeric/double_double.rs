@@ -1,0 +1,99 @@
+//! Unevaluated sums of two doubles.
+
+use super::{Lanes, lanes::Broadcast};
+
+/// The real number `hi + lo`. It is *normalised* if `|lo| <= u |hi|`, and *loose* if `|lo| <= 16 u |hi|`.
+///
+/// On loose operands, and without underflow, `add`, `mul` and `div` are off by less than `2^-96 = 1024 u²` times the
+/// result (for `add`, times the larger operand). The figures beside each line count its error in those `u²`.
+#[derive(Clone, Copy, Debug)]
+pub struct DoubleDouble<L> {
+    /// The leading part.
+    pub hi: L,
+    /// The correction.
+    pub lo: L,
+}
+
+impl<L: Lanes> DoubleDouble<L> {
+    /// A double, exactly.
+    #[inline(always)]
+    pub fn of(x: L) -> Self {
+        Self { hi: x, lo: x.splat(0.0) }
+    }
+
+    /// A constant in every lane.
+    #[inline(always)]
+    pub fn splat(like: L, [hi, lo]: [f64; 2]) -> Self {
+        Self { hi: like.splat(hi), lo: like.splat(lo) }
+    }
+
+    /// `a + b`, exactly and normalised (Knuth's two-sum).
+    #[inline(always)]
+    pub fn sum(a: L, b: L) -> Self {
+        let hi = a + b;
+        let from_b = hi - a;
+        Self { hi, lo: (a - (hi - from_b)) + (b - from_b) }
+    }
+
+    /// [`Self::sum`] for `|a| >= |b|` or `a = 0` (Dekker's).
+    #[inline(always)]
+    pub fn ordered_sum(a: L, b: L) -> Self {
+        let hi = a + b;
+        Self { hi, lo: b - (hi - a) }
+    }
+
+    /// `a * b`, normalised. It is exact if the product is at least `2^-969` in size, and else within `η/2`.
+    #[inline(always)]
+    pub fn product(a: L, b: impl Broadcast<L>) -> Self {
+        let hi = a * b.like(a);
+        Self { hi, lo: a.fma(b, -hi) }
+    }
+
+    /// The same loose number, normalised.
+    #[inline(always)]
+    pub fn normalised(self) -> Self {
+        Self::ordered_sum(self.hi, self.lo)
+    }
+
+    /// The sum.
+    #[inline(always)]
+    pub fn add(self, other: Self) -> Self {
+        let leading = Self::sum(self.hi, other.hi);
+        Self { hi: leading.hi, lo: leading.lo + (self.lo + other.lo) } // 32 + 34
+    }
+
+    /// The product.
+    #[inline(always)]
+    pub fn mul(self, other: Self) -> Self {
+        let leading = Self::product(self.hi, other.hi);
+        let lo = self.hi.fma(other.lo, leading.lo); // 17
+        Self { hi: leading.hi, lo: self.lo.fma(other.hi, lo) } // 33, and 256 for leaving out lo * lo
+    }
+
+    /// The quotient.
+    #[inline(always)]
+    pub fn div(self, other: Self) -> Self {
+        let hi = self.hi / other.hi;
+        // The remainder of a division rounded to nearest is a double, so the inner `fma` is exact.
+        let remainder = (-hi).fma(other.lo, (-hi).fma(other.hi, self.hi) + self.lo); // 17 + 33
+        Self { hi, lo: remainder / other.hi } // 33, and 33 * 16 for leaving out other.lo
+    }
+
+    /// `replacement` where `mask` is true, and `self` elsewhere.
+    #[inline(always)]
+    pub fn unless(self, mask: L::Mask, replacement: Self) -> Self {
+        Self { hi: self.hi.unless(mask, replacement.hi), lo: self.lo.unless(mask, replacement.lo) }
+    }
+
+    /// `self`, negated where the sign bit of `sign` is set.
+    #[inline(always)]
+    pub fn times_sign(self, sign: L) -> Self {
+        Self { hi: self.hi.times_sign(sign), lo: self.lo.times_sign(sign) }
+    }
+
+    /// `self`, with the size `limit` where it is larger than that.
+    #[inline(always)]
+    pub fn capped(self, limit: f64) -> Self {
+        self.unless(self.hi.abs().gt(limit), Self::of(self.hi.splat(limit).times_sign(self.hi)))
+    }
+}

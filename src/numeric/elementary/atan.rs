@@ -1,0 +1,46 @@
+//! The arctangent.
+
+use super::{
+    Accuracy, HALF_PI,
+    series::{Coefficients, Series},
+};
+use crate::numeric::{DoubleDouble, Lanes, power_of_two};
+
+/// `atan(t) / t` in `z = t²`, for `|t| <= 1/4`.
+pub(super) const ATAN: Series = Series::new(Coefficients::Odd, -1.0, 0.0626, 0.979, 0.95);
+
+/// From `x = start` on, the angle is measured from `atan(p / q)`.
+pub(super) struct Sector {
+    start: f64,
+    pub p: f64,
+    pub q: f64,
+    pub angle: [f64; 2],
+}
+
+pub(super) const SECTORS: [Sector; 4] = [
+    Sector { start: 0.25, p: 0.5, q: 1.0, angle: [0.463_647_609_000_806_1, 2.269_877_745_296_168_7e-17] },
+    Sector { start: 0.75, p: 1.0, q: 1.0, angle: [HALF_PI[0] / 2.0, HALF_PI[1] / 2.0] },
+    Sector { start: 1.5, p: 2.0, q: 1.0, angle: [1.107_148_717_794_090_4, 9.404_471_373_566_38e-17] },
+    Sector { start: 4.0, p: 1.0, q: 0.0, angle: [HALF_PI[0], HALF_PI[1]] },
+];
+
+/// `atan x`, for infinite `x` too.
+///
+/// For `x >= 0` it is `atan(p / q) + atan t` with `t = (q x - p) / (q + p x)`. In every sector `|t| <= 1/4`, and
+/// `|atan t|` is no larger than the sum, so its relative error bounds that of the sum.
+#[inline(always)]
+pub fn atan<L: Lanes>(x: DoubleDouble<L>, accuracy: Accuracy) -> DoubleDouble<L> {
+    let sign = x.hi;
+    let x = x.times_sign(sign).capped(power_of_two(200));
+    let (mut p, mut q) = (sign.splat(0.0), sign.splat(1.0));
+    let mut angle = DoubleDouble::of(p);
+    for sector in &SECTORS {
+        let reached = x.hi.ge(sector.start);
+        (p, q) = (p.unless(reached, sector.p), q.unless(reached, sector.q));
+        angle = angle.unless(reached, DoubleDouble::splat(sign, sector.angle));
+    }
+    // Products with p and q are exact, and so is the difference, by Sterbenz's lemma.
+    let numerator = DoubleDouble::sum(q.fma(x.hi, -p), q * x.lo);
+    let t = numerator.div(DoubleDouble::of(q).add(DoubleDouble { hi: p * x.hi, lo: p * x.lo }));
+    angle.add(t.mul(ATAN.sum(t.mul(t).normalised(), accuracy))).times_sign(sign)
+}

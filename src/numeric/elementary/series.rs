@@ -1,0 +1,157 @@
+//! Power series, cut and summed to a given accuracy.
+//!
+//! Horner's rule computes `s(n) = a(n) + z s(n+1)`, and an error in `s(n)` reaches the result times `z^n`. So the high
+//! terms are summed in plain doubles, and only the first few steps carry their rounding errors along.
+//! [`Series::error`] bounds the total, and the compiler picks the cheapest plan that it allows.
+
+use super::Accuracy;
+use crate::numeric::{DoubleDouble, Lanes, UNIT, power_of_two};
+
+const MAX_TERMS: usize = 20;
+
+/// The sizes of the coefficients `a(n)`, which never grow.
+#[derive(Clone, Copy)]
+pub enum Coefficients {
+    /// `1 / (first + stride n)!`
+    Factorial { first: usize, stride: usize },
+    /// `1 / (2n + 1)`
+    Odd,
+}
+
+/// How to sum a series.
+#[derive(Clone, Copy, Debug)]
+pub struct Plan {
+    /// The number of terms.
+    pub terms: usize,
+    /// How many of the first terms are added without losing the rounding errors.
+    pub compensated: usize,
+}
+
+/// The sum of `a(n) z^n`, for `|z| <= reach`, where it is at least `floor`.
+pub struct Series {
+    /// Each `a(n)` as a double-double.
+    pub coefficients: [[f64; 2]; MAX_TERMS],
+    reach: f64,
+    floor: f64,
+    plans: [Plan; 2],
+}
+
+impl Series {
+    /// The series whose relative error is at most `share` of what an accuracy allows. `sign` is that of `a(1)`: 1, or
+    /// -1 for alternating signs.
+    pub const fn new(sizes: Coefficients, sign: f64, reach: f64, floor: f64, share: f64) -> Self {
+        let mut coefficients = [[0.0; 2]; MAX_TERMS];
+        let mut n = 0;
+        while n < MAX_TERMS {
+            let denominator = match sizes {
+                Coefficients::Factorial { first, stride } => factorial(first + stride * n),
+                Coefficients::Odd => (2 * n + 1) as f64,
+            } * if n % 2 == 1 { sign } else { 1.0 };
+            let hi = 1.0 / denominator;
+            coefficients[n] = [hi, (-hi).mul_add(denominator, 1.0) / denominator];
+            n += 1;
+        }
+        let mut series = Self { coefficients, reach, floor, plans: [Plan { terms: 0, compensated: 0 }; 2] };
+        series.plans =
+            [series.cheapest(share * Accuracy::Coarse.error()), series.cheapest(share * Accuracy::Fine.error())];
+        series
+    }
+
+    /// The plan that meets `accuracy`.
+    pub const fn plan(&self, accuracy: Accuracy) -> Plan {
+        self.plans[accuracy as usize]
+    }
+
+    /// A compensated step costs ten plain ones, so their number is kept down first.
+    const fn cheapest(&self, allowed: f64) -> Plan {
+        let mut plan = Plan { terms: 2, compensated: 1 };
+        while self.error(plan) > allowed {
+            plan = if plan.terms + 1 < MAX_TERMS {
+                Plan { terms: plan.terms + 1, compensated: plan.compensated }
+            } else {
+                Plan { terms: plan.compensated + 2, compensated: plan.compensated + 1 }
+            };
+        }
+        plan
+    }
+
+    /// A bound on the relative error of summing by `plan`, at a normalised `z`.
+    ///
+    /// With `M = reach`, let `size(n) = |a(n)| + M size(n+1)`, which bounds `|s(n)|`, and let `error(n)` bound the
+    /// error of the computed `s(n)`.
+    ///
+    /// - The terms left out make up `s(terms)`, at most `|a(terms)| / (1 - M)`.
+    /// - A plain step inherits `M error(n+1)`. It leaves out the low parts of `a(n)` and of `z`, the latter worth at
+    ///   most `u M size(n+1)`, and rounds once, by at most `u size(n)`.
+    /// - A compensated step inherits the same, and adds less than `2^-96 size(n)` like any double-double operation.
+    ///
+    /// One part in a thousand covers the terms of second order and the rounding in this function.
+    const fn error(&self, plan: Plan) -> f64 {
+        let mut error = self.coefficients[plan.terms][0].abs() / (1.0 - self.reach);
+        let mut size = 0.0;
+        let mut n = plan.terms;
+        while n > 0 {
+            n -= 1;
+            let [hi, lo] = self.coefficients[n];
+            let carried = self.reach * size;
+            size = hi.abs() + carried;
+            let added =
+                if n < plan.compensated { power_of_two(-96) * size } else { lo.abs() + UNIT * (carried + size) };
+            error = self.reach * error + added;
+        }
+        1.001 * error / self.floor
+    }
+
+    /// The sum at a normalised `z`.
+    #[inline(always)]
+    pub fn sum<L: Lanes>(&self, z: DoubleDouble<L>, accuracy: Accuracy) -> DoubleDouble<L> {
+        horner(
+            z,
+            self.plan(accuracy),
+            #[inline(always)]
+            |n| DoubleDouble::splat(z.hi, self.coefficients[n]),
+        )
+    }
+
+    /// The sum of `other` where `mask` is true, and of `self` elsewhere. A longer plan only lowers the error.
+    #[inline(always)]
+    pub fn sum_unless<L: Lanes>(
+        &self,
+        mask: L::Mask,
+        other: &Self,
+        z: DoubleDouble<L>,
+        accuracy: Accuracy,
+    ) -> DoubleDouble<L> {
+        let (ours, theirs) = (self.plan(accuracy), other.plan(accuracy));
+        horner(
+            z,
+            Plan { terms: ours.terms.max(theirs.terms), compensated: ours.compensated.max(theirs.compensated) },
+            #[inline(always)]
+            |n| {
+                DoubleDouble::splat(z.hi, self.coefficients[n])
+                    .unless(mask, DoubleDouble::splat(z.hi, other.coefficients[n]))
+            },
+        )
+    }
+}
+
+#[inline(always)]
+fn horner<L: Lanes>(z: DoubleDouble<L>, plan: Plan, coefficient: impl Fn(usize) -> DoubleDouble<L>) -> DoubleDouble<L> {
+    let mut plain = coefficient(plan.terms - 1).hi;
+    for n in (plan.compensated..plan.terms - 1).rev() {
+        plain = plain.fma(z.hi, coefficient(n).hi);
+    }
+    let mut sum = DoubleDouble::of(plain);
+    for n in (0..plan.compensated).rev() {
+        let (term, carried) = (coefficient(n), sum.mul(z));
+        // In each of our series `|z s(n+1)|` is below half of `|a(n)|`, so the sum is ordered and stays loose.
+        let leading = DoubleDouble::ordered_sum(term.hi, carried.hi);
+        sum = DoubleDouble { hi: leading.hi, lo: carried.lo + (leading.lo + term.lo) };
+    }
+    sum
+}
+
+/// Exact up to `22!`, which is as far as any plan goes.
+const fn factorial(n: usize) -> f64 {
+    if n == 0 { 1.0 } else { n as f64 * factorial(n - 1) }
+}

@@ -1,0 +1,100 @@
+//! The constants and the error bounds, against MPFR.
+
+use rug::{
+    Float, Integer, Rational,
+    float::Constant::{Log2, Pi},
+};
+
+use super::{reduction::TWO_OVER_PI, series::Series, *};
+use crate::{
+    numeric::{DoubleDouble, Scalar},
+    testing::Doubles,
+};
+
+const BITS: u32 = 2_400;
+
+fn real(parts: &[f64]) -> Float {
+    parts.iter().fold(Float::new(BITS), |sum, part| sum + part)
+}
+
+fn value(x: DoubleDouble<Scalar>) -> Float {
+    real(&[x.hi.0, x.lo.0])
+}
+
+#[test]
+fn constants_are_as_close_as_claimed() {
+    let within = |parts: &[f64], exact: Float, exponent| (real(parts) - exact).abs() < power_of_two(exponent);
+    assert!(within(&HALF_PI, Float::with_val(BITS, Pi) / 2, -163));
+    assert!(within(&LN_2, Float::with_val(BITS, Log2), -110));
+    for sector in &atan::SECTORS {
+        assert!(within(&sector.angle, real(&[sector.p]).atan2(&real(&[sector.q])), -106));
+    }
+    let bits: Float = (2u32 / Float::with_val(BITS, Pi)) << (64 * 19);
+    assert_eq!(bits.floor(), Integer::from_digits(&TWO_OVER_PI, rug::integer::Order::Msf));
+}
+
+#[test]
+fn the_coefficients_in_use_are_exact_to_two_doubles() {
+    let check = |series: &Series, sign: i32, denominator: fn(u32) -> Integer| {
+        let terms = series.plan(Accuracy::Fine).terms as u32;
+        for (n, parts) in (0..terms).zip(series.coefficients) {
+            let error: Float = real(&parts) * denominator(n) - sign.pow(n);
+            assert!(error.abs() < power_of_two(-105), "term {n}");
+        }
+    };
+    check(&exp::EXP, 1, |n| Integer::factorial(n).into());
+    check(&trig::SIN, -1, |n| Integer::factorial(2 * n + 1).into());
+    check(&trig::COS, -1, |n| Integer::factorial(2 * n).into());
+    check(&log::ATANH, 1, |n| (2 * n + 1).into());
+    check(&atan::ATAN, -1, |n| (2 * n + 1).into());
+}
+
+/// For doubles `m 2^e` with `m < 2^53`, the distance of `m α` from the integers, where `α = 2^e 2/π`, is least at the
+/// last denominator below `2^53` among the convergents of `α`.
+#[test]
+fn no_double_is_within_2_to_the_minus_61_of_a_multiple_of_half_pi() {
+    let half_pi: Float = Float::with_val(BITS, Pi) / 2;
+    let mut closest = 1.0f64;
+    for e in -53..=971i32 {
+        let alpha: Rational = (half_pi.clone().recip() << e).to_rational().unwrap();
+        let (mut rest, mut earlier, mut m) = (alpha.clone().rem_floor(), Integer::new(), Integer::from(1));
+        loop {
+            let (fraction, whole) = rest.recip().fract_floor(Integer::new());
+            let next = whole * &m + earlier;
+            if next.significant_bits() > 53 {
+                break;
+            }
+            (rest, earlier, m) = (fraction, m, next);
+        }
+        closest = closest.min(((alpha * m).rem_round().abs() * half_pi.clone()).to_f64());
+    }
+    assert!(power_of_two(-61) < closest && closest < power_of_two(-60), "{closest:e}");
+}
+
+#[test]
+fn every_function_keeps_its_error_bound() {
+    let mut doubles = Doubles::new(1);
+    for _ in 0..40_000 {
+        let x = doubles.finite();
+        let (point, exact) = (DoubleDouble::of(Scalar(x)), || Float::with_val(200, x));
+        for accuracy in [Accuracy::Coarse, Accuracy::Fine] {
+            let check = |name: &str, result: DoubleDouble<Scalar>, exact: Float| {
+                let error = (value(result) - exact).abs();
+                assert!(error <= real(&[result.hi.0.abs()]) * accuracy.error(), "{name}({x:e}), {accuracy:?}");
+                assert!(result.lo.0.abs() <= 16.0 * UNIT * result.hi.0.abs(), "{name}({x:e}) is not loose");
+            };
+            let angle = Angle::of(Scalar(x));
+            check("sin", angle.sin(accuracy), exact().sin());
+            check("cos", angle.quarter_turn_on().sin(accuracy), exact().cos());
+            check("tan", angle.tan(accuracy), exact().tan());
+            check("atan", atan(point, accuracy), exact().atan());
+            if x > 0.0 {
+                check("log", log(point, accuracy), exact().ln());
+            }
+            if x.abs() <= 800.0 {
+                let (significand, k) = exp(point, accuracy);
+                check("exp", significand, exact().exp() >> k.0 as i32);
+            }
+        }
+    }
+}

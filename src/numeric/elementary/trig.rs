@@ -1,0 +1,49 @@
+//! The sine, cosine and tangent of a reduced angle.
+//!
+//! The two series take shares that add up to 0.97, since the tangent suffers both errors. Its sensitivity to a relative
+//! error of the rest is at most π/2, so the `2^-60` of [`Angle::of`] fits in what remains of [`Accuracy::Coarse`].
+
+use super::{
+    Accuracy, Angle, ROUNDER,
+    series::{Coefficients, Series},
+};
+use crate::numeric::{DoubleDouble, Lanes};
+
+/// `sin(r) / r` in `z = r²`.
+pub(super) const SIN: Series = Series::new(Coefficients::Factorial { first: 1, stride: 2 }, -1.0, 0.618, 0.9, 0.3);
+/// `cos r` in `z = r²`.
+pub(super) const COS: Series = Series::new(Coefficients::Factorial { first: 0, stride: 2 }, -1.0, 0.618, 0.706, 0.67);
+
+impl<L: Lanes> Angle<L> {
+    /// The angle plus π/2, whose sine is this one's cosine.
+    #[inline(always)]
+    pub fn quarter_turn_on(self) -> Self {
+        Self { turns: self.turns + 1.0, rest: self.rest }
+    }
+
+    /// The sine: `sin r`, `cos r`, `-sin r` or `-cos r` as `k` is 0, 1, 2 or 3.
+    #[inline(always)]
+    pub fn sin(self, accuracy: Accuracy) -> DoubleDouble<L> {
+        let odd = self.is_odd();
+        let factor = self.rest.unless(odd, DoubleDouble::of(self.turns.splat(1.0)));
+        factor.times_sign(self.turns.bits_shl(62)).mul(SIN.sum_unless(odd, &COS, self.square(), accuracy))
+    }
+
+    /// The tangent: `sin r / cos r` for even `k`, and `-cos r / sin r` for odd.
+    #[inline(always)]
+    pub fn tan(self, accuracy: Accuracy) -> DoubleDouble<L> {
+        let (odd, square) = (self.is_odd(), self.square());
+        let (sin, cos) = (self.rest.mul(SIN.sum(square, accuracy)), COS.sum(square, accuracy));
+        sin.unless(odd, cos).div(cos.unless(odd, sin)).times_sign(self.turns.bits_shl(63))
+    }
+
+    #[inline(always)]
+    fn is_odd(self) -> L::Mask {
+        self.turns.bits_and(1).bits_add(ROUNDER.to_bits()).gt(ROUNDER)
+    }
+
+    #[inline(always)]
+    fn square(self) -> DoubleDouble<L> {
+        self.rest.mul(self.rest).normalised()
+    }
+}

@@ -1,0 +1,277 @@
+//! The arithmetic that kernels are written in, once, for one double or a SIMD vector of them.
+//!
+//! Every operation gives the same bits in each lane on every implementation, except for the payload of a NaN.
+
+use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
+
+use super::UNIT;
+
+/// A truth value for each lane.
+pub trait Mask: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self> {
+    /// Lane `i` as bit `i`.
+    fn bits(self) -> u64;
+
+    /// Whether it is true in some lane.
+    #[inline(always)]
+    fn any(self) -> bool {
+        self.bits() != 0
+    }
+}
+
+/// Lanes, or a double that stands for itself in every lane.
+pub trait Broadcast<L>: Copy {
+    /// The value as lanes of the same kind as `like`.
+    fn like(self, like: L) -> L;
+}
+
+impl<L: Lanes> Broadcast<L> for L {
+    #[inline(always)]
+    fn like(self, _: L) -> L {
+        self
+    }
+}
+
+impl<L: Lanes> Broadcast<L> for f64 {
+    #[inline(always)]
+    fn like(self, like: L) -> L {
+        like.splat(self)
+    }
+}
+
+/// One or more doubles, worked on side by side.
+///
+/// Holding a value proves that the CPU has its instructions, which is why even the constructors take `self`.
+pub trait Lanes:
+    Copy
+    + Neg<Output = Self>
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Add<f64, Output = Self>
+    + Sub<f64, Output = Self>
+    + Mul<f64, Output = Self>
+{
+    /// The result of a comparison.
+    type Mask: Mask;
+    /// The number of lanes, at most [`MAX_LANES`].
+    const COUNT: usize;
+
+    /// `value` in every lane.
+    fn splat(self, value: f64) -> Self;
+    /// The first `COUNT` doubles of `source`.
+    fn load(self, source: &[f64]) -> Self;
+    /// Overwrites the first `COUNT` doubles of `target`.
+    fn store(self, target: &mut [f64]);
+
+    /// The absolute value.
+    fn abs(self) -> Self;
+    /// The square root, rounded to nearest.
+    fn sqrt(self) -> Self;
+    /// `self * factor + term`, rounded once.
+    fn fma(self, factor: impl Broadcast<Self>, term: impl Broadcast<Self>) -> Self;
+
+    /// `self < other`
+    fn lt(self, other: impl Broadcast<Self>) -> Self::Mask;
+    /// `self <= other`
+    fn le(self, other: impl Broadcast<Self>) -> Self::Mask;
+    /// `self == other`
+    fn eq(self, other: impl Broadcast<Self>) -> Self::Mask;
+    /// `replacement` where `mask` is true, and `self` elsewhere.
+    fn unless(self, mask: Self::Mask, replacement: impl Broadcast<Self>) -> Self;
+
+    /// The double whose bits are those of `self`, and `mask`.
+    fn bits_and(self, mask: u64) -> Self;
+    /// The double whose bits are those of `self` plus `term`, wrapping around.
+    fn bits_add(self, term: u64) -> Self;
+    /// The double whose bits are the exclusive or of those of `self` and `other`.
+    fn bits_xor(self, other: Self) -> Self;
+    /// The double whose bits are those of `self` shifted left.
+    fn bits_shl(self, places: u32) -> Self;
+    /// The double whose bits are those of `self` shifted right, with zeros coming in.
+    fn bits_shr(self, places: u32) -> Self;
+
+    /// `self > other`
+    #[inline(always)]
+    fn gt(self, other: impl Broadcast<Self>) -> Self::Mask {
+        other.like(self).lt(self)
+    }
+
+    /// `self >= other`
+    #[inline(always)]
+    fn ge(self, other: impl Broadcast<Self>) -> Self::Mask {
+        other.like(self).le(self)
+    }
+
+    /// Whether it is NaN.
+    #[inline(always)]
+    fn is_nan(self) -> Self::Mask {
+        !self.eq(self)
+    }
+
+    /// The smaller one; `other` if they are equal or either is NaN.
+    #[inline(always)]
+    fn min(self, other: impl Broadcast<Self>) -> Self {
+        other.like(self).unless(self.lt(other), self)
+    }
+
+    /// The larger one; `other` if they are equal or either is NaN.
+    #[inline(always)]
+    fn max(self, other: impl Broadcast<Self>) -> Self {
+        other.like(self).unless(self.gt(other), self)
+    }
+
+    /// `self`, but no more than `limit`. NaN stays NaN.
+    #[inline(always)]
+    fn at_most(self, limit: f64) -> Self {
+        self.splat(limit).min(self)
+    }
+
+    /// `self`, but no less than `limit`. NaN stays NaN.
+    #[inline(always)]
+    fn at_least(self, limit: f64) -> Self {
+        self.splat(limit).max(self)
+    }
+
+    /// The first lane.
+    #[inline(always)]
+    fn first(self) -> f64 {
+        let mut lanes = [0.0; MAX_LANES];
+        self.store(&mut lanes);
+        lanes[0]
+    }
+
+    /// The next double down from a normal number; any other stays as it is, but for `+∞`, which gives NaN.
+    ///
+    /// `|x| u (1 + 2u)` is more than half the gap below `x` and hardly more than all of it, so the difference rounds to
+    /// the neighbour.
+    #[inline(always)]
+    fn step_down(self) -> Self {
+        self.abs().fma(-UNIT * (1.0 + 2.0 * UNIT), self)
+    }
+
+    /// `self`, negated where the sign bit of `sign` is set.
+    #[inline(always)]
+    fn times_sign(self, sign: Self) -> Self {
+        self.bits_xor(sign.bits_and(1 << 63))
+    }
+}
+
+/// The most lanes that any implementation has.
+pub const MAX_LANES: usize = 8;
+
+/// Implements the arithmetic operators for a wrapper around a type that has them.
+macro_rules! forward_arithmetic {
+    ([$($generics:tt)*] $wrapper:ty) => {
+        forward_arithmetic!(@binary [$($generics)*] $wrapper, Add add);
+        forward_arithmetic!(@binary [$($generics)*] $wrapper, Sub sub);
+        forward_arithmetic!(@binary [$($generics)*] $wrapper, Mul mul);
+        forward_arithmetic!(@binary [$($generics)*] $wrapper, Div div);
+
+        impl<$($generics)*> std::ops::Neg for $wrapper {
+            type Output = Self;
+            #[inline(always)]
+            fn neg(self) -> Self {
+                Self(-self.0)
+            }
+        }
+    };
+    (@binary [$($generics:tt)*] $wrapper:ty, $name:ident $method:ident) => {
+        impl<$($generics)*> std::ops::$name for $wrapper {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(std::ops::$name::$method(self.0, other.0))
+            }
+        }
+
+        impl<$($generics)*> std::ops::$name<f64> for $wrapper {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: f64) -> Self {
+                std::ops::$name::$method(self, self.splat(other))
+            }
+        }
+    };
+}
+pub(super) use forward_arithmetic;
+
+/// One lane: the portable path.
+#[derive(Clone, Copy, Debug)]
+pub struct Scalar(pub f64);
+
+forward_arithmetic!([] Scalar);
+
+impl Mask for bool {
+    #[inline(always)]
+    fn bits(self) -> u64 {
+        self.into()
+    }
+}
+
+impl Lanes for Scalar {
+    type Mask = bool;
+    const COUNT: usize = 1;
+
+    #[inline(always)]
+    fn splat(self, value: f64) -> Self {
+        Self(value)
+    }
+    #[inline(always)]
+    fn load(self, source: &[f64]) -> Self {
+        Self(source[0])
+    }
+    #[inline(always)]
+    fn store(self, target: &mut [f64]) {
+        target[0] = self.0;
+    }
+    #[inline(always)]
+    fn abs(self) -> Self {
+        Self(self.0.abs())
+    }
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        Self(self.0.sqrt())
+    }
+    #[inline(always)]
+    fn fma(self, factor: impl Broadcast<Self>, term: impl Broadcast<Self>) -> Self {
+        // Not `f64::mul_add`, which calls the system's `fma`: MinGW's is not correctly rounded.
+        Self(libm::fma(self.0, factor.like(self).0, term.like(self).0))
+    }
+    #[inline(always)]
+    fn lt(self, other: impl Broadcast<Self>) -> bool {
+        self.0 < other.like(self).0
+    }
+    #[inline(always)]
+    fn le(self, other: impl Broadcast<Self>) -> bool {
+        self.0 <= other.like(self).0
+    }
+    #[inline(always)]
+    fn eq(self, other: impl Broadcast<Self>) -> bool {
+        self.0 == other.like(self).0
+    }
+    #[inline(always)]
+    fn unless(self, mask: bool, replacement: impl Broadcast<Self>) -> Self {
+        if mask { replacement.like(self) } else { self }
+    }
+    #[inline(always)]
+    fn bits_and(self, mask: u64) -> Self {
+        Self(f64::from_bits(self.0.to_bits() & mask))
+    }
+    #[inline(always)]
+    fn bits_add(self, term: u64) -> Self {
+        Self(f64::from_bits(self.0.to_bits().wrapping_add(term)))
+    }
+    #[inline(always)]
+    fn bits_xor(self, other: Self) -> Self {
+        Self(f64::from_bits(self.0.to_bits() ^ other.0.to_bits()))
+    }
+    #[inline(always)]
+    fn bits_shl(self, places: u32) -> Self {
+        Self(f64::from_bits(self.0.to_bits() << places))
+    }
+    #[inline(always)]
+    fn bits_shr(self, places: u32) -> Self {
+        Self(f64::from_bits(self.0.to_bits() >> places))
+    }
+}

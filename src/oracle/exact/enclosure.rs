@@ -1,0 +1,253 @@
+//! Intervals of MPFR numbers, rounded outwards.
+
+use std::cmp::Ordering;
+
+use rug::{
+    Assign, Float,
+    float::Round,
+    ops::{AddAssignRound, AssignRound, Pow, SubAssignRound},
+};
+
+use super::{Invalid, Real};
+use crate::{expression::Operator, numeric::Bounds, oracle::Truth};
+
+/// Past `2^this`, reducing an angle takes too long.
+const MAX_ANGLE_EXPONENT: i32 = 1 << 16;
+
+/// A number, or an operation that MPFR rounds correctly.
+pub trait Computation {
+    fn round_into(self, target: &mut Float, round: Round) -> Ordering;
+}
+
+impl<T> Computation for T
+where
+    Float: AssignRound<T, Round = Round, Ordering = Ordering>,
+{
+    fn round_into(self, target: &mut Float, round: Round) -> Ordering {
+        target.assign_round(self, round)
+    }
+}
+
+/// An interval that holds a real number.
+#[derive(Clone, Debug)]
+pub struct Enclosure {
+    pub lo: Float,
+    pub hi: Float,
+    /// For each end, whether the number is known to differ from it, as it does when the end was rounded. This settles
+    /// `1 + 10^-300 > 1` without a thousand bits.
+    open: [bool; 2],
+}
+
+impl Enclosure {
+    pub fn new(precision: u32) -> Self {
+        Self { lo: Float::new(precision), hi: Float::new(precision), open: [false; 2] }
+    }
+
+    pub fn set_precision(&mut self, precision: u32) {
+        self.lo.set_prec(precision);
+        self.hi.set_prec(precision);
+    }
+
+    pub fn set_real(&mut self, real: &Real) {
+        let rounding = real.round_into(&mut self.lo, Round::Down);
+        self.close_above(rounding);
+    }
+
+    /// Encloses one number with a single evaluation.
+    pub fn set_point<T: Computation>(&mut self, value: T) {
+        let rounding = value.round_into(&mut self.lo, Round::Down);
+        self.close_above(rounding);
+    }
+
+    /// Completes the enclosure of a number whose rounding down is in `lo`.
+    fn close_above(&mut self, rounding: Ordering) {
+        self.hi.assign(&self.lo);
+        self.open = [rounding.is_ne(); 2];
+        if rounding.is_ne() {
+            self.hi.next_up();
+        }
+    }
+
+    fn set_ends<T: Computation>(&mut self, lo: T, hi: T) {
+        self.open = [lo.round_into(&mut self.lo, Round::Down).is_ne(), hi.round_into(&mut self.hi, Round::Up).is_ne()];
+    }
+
+    pub fn is_point(&self) -> bool {
+        self.lo == self.hi
+    }
+
+    fn is_zero(&self) -> bool {
+        self.lo.is_zero() && self.hi.is_zero()
+    }
+
+    fn holds_zero(&self) -> bool {
+        self.lo <= 0 && self.hi >= 0
+    }
+
+    fn straddles_zero(&self) -> bool {
+        self.lo < 0 && self.hi > 0
+    }
+
+    /// The end further from zero.
+    fn outer_end(&self) -> &Float {
+        if self.lo.cmp_abs(&self.hi) == Some(Ordering::Greater) { &self.lo } else { &self.hi }
+    }
+
+    /// The ends in the order in which they are least and greatest after a product with a number of `factor`'s sign.
+    fn ends_times(&self, factor: &Float) -> [&Float; 2] {
+        if *factor < 0 { [&self.hi, &self.lo] } else { [&self.lo, &self.hi] }
+    }
+
+    pub fn is_finite(&self) -> bool {
+        self.lo.is_finite() && self.hi.is_finite()
+    }
+
+    /// Fails unless the number is certainly no larger in size than the largest double.
+    pub fn check_overflow(&self) -> Result<(), Invalid> {
+        if self.is_finite() && self.outer_end().get_exp().is_none_or(|exponent| exponent < f64::MAX_EXP) {
+            return Ok(());
+        }
+        let Truth { outer, inner } = self.truth();
+        if outer.lo.is_finite() && outer.hi.is_finite() {
+            Ok(())
+        } else if inner.lo == f64::INFINITY || inner.hi == f64::NEG_INFINITY {
+            Err(Invalid::Overflow)
+        } else {
+            Err(Invalid::Undecided)
+        }
+    }
+
+    pub fn truth(&self) -> Truth {
+        let outer = Bounds { lo: self.lo.to_f64_round(Round::Down), hi: self.hi.to_f64_round(Round::Up) };
+        let lo = if self.open[0] || self.lo != outer.lo { outer.lo.next_up() } else { outer.lo };
+        let hi = if self.open[1] || self.hi != outer.hi { outer.hi.next_down() } else { outer.hi };
+        // Adding zero drops the sign of a zero, which would tell by which road it was reached.
+        Truth { outer: Bounds { lo: outer.lo + 0.0, hi: outer.hi + 0.0 }, inner: Bounds { lo, hi } }
+    }
+
+    /// Encloses `operator` over finite operands, unless they may be outside its domain.
+    pub fn apply(&mut self, operator: Operator, x: &Self, y: &Self) -> Result<(), Invalid> {
+        match operator {
+            Operator::Add => self.set_ends(&x.lo + &y.lo, &x.hi + &y.hi),
+            Operator::Sub => self.set_ends(&x.lo - &y.hi, &x.hi - &y.lo),
+            Operator::Mul => self.mul(x, y),
+            Operator::Div => self.div(x, y)?,
+            Operator::Neg => self.neg(x),
+            Operator::Fabs => self.fabs(x),
+            Operator::Sqrt => {
+                domain(x.lo >= 0, x.hi < 0)?;
+                self.increasing(x, Float::sqrt_ref);
+            }
+            Operator::Exp => self.increasing(x, Float::exp_ref),
+            Operator::Log => {
+                domain(x.lo > 0, x.hi <= 0)?;
+                self.increasing(x, Float::ln_ref);
+            }
+            Operator::Sin => self.wave(x, Float::sin_ref),
+            Operator::Cos => self.wave(x, Float::cos_ref),
+            Operator::Tan => self.tan(x)?,
+            Operator::Atan => self.increasing(x, Float::atan_ref),
+            Operator::Pow => {
+                domain(x.lo > 0 || x.lo == 0 && y.lo > 0, x.hi < 0 || x.hi == 0 && y.hi <= 0)?;
+                self.power(x, y);
+            }
+            Operator::Pown => {
+                domain(y.lo >= 0 || !x.holds_zero(), x.is_zero())?;
+                self.power(x, y);
+            }
+        }
+        Ok(())
+    }
+
+    fn neg(&mut self, x: &Self) {
+        self.set_ends(-&x.hi, -&x.lo);
+        self.open = [x.open[1], x.open[0]];
+    }
+
+    fn fabs(&mut self, x: &Self) {
+        if x.lo >= 0 {
+            self.clone_from(x);
+        } else if x.hi <= 0 {
+            self.neg(x);
+        } else {
+            self.set_point(0);
+            self.hi.assign(x.outer_end().abs_ref());
+        }
+    }
+
+    fn mul(&mut self, x: &Self, y: &Self) {
+        let (x, y) = if y.straddles_zero() { (y, x) } else { (x, y) };
+        if y.straddles_zero() {
+            let (x_size, y_size) = (x.outer_end().as_abs(), y.outer_end().as_abs());
+            return self.set_ends(&*x_size.as_neg() * &*y_size, &*x_size * &*y_size);
+        }
+        let [least, greatest] = x.ends_times(&y.lo);
+        self.set_ends(least * y.ends_times(least)[0], greatest * y.ends_times(greatest)[1]);
+    }
+
+    /// As `mul`, with the ends of `y` exchanged since `1/y` falls.
+    fn div(&mut self, x: &Self, y: &Self) -> Result<(), Invalid> {
+        domain(!y.holds_zero(), y.is_zero())?;
+        let [least, greatest] = x.ends_times(&y.lo);
+        self.set_ends(least / y.ends_times(least)[1], greatest / y.ends_times(greatest)[0]);
+        Ok(())
+    }
+
+    fn increasing<'a, T: Computation>(&mut self, x: &'a Self, function: impl Fn(&'a Float) -> T) {
+        if x.is_point() { self.set_point(function(&x.lo)) } else { self.set_ends(function(&x.lo), function(&x.hi)) }
+    }
+
+    /// The sine or cosine: its value at one end, give or take the width, since its slope is at most 1.
+    fn wave<'a, T: Computation>(&mut self, x: &'a Self, function: impl Fn(&'a Float) -> T) {
+        let width = Float::with_val_round(32, &x.hi - &x.lo, Round::Up).0;
+        if width > 2 || x.lo.get_exp() > Some(MAX_ANGLE_EXPONENT) {
+            return self.set_ends(-1, 1);
+        }
+        self.set_point(function(&x.lo));
+        self.lo.sub_assign_round(&width, Round::Down);
+        self.hi.add_assign_round(&width, Round::Up);
+        for (end, open) in [&mut self.lo, &mut self.hi].into_iter().zip(&mut self.open) {
+            if *end.as_abs() > 1 {
+                end.signum_mut();
+                *open = false;
+            }
+        }
+    }
+
+    fn tan(&mut self, x: &Self) -> Result<(), Invalid> {
+        if x.is_point() && x.lo.get_exp() <= Some(MAX_ANGLE_EXPONENT) {
+            self.set_point(x.lo.tan_ref());
+            return Ok(());
+        }
+        let (mut sin, mut cos) = (self.clone(), self.clone());
+        sin.wave(x, Float::sin_ref);
+        cos.wave(x, Float::cos_ref);
+        self.div(&sin, &cos)
+    }
+
+    /// A power is monotonic in each operand, but for a turn at `x = 0`, so its extremes are at the corners or there.
+    fn power(&mut self, x: &Self, y: &Self) {
+        self.set_point((&x.lo).pow(&y.lo));
+        if x.is_point() && y.is_point() {
+            return;
+        }
+        let (zero, mut corner) = (Float::new(2), self.clone());
+        for base in [&x.lo, &x.hi].into_iter().chain(x.straddles_zero().then_some(&zero)) {
+            for exponent in [&y.lo, &y.hi] {
+                corner.set_point(base.pow(exponent));
+                self.lo.min_mut(&corner.lo);
+                self.hi.max_mut(&corner.hi);
+                self.open = self.open.map(|open| open && !corner.is_point());
+            }
+        }
+    }
+}
+
+/// The outcome for operands that are wholly `inside` the domain, wholly `outside` it, or neither.
+fn domain(inside: bool, outside: bool) -> Result<(), Invalid> {
+    match (inside, outside) {
+        (true, _) => Ok(()),
+        (false, true) => Err(Invalid::Undefined),
+        (false, false) => Err(Invalid::Undecided),
+    }
+}

@@ -1,0 +1,196 @@
+//! The fast tier: proven brackets around the real values of a tile of samples.
+
+mod ball;
+
+use rug::{
+    Float,
+    float::Round,
+    ops::{AssignRound, SubAssignRound},
+};
+
+use self::ball::Ball;
+use super::exact::Real;
+use crate::{
+    expression::{Constant, Operator, Program},
+    numeric::{
+        Arithmetic, Bounds, DoubleDouble, ETA, Lanes, Machine, Register, Scalar, SimdKernel, SimdPath, TILE, Tile,
+        map_tiles, power_of_two,
+    },
+};
+
+/// Computes the balls of one step from those of its operands.
+pub type StepFunction = fn(SimdPath, Operator, [&Register<3>; 2], &mut Register<3>);
+
+/// How the fast tier computes.
+#[derive(Clone, Copy, Debug)]
+pub struct FastKernels {
+    /// The instructions to use.
+    pub path: SimdPath,
+    /// The arithmetic. Tests put a faulty one here to see the audit catch it.
+    pub step: StepFunction,
+}
+
+impl FastKernels {
+    /// Ball arithmetic on `path`.
+    pub fn on(path: SimdPath) -> Self {
+        Self { path, step: Balls::step }
+    }
+}
+
+/// One program, ready for tiles of samples.
+pub(super) struct FastTier {
+    kernels: FastKernels,
+    machine: Machine<3>,
+    /// The lower and upper ends of each sample's bracket; NaN unless the sample is certainly valid.
+    pub brackets: Register<2>,
+    /// 1 for each sample that is certainly invalid, and 0 for the others.
+    pub refuted: Tile,
+}
+
+impl FastTier {
+    pub fn new(program: &Program, kernels: FastKernels) -> Self {
+        let machine = Machine::new(program.steps(), |constant| Estimate::constant(constant).parts());
+        Self { kernels, machine, brackets: [Tile([0.0; TILE]); 2], refuted: Tile([0.0; TILE]) }
+    }
+
+    /// Fills `brackets` and `refuted` from a tile of values of each variable.
+    pub fn evaluate(&mut self, inputs: &[Tile]) {
+        let FastKernels { path, step } = self.kernels;
+        self.refuted.0.fill(0.0);
+        self.machine.load(|variable, [midpoint, ..]| *midpoint = inputs[variable]);
+        let balls = self.machine.run(|operator, operands, target| {
+            if Estimate::ZERO.0.refutes(operator).is_some() {
+                path.run(Refute { operator, operand: operands[0], refuted: &mut self.refuted });
+            }
+            step(path, operator, operands, target);
+        });
+        path.run(Bracket { balls, brackets: &mut self.brackets });
+    }
+
+    pub fn bracket(&self, lane: usize) -> Bounds {
+        Bounds { lo: self.brackets[0].0[lane], hi: self.brackets[1].0[lane] }
+    }
+
+    /// The ball behind a bracket.
+    pub fn estimate(&self, lane: usize) -> Estimate {
+        Estimate::from_parts(self.machine.result().each_ref().map(|part| part.0[lane]))
+    }
+}
+
+/// The fast tier's knowledge of a single real number.
+#[derive(Clone, Copy, Debug)]
+pub struct Estimate(Ball<Scalar>);
+
+impl Estimate {
+    const ZERO: Self = Self::from_parts([0.0; 3]);
+
+    const fn from_parts([hi, lo, radius]: [f64; 3]) -> Self {
+        Self(Ball::from_parts([Scalar(hi), Scalar(lo), Scalar(radius)]))
+    }
+
+    fn parts(self) -> [f64; 3] {
+        self.0.parts().map(|part| part.0)
+    }
+
+    /// An integer below `2^126` in size. What two doubles leave of it is small enough to be one.
+    pub fn integer(value: i128) -> Self {
+        if value.unsigned_abs() >> f64::MANTISSA_DIGITS == 0 {
+            return Self::from_parts([value as i64 as f64, 0.0, 0.0]);
+        }
+        let hi = value as f64;
+        let lo = (value - hi as i128) as f64;
+        Self::from_parts([hi, lo, (value - hi as i128 - lo as i128).abs() as f64])
+    }
+
+    /// A constant.
+    pub fn constant(constant: &Constant) -> Self {
+        Self::of(&Real::from(constant))
+    }
+
+    /// A real number; unknown if it is past the largest double.
+    pub fn of(real: &Real) -> Self {
+        let mut rest = Float::new(192);
+        let is_exact = real.round_into(&mut rest, Round::Nearest).is_eq();
+        // Taking a leading part off leaves fewer bits, so both subtractions are exact.
+        let [hi, lo] = [(); 2].map(|()| {
+            let part = rest.to_f64();
+            rest.sub_assign_round(part, Round::Nearest);
+            part
+        });
+        let rounding = if is_exact { 0.0 } else { hi.abs() * power_of_two(-190) + ETA };
+        rest.abs_mut();
+        let mut radius = Float::new(53);
+        radius.assign_round(&rest + rounding, Round::Up);
+        let mid = DoubleDouble::ordered_sum(Scalar(hi), Scalar(lo));
+        let radius = if hi.abs() < f64::MAX { radius.to_f64_round(Round::Up) } else { f64::NAN };
+        Self::from_parts([mid.hi.0, mid.lo.0, radius])
+    }
+
+    /// The result of an operator; a unary one ignores `y`.
+    pub fn apply(operator: Operator, x: Self, y: Self) -> Self {
+        Self(Ball::apply(operator, x.0, y.0))
+    }
+
+    /// Doubles below and above the number; NaN if it is not known to exist.
+    pub fn bracket(self) -> Bounds {
+        let [lo, hi] = self.0.bracket();
+        Bounds { lo: lo.0, hi: hi.0 }
+    }
+
+    /// Whether the ball has a point in common with `[lo, hi]`.
+    pub(super) fn meets(self, lo: &Float, hi: &Float) -> bool {
+        // Any sum of doubles fits in this many bits.
+        let end = |radius: f64| Float::with_val(2_200, self.0.mid.hi.0) + self.0.mid.lo.0 + radius;
+        end(-self.0.radius.0) <= *hi && *lo <= end(self.0.radius.0)
+    }
+}
+
+struct Balls;
+
+impl Arithmetic<3> for Balls {
+    #[inline(always)]
+    fn apply<L: Lanes>(operator: Operator, x: [L; 3], y: [L; 3]) -> [L; 3] {
+        Ball::apply(operator, Ball::from_parts(x), Ball::from_parts(y)).parts()
+    }
+}
+
+struct Refute<'a> {
+    operator: Operator,
+    operand: &'a Register<3>,
+    refuted: &'a mut Tile,
+}
+
+impl SimdKernel for Refute<'_> {
+    #[inline(always)]
+    fn run<L: Lanes>(self, like: L) {
+        let [hi, lo, radius] = self.operand;
+        for (group, flags) in self.refuted.0.chunks_exact_mut(L::COUNT).enumerate() {
+            let start = group * L::COUNT;
+            let parts = [like.load(&hi.0[start..]), like.load(&lo.0[start..]), like.load(&radius.0[start..])];
+            if let Some(refuted) = Ball::from_parts(parts).refutes(self.operator) {
+                like.load(flags).unless(refuted, 1.0).store(flags);
+            }
+        }
+    }
+}
+
+struct Bracket<'a> {
+    balls: &'a Register<3>,
+    brackets: &'a mut Register<2>,
+}
+
+impl SimdKernel for Bracket<'_> {
+    #[inline(always)]
+    fn run<L: Lanes>(self, like: L) {
+        map_tiles(
+            like,
+            [self.balls; 2],
+            self.brackets,
+            #[inline(always)]
+            |ball, _| Ball::from_parts(ball).bracket(),
+        );
+    }
+}
+
+#[cfg(test)]
+mod tests;

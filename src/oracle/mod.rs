@@ -1,0 +1,116 @@
+//! The oracle: where the real value of an expression lies among the doubles.
+//!
+//! The fast tier brackets whole tiles of samples. It can show that an interval holds the value, but never that it
+//! misses: whatever its bracket leaves open goes to the exact tier, which also audits it.
+
+mod exact;
+mod fast;
+mod precondition;
+mod truth;
+
+pub use exact::{ExactTier, Invalid, Overflow, Real};
+pub use fast::{Estimate, FastKernels, StepFunction};
+pub use truth::{Certainty, Truth};
+
+use self::{fast::FastTier, precondition::Precondition};
+use crate::{
+    expression::{Condition, Program},
+    numeric::{Bounds, Hex, TILE, Tile},
+};
+
+/// The two tiers contradict each other, so one of them has a bug.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "internal error: the oracle's tiers disagree at inputs [{inputs}]: the fast tier says {fast}, the exact tier \
+     {exact}. Please report this; `--oracle exact` avoids the fast tier"
+)]
+pub struct Disagreement {
+    inputs: String,
+    fast: String,
+    exact: String,
+}
+
+/// What the fast tier made of a tile of candidate samples.
+#[derive(Debug)]
+pub struct Screening {
+    /// Whether each is valid.
+    pub valid: [Certainty; TILE],
+    /// The lower and upper ends of a bracket around the value of each valid one.
+    pub brackets: [Tile; 2],
+}
+
+/// The oracle for one expression.
+pub struct Oracle {
+    precondition: Precondition,
+    fast: Option<FastTier>,
+    exact: ExactTier,
+}
+
+impl Oracle {
+    /// Prepares `program`, for inputs that meet `condition`. Without `kernels` there is no fast tier.
+    pub fn new(program: &Program, condition: &Condition, kernels: Option<FastKernels>) -> Self {
+        Self {
+            precondition: Precondition::new(condition, kernels),
+            fast: kernels.map(|kernels| FastTier::new(program, kernels)),
+            exact: ExactTier::new(program, Overflow::Refused),
+        }
+    }
+
+    /// Runs the fast tier on a tile of values of each variable.
+    pub fn screen(&mut self, inputs: &[Tile]) -> Screening {
+        let Some(fast) = &mut self.fast else {
+            return Screening { valid: [Certainty::Unknown; TILE], brackets: [Tile([f64::NAN; TILE]); 2] };
+        };
+        let mut valid = self.precondition.screen(inputs);
+        fast.evaluate(inputs);
+        for (lane, valid) in valid.iter_mut().enumerate() {
+            let defined = Certainty::from_proofs(!fast.bracket(lane).lo.is_nan(), fast.refuted.0[lane] != 0.0);
+            *valid = defined.min(*valid);
+        }
+        Screening { valid, brackets: fast.brackets }
+    }
+
+    /// Decides with the exact tier whether a sample is valid, and brackets its value.
+    pub fn validate(&mut self, inputs: &[f64]) -> Result<Truth, Invalid> {
+        match self.precondition.decide(inputs) {
+            Certainty::Yes => self.exact.evaluate(inputs, |_| true),
+            Certainty::No => Err(Invalid::Precondition),
+            Certainty::Unknown => Err(Invalid::Undecided),
+        }
+    }
+
+    /// Finds with the exact tier the doubles next to the value, or as much as is `enough`.
+    pub fn refine(&mut self, inputs: &[f64], enough: impl Fn(Truth) -> bool) -> Result<Truth, Invalid> {
+        self.exact.evaluate(inputs, enough)
+    }
+
+    /// Checks with the exact tier the `claim` that the last [`Self::screen`] made about `inputs`, its sample `lane`.
+    pub fn audit(&mut self, inputs: &[f64], lane: usize, claim: Certainty) -> Result<(), Disagreement> {
+        let Some(fast) = &self.fast else { return Ok(()) };
+        let (bracket, estimate) = (fast.bracket(lane), fast.estimate(lane));
+        let mut outcome = self.validate(inputs);
+        if outcome.is_ok_and(|truth| !truth.is_settled() && !bracket.covers(truth.outer)) {
+            outcome = self.refine(inputs, |truth| bracket.covers(truth.outer));
+        }
+        let agreed = match (claim, outcome) {
+            (Certainty::Yes, Ok(truth)) => truth.lies_in(bracket) != Certainty::No && self.exact.agrees_with(estimate),
+            (Certainty::No, Err(_)) | (Certainty::Unknown, _) => true,
+            (Certainty::Yes, Err(_)) | (Certainty::No, Ok(_)) => false,
+        };
+        if agreed {
+            return Ok(());
+        }
+        Err(Disagreement::new(inputs, (claim == Certainty::Yes).then_some(bracket), outcome))
+    }
+}
+
+impl Disagreement {
+    /// The fast tier gave `bracket`, or called the sample invalid, and the exact tier found `outcome`.
+    pub fn new(inputs: &[f64], bracket: Option<Bounds>, outcome: Result<Truth, Invalid>) -> Self {
+        Self {
+            inputs: Hex::join(inputs),
+            fast: bracket.map_or("invalid".into(), |bracket| bracket.to_string()),
+            exact: outcome.map_or_else(|invalid| invalid.to_string(), |truth| truth.outer.to_string()),
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! Reading the inequality of a query.
+
+use crate::expression::{Constant, MAX_NESTING, NumberError, Operator};
+
+/// Mathematica's names, where they differ from ours by more than letter case.
+const ALIASES: [(&str, &str); 3] = [("abs", "fabs"), ("arctan", "atan"), ("power", "pow")];
+
+/// What a formula is turned into as it is read.
+pub trait Algebra {
+    type Value: Copy;
+
+    /// A decimal number without a sign.
+    fn number(&mut self, digits: &str) -> Result<Self::Value, NumberError>;
+    fn constant(&mut self, constant: Constant) -> Self::Value;
+    fn apply(&mut self, operator: Operator, operands: [Self::Value; 2]) -> Self::Value;
+}
+
+/// One side of a query.
+#[derive(Clone, Copy, Debug)]
+pub enum Bound<T> {
+    Finite(T),
+    /// An infinity or NaN.
+    Special(f64),
+}
+
+/// `lower <= value <= upper`
+#[derive(Debug)]
+pub struct Inequality<T> {
+    pub lower: Bound<T>,
+    pub value: T,
+    pub upper: Bound<T>,
+}
+
+/// What is wrong, and at which byte.
+pub type Malformed = (usize, String);
+
+pub fn inequality<A: Algebra>(text: &str, algebra: &mut A) -> Result<Inequality<A::Value>, Malformed> {
+    let mut parser = Parser { text, position: 0, depth: 0, algebra };
+    let lower = parser.bound()?;
+    parser.expect("<=")?;
+    let value = parser.sum()?;
+    parser.expect("<=")?;
+    let upper = parser.bound()?;
+    match parser.peek() {
+        None => Ok(Inequality { lower, value, upper }),
+        Some(_) => Err((parser.position, "expected the end of the line".into())),
+    }
+}
+
+struct Parser<'a, A> {
+    text: &'a str,
+    position: usize,
+    depth: usize,
+    algebra: &'a mut A,
+}
+
+impl<'a, A: Algebra> Parser<'a, A> {
+    /// The next byte that is not a space.
+    fn peek(&mut self) -> Option<u8> {
+        self.take_while(|byte| byte.is_ascii_whitespace());
+        self.text.as_bytes().get(self.position).copied()
+    }
+
+    fn take_while(&mut self, belongs: impl Fn(u8) -> bool) -> &'a str {
+        let start = self.position;
+        self.position += self.text.as_bytes()[start..].iter().take_while(|&&byte| belongs(byte)).count();
+        &self.text[start..self.position]
+    }
+
+    fn accept(&mut self, byte: u8) -> bool {
+        let is_next = self.peek() == Some(byte);
+        self.position += usize::from(is_next);
+        is_next
+    }
+
+    fn expect(&mut self, token: &str) -> Result<(), Malformed> {
+        if token.bytes().all(|byte| self.accept(byte)) {
+            Ok(())
+        } else {
+            Err((self.position, format!("expected `{token}`")))
+        }
+    }
+
+    fn bound(&mut self) -> Result<Bound<A::Value>, Malformed> {
+        let start = self.position;
+        let sign = if self.accept(b'-') { -1.0 } else { 1.0 };
+        self.peek();
+        match self.take_while(|byte| byte.is_ascii_alphabetic()).to_ascii_lowercase().as_str() {
+            "infinity" | "inf" => Ok(Bound::Special(sign * f64::INFINITY)),
+            "indeterminate" | "nan" => Ok(Bound::Special(f64::NAN)),
+            _ => {
+                self.position = start;
+                self.sum().map(Bound::Finite)
+            }
+        }
+    }
+
+    fn sum(&mut self) -> Result<A::Value, Malformed> {
+        self.chain([(b'+', Operator::Add), (b'-', Operator::Sub)], Self::product)
+    }
+
+    fn product(&mut self) -> Result<A::Value, Malformed> {
+        self.chain([(b'*', Operator::Mul), (b'/', Operator::Div)], Self::factor)
+    }
+
+    #[inline(always)]
+    fn chain(
+        &mut self,
+        operators: [(u8, Operator); 2],
+        operand: impl Fn(&mut Self) -> Result<A::Value, Malformed>,
+    ) -> Result<A::Value, Malformed> {
+        let mut value = operand(self)?;
+        while let Some(&(_, operator)) = operators.iter().find(|(symbol, _)| self.accept(*symbol)) {
+            let next = operand(self)?;
+            value = self.algebra.apply(operator, [value, next]);
+        }
+        Ok(value)
+    }
+
+    fn factor(&mut self) -> Result<A::Value, Malformed> {
+        self.depth += 1;
+        if self.depth > MAX_NESTING {
+            return Err((self.position, format!("nested deeper than the limit of {MAX_NESTING}")));
+        }
+        let value = if self.accept(b'-') {
+            let operand = self.factor()?;
+            self.algebra.apply(Operator::Neg, [operand; 2])
+        } else {
+            let base = self.primary()?;
+            match self.accept(b'^').then(|| self.factor()).transpose()? {
+                Some(exponent) => self.algebra.apply(Operator::Pow, [base, exponent]),
+                None => base,
+            }
+        };
+        self.depth -= 1;
+        Ok(value)
+    }
+
+    fn primary(&mut self) -> Result<A::Value, Malformed> {
+        match self.peek() {
+            Some(b'(') => {
+                self.position += 1;
+                let value = self.sum()?;
+                self.expect(")").map(|()| value)
+            }
+            Some(b'0'..=b'9' | b'.') => self.number(),
+            Some(byte) if byte.is_ascii_alphabetic() => self.name(),
+            _ => Err((self.position, "expected a number, a function or `(`".into())),
+        }
+    }
+
+    fn number(&mut self) -> Result<A::Value, Malformed> {
+        let start = self.position;
+        self.take_while(|byte| byte.is_ascii_digit() || byte == b'.');
+        if matches!(self.text.as_bytes().get(self.position), Some(b'e' | b'E')) {
+            self.take_while(|byte| b"eE+-".contains(&byte));
+            self.take_while(|byte| byte.is_ascii_digit());
+        }
+        self.algebra.number(&self.text[start..self.position]).map_err(|error| (start, error.to_string()))
+    }
+
+    fn name(&mut self) -> Result<A::Value, Malformed> {
+        let start = self.position;
+        let name = self.take_while(|byte| byte.is_ascii_alphanumeric());
+        let closer = match name {
+            _ if self.accept(b'(') => ")",
+            _ if self.accept(b'[') => "]",
+            "Pi" | "PI" | "pi" => return Ok(self.algebra.constant(Constant::Pi)),
+            "E" => return Ok(self.algebra.constant(Constant::E)),
+            _ => return Err((start, format!("`{name}` is not a number: a query has no variables"))),
+        };
+        let first = self.sum()?;
+        let second = self.accept(b',').then(|| self.sum()).transpose()?;
+        self.expect(closer)?;
+        let arity = 1 + usize::from(second.is_some());
+        let symbol =
+            ALIASES.iter().find(|(alias, _)| alias.eq_ignore_ascii_case(name)).map_or(name, |(_, symbol)| symbol);
+        let operator = Operator::from_symbol(symbol, arity);
+        let operator =
+            operator.ok_or_else(|| (start, format!("there is no function `{name}` of {arity} operand(s)")))?;
+        Ok(self.algebra.apply(operator, [first, second.unwrap_or(first)]))
+    }
+}

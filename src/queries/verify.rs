@@ -1,0 +1,240 @@
+//! Judging query files, with the same two tiers as a run.
+
+use std::io::{self, BufRead, Read};
+
+use rayon::ThreadPool;
+
+use super::parse::{self, Algebra, Bound, Inequality, Malformed};
+use crate::{
+    expression::{Builder, Constant, NumberError, Operator, Relation},
+    inputs::AUDIT_PERIOD,
+    numeric::Bounds,
+    oracle::{Certainty, Estimate, ExactTier, Invalid, Overflow, Real},
+    parallel::in_order,
+};
+
+/// The bytes that a thread takes at a time.
+const BLOCK: u64 = 1 << 17;
+/// The longest line, in bytes.
+const MAX_LINE: u64 = 1 << 24;
+
+/// Why a file was not judged to its end.
+#[derive(Debug, thiserror::Error)]
+pub enum VerifyError {
+    /// It could not be read, or the outcome could not be written.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// A line is past the limit.
+    #[error("line {0} is longer than the limit of {MAX_LINE} bytes")]
+    LineTooLong(u64),
+    /// The audit found a fault.
+    #[error("internal error: the oracle's tiers disagree on line {0}. Please report this")]
+    Disagreement(u64),
+}
+
+/// What a line amounts to.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Judgement {
+    /// The inequality holds.
+    True,
+    /// It does not, for this reason.
+    False(String),
+    /// The precision limit was reached.
+    Undecided,
+    /// It is not a query: the column, from 1, and what is wrong there.
+    Malformed(usize, String),
+}
+
+/// A line that is not blank.
+#[derive(Debug)]
+pub struct Line<'a> {
+    /// Its number, from 1.
+    pub number: u64,
+    /// What stands before the colon.
+    pub backend: &'a str,
+    /// The outcome.
+    pub judgement: Judgement,
+}
+
+/// Judges each line of `reader`, and calls `report` with them in order.
+pub fn verify(
+    mut reader: impl BufRead + Send,
+    pool: &ThreadPool,
+    mut report: impl FnMut(Line) -> io::Result<()> + Send,
+) -> Result<(), VerifyError> {
+    let mut next_line = 1;
+    let blocks = std::iter::from_fn(|| read_block(&mut reader, &mut next_line).transpose());
+    let work = |_: &mut (), block: Result<(u64, Vec<u8>), VerifyError>| {
+        let (first, bytes) = block?;
+        let text = String::from_utf8_lossy(&bytes).into_owned();
+        let judgements =
+            queries(first, &text).map(|(number, line)| judge(number, line)).collect::<Result<Vec<_>, _>>()?;
+        Ok((first, text, judgements))
+    };
+    in_order(pool, &mut vec![(); pool.current_num_threads()], blocks, work, |(first, text, judgements)| {
+        for ((number, line), judgement) in queries(first, &text).zip(judgements) {
+            report(Line { number, backend: split(line).0, judgement })?;
+        }
+        Ok(())
+    })
+}
+
+/// Some whole lines, and the number of the first.
+fn read_block(reader: &mut impl BufRead, next_line: &mut u64) -> Result<Option<(u64, Vec<u8>)>, VerifyError> {
+    let (first, mut bytes) = (*next_line, Vec::with_capacity(2 * BLOCK as usize));
+    while (bytes.len() as u64) < BLOCK {
+        match reader.take(MAX_LINE).read_until(b'\n', &mut bytes)? as u64 {
+            0 => break,
+            MAX_LINE => return Err(VerifyError::LineTooLong(*next_line)),
+            _ => *next_line += 1,
+        }
+    }
+    Ok((!bytes.is_empty()).then_some((first, bytes)))
+}
+
+fn queries(first: u64, text: &str) -> impl Iterator<Item = (u64, &str)> {
+    (first..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty())
+}
+
+/// The backend and the inequality.
+fn split(line: &str) -> (&str, &str) {
+    line.rsplit_once(':').map_or(("", line), |(backend, inequality)| (backend.trim(), inequality))
+}
+
+fn judge(number: u64, line: &str) -> Result<Judgement, VerifyError> {
+    let text = split(line).1;
+    let is_plainly_true = parse::inequality(text, &mut Estimates).is_ok_and(|inequality| holds_plainly(&inequality));
+    if is_plainly_true && number % AUDIT_PERIOD as u64 != 1 {
+        return Ok(Judgement::True);
+    }
+    match judge_exactly(text) {
+        Ok(Judgement::False(_)) if is_plainly_true => Err(VerifyError::Disagreement(number)),
+        Ok(_) if is_plainly_true => Ok(Judgement::True),
+        Ok(judgement) => Ok(judgement),
+        Err((offset, message)) => {
+            Ok(Judgement::Malformed(line[..line.len() - text.len() + offset].chars().count() + 1, message))
+        }
+    }
+}
+
+fn holds_plainly(&Inequality { lower, value, upper }: &Inequality<Estimate>) -> bool {
+    let above = |bound| match bound {
+        Bound::Finite(bound) => Estimate::apply(Operator::Sub, value, bound).bracket(),
+        Bound::Special(bound) => Bounds { lo: value.bracket().lo - bound, hi: value.bracket().hi - bound },
+    };
+    above(lower).lo >= 0.0 && above(upper).hi <= 0.0
+}
+
+fn judge_exactly(text: &str) -> Result<Judgement, Malformed> {
+    let mut builder = Builder::default();
+    let Inequality { lower, value, upper } = parse::inequality(text, &mut builder)?;
+    let truth = match ExactTier::new(&builder.finish(value), Overflow::Allowed).evaluate(&[], |_| false) {
+        Ok(truth) => truth,
+        Err(Invalid::Undecided) => return Ok(Judgement::Undecided),
+        Err(_) => return Ok(Judgement::False("the formula is undefined".into())),
+    };
+    let mut holds = |bound, relation: Relation| match bound {
+        Bound::Special(bound)
+            if bound == if relation == Relation::LessOrEqual { f64::INFINITY } else { f64::NEG_INFINITY } =>
+        {
+            Certainty::Yes
+        }
+        Bound::Special(_) => Certainty::No,
+        Bound::Finite(bound) => {
+            let difference = builder.apply(Operator::Sub, [value, bound]);
+            let mut tier = ExactTier::new(&builder.finish(difference), Overflow::Allowed);
+            match tier.evaluate(&[], |truth| truth.is(relation) != Certainty::Unknown) {
+                Ok(truth) => truth.is(relation),
+                Err(Invalid::Undecided) => Certainty::Unknown,
+                Err(_) => Certainty::No,
+            }
+        }
+    };
+    let fault = |side| Judgement::False(format!("the {side} bound is wrong: the value lies in {}", truth.outer));
+    Ok(match (holds(lower, Relation::GreaterOrEqual), holds(upper, Relation::LessOrEqual)) {
+        (Certainty::Yes, Certainty::Yes) => Judgement::True,
+        (Certainty::No, _) => fault("lower"),
+        (_, Certainty::No) => fault("upper"),
+        _ => Judgement::Undecided,
+    })
+}
+
+/// Evaluates a formula in the fast tier while it is read.
+struct Estimates;
+
+impl Algebra for Estimates {
+    type Value = Estimate;
+
+    fn number(&mut self, digits: &str) -> Result<Estimate, NumberError> {
+        // The lengths that always fit in 64 bits and in 126, and that of the largest double.
+        let estimate = match digits.len() {
+            ..=19 => digits.parse::<u64>().ok().map(|integer| Estimate::integer(integer.into())),
+            20..=37 => digits.parse().ok().map(Estimate::integer),
+            38..=309 => {
+                digits.parse::<rug::Integer>().ok().map(|integer| Estimate::of(&Real::Rational(integer.into())))
+            }
+            _ => None,
+        };
+        estimate.map_or_else(|| Constant::parse(digits).map(|constant| Estimate::constant(&constant)), Ok)
+    }
+
+    fn constant(&mut self, constant: Constant) -> Estimate {
+        Estimate::constant(&constant)
+    }
+
+    fn apply(&mut self, operator: Operator, [x, y]: [Estimate; 2]) -> Estimate {
+        Estimate::apply(operator, x, y)
+    }
+}
+
+impl Algebra for Builder {
+    type Value = usize;
+
+    fn number(&mut self, digits: &str) -> Result<usize, NumberError> {
+        Constant::parse(digits).map(|constant| self.constant(constant))
+    }
+
+    fn constant(&mut self, constant: Constant) -> usize {
+        Builder::constant(self, constant)
+    }
+
+    fn apply(&mut self, operator: Operator, operands: [usize; 2]) -> usize {
+        Builder::apply(self, operator, operands)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn outcome(line: &str) -> String {
+        // Line 1 is audited and line 2 is not.
+        assert_eq!(judge(1, line).unwrap(), judge(2, line).unwrap());
+        format!("{:?}", judge(2, line).unwrap())
+    }
+
+    #[test]
+    fn lines_are_judged_over_the_reals() {
+        for (line, expected) in [
+            ("a: 1/3 <= (1)/(3) <= 1/3", "True"),
+            ("a: 0.1 <= 1e-1 <= 1/10", "True"),
+            ("-7 <= 1 - 2 * 3 - 8 / 2 / 2 <= -7", "True"),
+            ("-4 <= -2^2 <= -4", "True"),
+            ("-8 <= pow((-2), (3)) <= -8", "True"),
+            ("a: 3.14159 <= 4 * ArcTan[Abs[-1]] <= 3.1416", "True"),
+            ("a: -Infinity <= Exp(1000) <= Infinity", "True"),
+            ("a: 1 <= exp(1/10^300) <= 1", "False(\"the upper"),
+            ("a: 2.7182818284590453 <= E <= 3", "False(\"the lower"),
+            ("a: Infinity <= 1 <= Infinity", "False(\"the lower"),
+            ("a: 0 <= 1 <= Indeterminate", "False(\"the upper"),
+            ("a: -inf <= 0 * sqrt(-1) <= inf", "False(\"the formula is undefined"),
+            ("a: 0 <= sin(Pi) <= 0", "Undecided"),
+            ("é: 0 <= x <= 1", "Malformed(9,"),
+            ("a: 0 <= sinh(1) <= 2", "Malformed(9,"),
+            ("a: 0 <= (1 <= 2", "Malformed(12,"),
+            ("a: 0 <= 1 <= 2 <= 3", "Malformed(16,"),
+        ] {
+            assert!(outcome(line).starts_with(expected), "{line}: {}", outcome(line));
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! A results folder that is being written.
+//!
+//! Rows are appended as each expression finishes, and then the manifest is replaced in one step with one that counts
+//! them. However a run ends, the manifest thus describes whole expressions, and resuming cuts off what came after.
+
+use std::{
+    fs::{self, File, TryLockError},
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use super::{MANIFEST, Manifest, ResultsError, Row, is_ours, read_manifest, rows::TABLES};
+use crate::expression::fingerprint;
+
+const LOCK: &str = ".lock";
+const NEXT_MANIFEST: &str = ".manifest.next";
+const QUERIES: &str = "queries";
+
+/// The folder of the current run, which no other run can take.
+#[derive(Debug)]
+pub struct Folder {
+    path: PathBuf,
+    /// The system releases it when this process ends, however that happens.
+    _lock: File,
+    /// Saved by [`Self::checkpoint`].
+    pub manifest: Manifest,
+}
+
+impl Folder {
+    /// Starts a run in `path`. Returns too where an earlier run that stood there was moved.
+    pub fn create(path: &Path, manifest: Manifest) -> Result<(Self, Option<PathBuf>), ResultsError> {
+        let trouble = ResultsError::writing(path);
+        let moved = is_ours(path).then(|| move_aside(path)).transpose()?;
+        fs::create_dir_all(path).map_err(trouble)?;
+        let check_vacant = || match is_vacant(path).map_err(trouble)? {
+            true => Ok(()),
+            false if is_ours(path) => Err(ResultsError::Busy(path.into())),
+            false => Err(ResultsError::Foreign(path.into())),
+        };
+        // Before, so as not to leave a lock in a stranger's folder; and after, since another run may have been quicker.
+        check_vacant()?;
+        let folder = Self { _lock: lock(path)?, path: path.into(), manifest };
+        check_vacant()?;
+        folder.checkpoint()?;
+        folder.cut_back()?;
+        Ok((folder, moved))
+    }
+
+    /// Continues the run in `path`, which must be the one that `planned` describes. Nothing if there is none.
+    pub fn resume(path: &Path, planned: &Manifest) -> Result<Option<Self>, ResultsError> {
+        if !is_ours(path) {
+            return Ok(None);
+        }
+        let folder = Self { _lock: lock(path)?, path: path.into(), manifest: read_manifest(path)? };
+        if let Some((what, saved, now)) = folder.manifest.difference(planned) {
+            return Err(ResultsError::OtherOptions { path: path.into(), what, saved, now });
+        }
+        folder.cut_back().map(|()| Some(folder))
+    }
+
+    /// Leaves each table with its header and the rows that the manifest counts.
+    fn cut_back(&self) -> Result<(), ResultsError> {
+        for (file, columns) in TABLES {
+            let path = self.path.join(file);
+            let rows = self.manifest.progress.rows.get(*file).copied().unwrap_or(0) as usize;
+            if rows == 0 {
+                fs::write(&path, columns.join(",") + "\n").map_err(ResultsError::writing(&path))?;
+                continue;
+            }
+            let mut reader = csv::Reader::from_path(&path)
+                .map_err(|error| ResultsError::Damaged(path.clone(), error.to_string()))?;
+            if reader.byte_records().take(rows).flatten().count() < rows {
+                return Err(ResultsError::Damaged(path, format!("it should have {rows} rows")));
+            }
+            let end = reader.position().byte();
+            File::options()
+                .write(true)
+                .open(&path)
+                .and_then(|file| file.set_len(end))
+                .map_err(ResultsError::writing(&path))?;
+        }
+        fs::create_dir_all(self.path.join(QUERIES)).map_err(ResultsError::writing(&self.path))
+    }
+
+    /// Adds rows to their table. They count from the next checkpoint on.
+    pub fn append<R: Row>(&mut self, rows: impl IntoIterator<Item = R>) -> Result<(), ResultsError> {
+        let path = self.path.join(R::FILE);
+        let counts = &mut self.manifest.progress.rows;
+        let write = || {
+            let mut writer =
+                csv::WriterBuilder::new().has_headers(false).from_writer(File::options().append(true).open(&path)?);
+            for row in rows {
+                writer.serialize(row)?;
+                *counts.entry(R::FILE.into()).or_default() += 1;
+            }
+            writer.flush()
+        };
+        write().map_err(ResultsError::writing(&path))
+    }
+
+    /// The path of an expression's queries. A name that some system would refuse or misread gets a plain stand-in.
+    pub fn queries_path(&self, expression: &str) -> PathBuf {
+        const DEVICES: [&str; 6] = ["con", "prn", "aux", "nul", "com", "lpt"];
+        let keep = |character: char| {
+            if character.is_ascii_alphanumeric() || "-_ ,'.+()".contains(character) { character } else { '_' }
+        };
+        let plain: String = expression.trim_start_matches(['.', '-']).chars().take(100).map(keep).collect();
+        let stem = plain.split('.').next().unwrap_or_default().trim_end_matches(|last: char| last.is_ascii_digit());
+        let file = match plain == expression && !DEVICES.contains(&stem.to_lowercase().as_str()) {
+            true => format!("{plain}.txt"),
+            false => format!("{}~{:016x}.txt", plain.replace('.', "_"), fingerprint(expression.as_bytes())),
+        };
+        self.path.join(QUERIES).join(file)
+    }
+
+    /// Saves the manifest.
+    pub fn checkpoint(&self) -> Result<(), ResultsError> {
+        let next = self.path.join(NEXT_MANIFEST);
+        let write = || {
+            let mut file = File::create(&next)?;
+            file.write_all(&serde_json::to_vec_pretty(&self.manifest)?)?;
+            file.write_all(b"\n")?;
+            fs::rename(&next, self.path.join(MANIFEST))
+        };
+        write().map_err(ResultsError::writing(&self.path))
+    }
+
+    /// Marks the run as complete.
+    pub fn finish(mut self) -> Result<(), ResultsError> {
+        self.manifest.complete = true;
+        self.checkpoint()?;
+        fs::remove_file(self.path.join(LOCK)).map_err(ResultsError::writing(&self.path))
+    }
+}
+
+/// Whether it holds nothing, or only what a run makes before its first manifest.
+fn is_vacant(path: &Path) -> io::Result<bool> {
+    Ok(fs::read_dir(path)?
+        .all(|entry| entry.is_ok_and(|entry| [LOCK, NEXT_MANIFEST].map(Into::into).contains(&entry.file_name()))))
+}
+
+fn lock(path: &Path) -> Result<File, ResultsError> {
+    let file = File::options()
+        .create(true)
+        .append(true)
+        .read(true)
+        .open(path.join(LOCK))
+        .map_err(ResultsError::writing(path))?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => Err(ResultsError::Busy(path.into())),
+        Err(TryLockError::Error(error)) => Err(ResultsError::writing(path)(error)),
+    }
+}
+
+/// Renames an earlier run to the first free name of the form `NAME.old-N`, and leaves an empty folder in its place.
+fn move_aside(path: &Path) -> Result<PathBuf, ResultsError> {
+    // Windows renames no folder that has an open file.
+    let held = path.join(LOCK).exists().then(|| lock(path)).transpose()?.filter(|_| !cfg!(windows));
+    let rename = || {
+        let path = path.canonicalize()?;
+        let free = (1..)
+            .map(|number| path.with_added_extension(format!("old-{number}")))
+            .find(|name| name.symlink_metadata().is_err());
+        let free = free.expect("the numbers do not run out");
+        fs::rename(&path, &free)?;
+        fs::create_dir_all(path).map(|()| free)
+    };
+    let moved = rename().map_err(ResultsError::writing(path));
+    drop(held);
+    moved
+}

@@ -1,0 +1,240 @@
+//! `manifest.json`: what was run, where, and how far it came.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Platform;
+use crate::{
+    backends::Backend,
+    expression::Operator,
+    inputs::{Effort, InputKind},
+};
+
+/// The version of the files' formats.
+pub const FORMAT_VERSION: u32 = 1;
+/// What marks a folder as ours.
+pub const TOOL: &str = env!("CARGO_PKG_NAME");
+
+/// The description of a run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Manifest {
+    /// Always [`TOOL`].
+    pub tool: String,
+    /// See [`FORMAT_VERSION`].
+    pub format_version: u32,
+    /// Whether the run came to its end.
+    pub complete: bool,
+    /// The version of this program.
+    pub tool_version: String,
+    /// The options.
+    #[serde(flatten)]
+    pub settings: Settings,
+    /// The machine.
+    #[serde(flatten)]
+    pub platform: Platform,
+    /// Every backend that the program knew, chosen or not.
+    pub backends: Vec<BackendRecord>,
+    /// The expressions, in the order of the run.
+    pub expressions: Vec<ExpressionRecord>,
+    /// The CPU time of each phase, summed over threads and workers.
+    pub cpu_seconds: Phases,
+    /// What a resumed run starts from.
+    pub progress: Progress,
+}
+
+/// The options that results depend on.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Settings {
+    /// `--seed`
+    pub seed: u64,
+    /// `--samples`
+    pub samples: u64,
+    /// `--inputs`
+    pub inputs: InputKind,
+    /// `--timing`
+    pub timing: TimingMode,
+    /// The samples of each expression that get queries.
+    pub queries: u64,
+    /// `--oracle`
+    pub oracle: OracleMode,
+    /// The SIMD path of our own code.
+    pub simd: String,
+    /// `--label`
+    pub label: Option<String>,
+}
+
+/// How backends are timed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum TimingMode {
+    /// Not at all
+    Off,
+    /// Short interleaved rounds over many distinct inputs
+    Quick,
+    /// As in the paper: 1,000 inputs, 10,000 times each. This takes hours with all backends
+    Paper,
+}
+
+/// Which tiers the oracle has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum OracleMode {
+    /// SIMD balls first, and MPFR and fractions for what they leave open
+    TwoTier,
+    /// MPFR and fractions for every sample: the same verdicts, far more slowly
+    Exact,
+}
+
+/// A backend, as `list backends` and the manifest show it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct BackendRecord {
+    /// Its name.
+    pub name: String,
+    /// Whether this program has it.
+    pub available: bool,
+    /// Whether it is in the run; for `list`, in a default run.
+    pub selected: bool,
+    /// How it rounds.
+    pub method: String,
+    /// The library's licence.
+    pub licence: String,
+    /// The library's version.
+    pub version: Option<String>,
+    /// What compiled it.
+    pub compiler: Option<String>,
+    /// With which flags.
+    pub flags: Option<String>,
+    /// The operators that it has.
+    pub operators: Vec<String>,
+    /// Why it is not available, and how to add it.
+    pub reason: Option<String>,
+    /// What its check-up before the run found.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+}
+
+impl BackendRecord {
+    /// The record of `backend`.
+    pub fn new(backend: &Backend, selected: bool) -> Self {
+        let build = backend.build.as_ref().ok();
+        Self {
+            name: backend.name.clone(),
+            available: build.is_some(),
+            selected,
+            method: backend.method.into(),
+            licence: backend.licence.into(),
+            version: build.map(|build| build.version.clone()),
+            compiler: build.map(|build| build.compiler.clone()),
+            flags: build.map(|build| build.flags.clone()),
+            operators: Operator::ALL
+                .iter()
+                .filter(|&&operator| backend.has(operator))
+                .map(|operator| operator.name().into())
+                .collect(),
+            reason: backend.build.clone().err(),
+            warnings: Vec::new(),
+        }
+    }
+}
+
+/// An expression of the run.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ExpressionRecord {
+    /// Its name.
+    pub name: String,
+    /// Its built-in suite or file.
+    pub suite: String,
+    /// A fingerprint of its formula and precondition.
+    pub definition: String,
+    /// The trips to the exact tier.
+    #[serde(flatten)]
+    pub effort: Effort,
+    /// The CPU time of judging it.
+    pub cpu_seconds: f64,
+    /// For each backend that was not given all samples, why.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub given_up: BTreeMap<String, String>,
+    /// For each backend that left the floating-point environment changed, after how many samples.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub environment_changes: BTreeMap<String, u64>,
+}
+
+/// Seconds spent in each phase.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Phases {
+    /// Drawing inputs and finding the valid ones, which includes the fast tier and its audit.
+    pub inputs_and_fast_tier: f64,
+    /// Inside the backends.
+    pub backends: f64,
+    /// Passing samples to workers and back.
+    pub transfer: f64,
+    /// The exact tier's work on verdicts.
+    pub exact_tier: f64,
+    /// Counting, widths and fingerprints.
+    pub statistics: f64,
+    /// The timing phase, in wall time on its one thread.
+    pub timing: f64,
+}
+
+impl Phases {
+    /// Adds the seconds of `other`.
+    pub fn merge(&mut self, other: Self) {
+        self.inputs_and_fast_tier += other.inputs_and_fast_tier;
+        self.backends += other.backends;
+        self.transfer += other.transfer;
+        self.exact_tier += other.exact_tier;
+        self.statistics += other.statistics;
+        self.timing += other.timing;
+    }
+
+    /// The sum of all but the timing phase.
+    pub fn judging(self) -> f64 {
+        self.inputs_and_fast_tier + self.backends + self.transfer + self.exact_tier + self.statistics
+    }
+}
+
+/// The work that is safely on disk.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Progress {
+    /// The expressions that are judged.
+    pub judged: usize,
+    /// The expressions that are timed.
+    pub timed: usize,
+    /// The rows of each table that belong to those.
+    pub rows: BTreeMap<String, u64>,
+}
+
+impl Manifest {
+    /// The first thing that results depend on in which `other` differs: its name, our value and theirs.
+    pub fn difference(&self, other: &Self) -> Option<(String, String, String)> {
+        let (ours, theirs) = (self.plan(), other.plan());
+        let absent = || "absent".to_owned();
+        ours.keys().chain(theirs.keys()).find(|key| ours.get(*key) != theirs.get(*key)).map(|key| {
+            (
+                key.1.clone(),
+                ours.get(key).cloned().unwrap_or_else(absent),
+                theirs.get(key).cloned().unwrap_or_else(absent),
+            )
+        })
+    }
+
+    fn plan(&self) -> BTreeMap<(usize, String), String> {
+        let fields = |value: serde_json::Value| value.as_object().cloned().unwrap_or_default().into_iter();
+        let options = fields(serde_json::json!(self.settings))
+            .map(|(key, value)| ((usize::from(key == "queries"), format!("--{key}")), value.to_string()));
+        let machine =
+            fields(serde_json::json!(self.platform)).map(|(key, value)| ((2, format!("the {key}")), value.to_string()));
+        let backends = self.backends.iter().filter(|backend| backend.selected).map(|backend| {
+            let build =
+                [&backend.version, &backend.compiler, &backend.flags].map(|part| part.as_deref().unwrap_or_default());
+            ((3, format!("the backend {}", backend.name)), build.join(", "))
+        });
+        let expressions = self.expressions.iter().enumerate().map(|(index, expression)| {
+            let ExpressionRecord { name, suite, definition, .. } = expression;
+            ((4 + index, format!("expression {}", index + 1)), format!("{name} of {suite} (definition {definition})"))
+        });
+        let version = ((2, "the version of intervalbench".into()), self.tool_version.clone());
+        options.chain(machine).chain(backends).chain(expressions).chain([version]).collect()
+    }
+}

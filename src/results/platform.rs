@@ -1,0 +1,65 @@
+//! The machine that a run is made on.
+
+use std::env;
+
+use serde::{Deserialize, Serialize};
+use sysinfo::{CpuRefreshKind, RefreshKind, System};
+
+/// What may make results differ from another machine's.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Platform {
+    /// Such as `linux`.
+    pub os: String,
+    /// Such as `x86_64`.
+    pub architecture: String,
+    /// Rust's name for the target.
+    pub target: String,
+    /// The processor's own name.
+    pub cpu: String,
+    /// The emulator, if there is one. Timings then say nothing about real machines.
+    pub emulation: Option<String>,
+    /// The C mathematics library, which some backends call.
+    pub libm: String,
+}
+
+impl Platform {
+    /// This machine.
+    pub fn current() -> Self {
+        let system = System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
+        Self {
+            os: env::consts::OS.into(),
+            architecture: env::consts::ARCH.into(),
+            target: env!("INTERVALBENCH_TARGET").into(),
+            cpu: system
+                .cpus()
+                .first()
+                .map(|cpu| cpu.brand().trim())
+                .filter(|brand| !brand.is_empty())
+                .unwrap_or("unknown")
+                .into(),
+            emulation: env::var("INTERVALBENCH_EMULATION").ok().filter(|name| !name.is_empty()),
+            libm: libm(),
+        }
+    }
+}
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[allow(unsafe_code, reason = "calling C")]
+fn libm() -> String {
+    unsafe extern "C" {
+        safe fn gnu_get_libc_version() -> *const std::ffi::c_char;
+    }
+    // SAFETY: glibc returns a static C string.
+    format!("glibc {}", unsafe { std::ffi::CStr::from_ptr(gnu_get_libc_version()) }.to_string_lossy())
+}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+fn libm() -> String {
+    if cfg!(windows) {
+        "MinGW-w64".into()
+    } else if cfg!(target_env = "musl") {
+        "musl".into()
+    } else {
+        format!("that of {}", System::long_os_version().unwrap_or_else(|| env::consts::OS.into()))
+    }
+}

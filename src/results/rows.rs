@@ -1,0 +1,181 @@
+//! The rows of the CSV files.
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use crate::{backends::KernelKind, inputs::InputKind, judge::Verdict, numeric::Hex};
+
+/// The rows of one file.
+pub trait Row: Serialize + DeserializeOwned {
+    /// The file's name.
+    const FILE: &str;
+    /// Its columns.
+    const COLUMNS: &[&str];
+}
+
+macro_rules! tables {
+    ($($(#[$doc:meta])* $name:ident in $file:literal { $($(#[$field_doc:meta])* $field:ident: $type:ty,)* })*) => {
+        $(
+            $(#[$doc])*
+            #[derive(Clone, Debug, Serialize, Deserialize)]
+            pub struct $name {
+                /// The expression's name.
+                #[serde(with = "inert")]
+                pub expression: String,
+                $($(#[$field_doc])* pub $field: $type,)*
+            }
+
+            impl Row for $name {
+                const FILE: &str = $file;
+                const COLUMNS: &[&str] = &["expression", $(stringify!($field)),*];
+            }
+        )*
+
+        /// The name and the columns of every table.
+        pub const TABLES: &[(&str, &[&str])] = &[$(($file, $name::COLUMNS)),*];
+    };
+}
+
+tables! {
+    /// How many samples got each verdict.
+    CorrectnessRow in "correctness.csv" {
+        /// The expression's group.
+        group: String,
+        /// The kind of inputs.
+        inputs: InputKind,
+        /// The backend.
+        backend: String,
+        /// The sum of the next five.
+        samples: u64,
+        /// See [`Verdict`].
+        enclosed: u64,
+        /// See [`Verdict`].
+        missed: u64,
+        /// See [`Verdict`].
+        empty: u64,
+        /// See [`Verdict`].
+        failed: u64,
+        /// See [`Verdict`].
+        undecided: u64,
+    }
+
+    /// The widths of the enclosing results, if there were any.
+    WidthRow in "width.csv" {
+        /// The kind of inputs.
+        inputs: InputKind,
+        /// The backend.
+        backend: String,
+        /// How many results these are.
+        enclosed: u64,
+        /// The least width.
+        ulps_min: u64,
+        /// The first quartile.
+        ulps_p25: u64,
+        /// The median.
+        ulps_median: u64,
+        /// The third quartile.
+        ulps_p75: u64,
+        /// The 90th percentile.
+        ulps_p90: u64,
+        /// The 99th percentile.
+        ulps_p99: u64,
+        /// The greatest width.
+        ulps_max: u64,
+        /// The results with an infinite bound.
+        unbounded: u64,
+        /// The greatest `hi - lo` of the others, as an exact fraction.
+        widest: Option<String>,
+    }
+
+    /// A bin of widths that is not empty.
+    HistogramRow in "width-histogram.csv" {
+        /// The kind of inputs.
+        inputs: InputKind,
+        /// The backend.
+        backend: String,
+        /// The least width in the bin.
+        ulps_from: u64,
+        /// The greatest.
+        ulps_to: u64,
+        /// The enclosing results in it.
+        count: u64,
+    }
+
+    /// Nanoseconds for one evaluation, over the measured rounds.
+    TimingRow in "timing.csv" {
+        /// The backend.
+        backend: String,
+        /// What was timed.
+        kernel: KernelKind,
+        /// The median.
+        ns_median: f64,
+        /// The minimum.
+        ns_min: f64,
+        /// The mean.
+        ns_mean: f64,
+        /// The standard deviation.
+        ns_stddev: f64,
+        /// The evaluations in all measured rounds together.
+        iterations: u64,
+    }
+
+    /// Fingerprints, in hexadecimal.
+    DigestRow in "digests.csv" {
+        /// The kind of inputs.
+        inputs: InputKind,
+        /// The backend.
+        backend: String,
+        /// How many samples they cover.
+        samples: u64,
+        /// Of the inputs.
+        inputs_digest: String,
+        /// Of the results.
+        results_digest: String,
+    }
+
+    /// A witness.
+    ViolationRow in "violations.csv" {
+        /// The kind of inputs.
+        inputs: InputKind,
+        /// The backend.
+        backend: String,
+        /// Anything but `enclosed`.
+        verdict: Verdict,
+        /// Why it failed, if it did.
+        cause: Option<String>,
+        /// How many samples have this verdict and cause.
+        count: u64,
+        /// Whether it is the `first` of them, or the `worst` and another.
+        witness: String,
+        /// The sample's index.
+        sample: u64,
+        /// Its inputs, in the order of the variables.
+        point: String,
+        /// The backend's lower bound.
+        lo: Option<Hex>,
+        /// Its upper bound.
+        hi: Option<Hex>,
+        /// The double at or below the real value.
+        true_lo: Hex,
+        /// The double at or above it.
+        true_hi: Hex,
+        /// The steps by which a bound would have to move.
+        ulps_missed: Option<u64>,
+        /// The command that shows this sample.
+        replay: String,
+    }
+}
+
+/// Keeps a name from being taken for a formula by a spreadsheet, with an apostrophe that reading drops again.
+mod inert {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(name: &str, serializer: S) -> Result<S::Ok, S::Error> {
+        let guard = if name.starts_with(['=', '+', '-', '@', '\'']) { "'" } else { "" };
+        serializer.collect_str(&format_args!("{guard}{name}"))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+        let name = String::deserialize(deserializer)?;
+        Ok(name.strip_prefix('\'').map(String::from).unwrap_or(name))
+    }
+}

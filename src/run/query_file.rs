@@ -1,0 +1,87 @@
+//! The queries of one expression, written as its chunks come in.
+
+use std::{collections::BTreeMap, fs::File, io::Write, path::PathBuf};
+
+use super::{Plan, bench::Bench, judging::Judged};
+use crate::{
+    backends::Evaluation, expression::Program, inputs::Samples, judge::Verdict, queries::Template,
+    results::ResultsError,
+};
+
+/// The bytes that are written at a time.
+const BUFFER: usize = 1 << 18;
+
+/// A chunk's samples and results. They wait for their turn in this form, which is far smaller than their text.
+pub struct Retained {
+    samples: Samples,
+    evaluations: Vec<Evaluation>,
+}
+
+impl Retained {
+    pub fn of(bench: &Bench) -> Self {
+        let evaluations = bench.evaluators.iter().map(|evaluator| evaluator.evaluation().clone()).collect();
+        Self { samples: bench.samples.clone(), evaluations }
+    }
+}
+
+pub struct QueryFile<'a> {
+    plan: &'a Plan,
+    /// Nothing if the formula is too long to write out.
+    template: Option<Template>,
+    path: PathBuf,
+    file: File,
+    buffer: Vec<u8>,
+}
+
+impl<'a> QueryFile<'a> {
+    pub fn create(plan: &'a Plan, program: &Program, path: PathBuf) -> Result<Self, ResultsError> {
+        let file = File::create(&path).map_err(ResultsError::writing(&path))?;
+        Ok(Self { plan, template: Template::new(program), path, file, buffer: Vec::new() })
+    }
+
+    /// Writes the results of the backends that were `asked`, as far as `--queries` reaches. A failure has no query.
+    pub fn write_chunk(
+        &mut self,
+        Retained { samples, evaluations }: &Retained,
+        asked: &[bool],
+    ) -> Result<(), ResultsError> {
+        for row in 0..(self.plan.settings.queries - samples.first).min(samples.rows() as u64) as usize {
+            let Some(template) = &self.template else { break };
+            let answered = (0..asked.len()).filter(|&slot| asked[slot] && evaluations[slot].failure(row).is_none());
+            let results =
+                answered.map(|slot| (self.plan.backends[slot].name.as_str(), evaluations[slot].bounds.get(row)));
+            template.write(&mut self.buffer, &samples.point(row), results);
+            if self.buffer.len() >= BUFFER {
+                self.flush()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the witnesses that are not among the first samples.
+    pub fn finish(mut self, judged: &Judged) -> Result<(), ResultsError> {
+        let mut witnesses = BTreeMap::new();
+        for (slot, record) in judged.records.iter().enumerate() {
+            let findings =
+                record.iter().flat_map(|record| &record.tally.findings).filter(|(kind, _)| kind.0 != Verdict::Failed);
+            let both = findings.flat_map(|(_, finding)| [&finding.first, &finding.worst]);
+            witnesses.extend(both.map(|witness| ((witness.sample, slot), witness)));
+        }
+        if let Some(template) = &self.template {
+            for (&(_, slot), witness) in witnesses.range((self.plan.settings.queries, 0)..) {
+                template.write(
+                    &mut self.buffer,
+                    &witness.point,
+                    [(self.plan.backends[slot].name.as_str(), witness.bounds)],
+                );
+            }
+        }
+        self.flush()
+    }
+
+    fn flush(&mut self) -> Result<(), ResultsError> {
+        self.file.write_all(&self.buffer).map_err(ResultsError::writing(&self.path))?;
+        self.buffer.clear();
+        Ok(())
+    }
+}

@@ -1,0 +1,140 @@
+//! From a judged expression to the rows of the tables.
+
+use super::{
+    Plan, RunError,
+    judging::{Judged, Record},
+};
+use crate::{
+    backends::Backend,
+    expression::Expression,
+    inputs::InputKind,
+    judge::{Tally, Verdict, Widths},
+    numeric::{Bounds, Hex},
+    oracle::{ExactTier, Overflow},
+    results::{CorrectnessRow, DigestRow, Folder, HistogramRow, ViolationRow, WidthRow},
+    suite::Entry,
+};
+
+/// What every row about one backend on one expression starts with.
+struct Cell<'a> {
+    expression: &'a Expression,
+    inputs: InputKind,
+    backend: &'a Backend,
+}
+
+macro_rules! row {
+    ($name:ident of $cell:ident { $($fields:tt)* }) => {
+        $name { expression: $cell.expression.name.clone(), inputs: $cell.inputs, backend: $cell.backend.name.clone(), $($fields)* }
+    };
+}
+
+/// Adds the expression with this index to `folder`, short of a checkpoint.
+pub fn save(plan: &Plan, index: usize, judged: &Judged, folder: &mut Folder) -> Result<(), RunError> {
+    let (entry, samples) = (&plan.entries[index], plan.settings.samples);
+    let cell = |backend| Cell { expression: &entry.expression, inputs: plan.settings.inputs, backend };
+    let records: Vec<(Cell, &Record)> = plan
+        .backends
+        .iter()
+        .zip(&judged.records)
+        .filter_map(|(backend, record)| Some((cell(backend), record.as_ref()?)))
+        .collect();
+    let tallies = || records.iter().map(|(cell, record)| (cell, &record.tally));
+
+    folder.append(tallies().map(|(cell, tally)| correctness(cell, tally, samples)))?;
+    folder.append(
+        tallies().filter(|(_, tally)| tally.widths.count() > 0).map(|(cell, tally)| width(cell, &tally.widths)),
+    )?;
+    folder.append(tallies().flat_map(|(cell, tally)| {
+        let bins = tally.widths.histogram().into_iter();
+        bins.map(move |(ulps_from, ulps_to, count)| row!(HistogramRow of cell { ulps_from, ulps_to, count }))
+    }))?;
+    folder.append(tallies().map(|(cell, tally)| {
+        let [inputs_digest, results_digest] = [judged.inputs, tally.digest].map(|digest| format!("{:016x}", digest.0));
+        row!(DigestRow of cell { samples, inputs_digest, results_digest })
+    }))?;
+    folder.append(tallies().flat_map(|(cell, tally)| violations(plan, entry, cell, tally)))?;
+
+    let manifest = &mut folder.manifest;
+    manifest.cpu_seconds.merge(judged.seconds);
+    let saved = &mut manifest.expressions[index];
+    (saved.effort, saved.cpu_seconds) = (judged.effort, judged.seconds.judging());
+    for (cell, record) in &records {
+        let name = || cell.backend.name.clone();
+        saved
+            .given_up
+            .extend(record.given_up.clone().filter(|_| record.tally.given_up > 0).map(|reason| (name(), reason)));
+        saved
+            .environment_changes
+            .extend((record.tally.environment_changes > 0).then(|| (name(), record.tally.environment_changes)));
+    }
+    Ok(())
+}
+
+fn correctness(cell: &Cell, tally: &Tally, samples: u64) -> CorrectnessRow {
+    row!(CorrectnessRow of cell {
+        group: cell.expression.group.name().into(),
+        samples,
+        enclosed: tally.count(Verdict::Enclosed),
+        missed: tally.count(Verdict::Missed),
+        empty: tally.count(Verdict::Empty),
+        failed: tally.count(Verdict::Failed),
+        undecided: tally.count(Verdict::Undecided),
+    })
+}
+
+fn width(cell: &Cell, widths: &Widths) -> WidthRow {
+    row!(WidthRow of cell {
+        enclosed: widths.count(),
+        ulps_min: widths.percentile(0),
+        ulps_p25: widths.percentile(25),
+        ulps_median: widths.percentile(50),
+        ulps_p75: widths.percentile(75),
+        ulps_p90: widths.percentile(90),
+        ulps_p99: widths.percentile(99),
+        ulps_max: widths.max,
+        unbounded: widths.unbounded,
+        widest: widths.widest().map(|width| width.to_string()),
+    })
+}
+
+fn violations(plan: &Plan, entry: &Entry, cell: &Cell, tally: &Tally) -> Vec<ViolationRow> {
+    let mut rows = Vec::new();
+    for (&(verdict, failure), finding) in &tally.findings {
+        let worst = (finding.worst.sample != finding.first.sample).then_some(("worst", &finding.worst));
+        for (role, witness) in [("first", &finding.first)].into_iter().chain(worst) {
+            let truth = ExactTier::new(&cell.expression.program, Overflow::Allowed).evaluate(&witness.point, |_| false);
+            let truth = truth.map_or(Bounds::NAN, |truth| truth.outer);
+            let bounds = failure.is_none().then_some(witness.bounds);
+            rows.push(row!(ViolationRow of cell {
+                verdict,
+                cause: failure.map(|failure| failure.to_string()),
+                count: finding.count,
+                witness: role.into(),
+                sample: witness.sample,
+                point: Hex::join(&witness.point),
+                lo: bounds.map(|bounds| Hex(bounds.lo)),
+                hi: bounds.map(|bounds| Hex(bounds.hi)),
+                true_lo: Hex(truth.lo),
+                true_hi: Hex(truth.hi),
+                ulps_missed: witness.ulps_missed,
+                replay: replay(plan, entry, cell.backend, witness.sample),
+            }));
+        }
+    }
+    rows
+}
+
+/// The `explain` command for a sample, quoted for a POSIX shell.
+fn replay(plan: &Plan, entry: &Entry, backend: &Backend, sample: u64) -> String {
+    let mut options = vec![("--sample", sample.to_string())];
+    options.extend((plan.settings.seed != super::DEFAULT_SEED).then(|| ("--seed", plan.settings.seed.to_string())));
+    options.extend(entry.found_with.iter().map(|suite| ("--suite", suite.clone())));
+    options.extend(backend.plugin.iter().map(|file| ("--plugin", file.display().to_string())));
+    options.push(("--backend", backend.name.clone()));
+    let options = options.iter().flat_map(|(option, value)| [*option, value]);
+    let words: Vec<&str> = match entry.expression.name.as_str() {
+        name if name.starts_with('-') => options.chain(["--", name]).collect(),
+        name => [name].into_iter().chain(options).collect(),
+    };
+    format!("intervalbench explain {}", shlex::try_join(words).expect("neither names nor arguments hold a NUL"))
+}

@@ -1,0 +1,151 @@
+//! Timing, on one thread while nothing else of ours runs.
+//!
+//! A kernel stores each result behind a call that the compiler cannot see through, so no work can be dropped. Backends
+//! take turns round by round, so that a drift of the machine's speed meets them all alike.
+
+use std::time::Duration;
+
+use super::{Plan, RunError, bench::Bench};
+use crate::{
+    backends::{BackendError, Evaluator},
+    inputs::CHUNK,
+    numeric::{Operand, pieces},
+    results::{TimingMode, TimingRow},
+};
+
+const WARM_UP_ROUNDS: usize = 3;
+const MEASURED_ROUNDS: usize = 5;
+/// How long a quick round should take.
+const ROUND: Duration = Duration::from_micros(1_500);
+/// The fewest and the most distinct inputs of a quick round. Between the two, a round meets no input twice.
+const DISTINCT_INPUTS: (usize, usize) = (256, 8 * CHUNK);
+/// The most doubles in the inputs, for expressions with very many variables.
+const MAX_DOUBLES: usize = 1 << 20;
+const PAPER_INPUTS: usize = 1_000;
+const PAPER_REPEATS: usize = 10_000;
+
+/// Some samples, a column for each variable.
+struct Pool {
+    columns: Vec<Vec<f64>>,
+    rows: usize,
+}
+
+impl Pool {
+    /// The first `rows` samples of an expression.
+    fn draw(bench: &mut Bench, index: usize, rows: usize) -> Result<Self, RunError> {
+        let mut columns = Vec::new();
+        for (chunk, piece) in (0..).zip(pieces(0..rows, CHUNK)) {
+            bench.draw(index, chunk, piece.len())?;
+            columns.resize(bench.samples.columns.len(), Vec::new());
+            columns.iter_mut().zip(&bench.samples.columns).for_each(|(all, more)| all.extend(more));
+        }
+        Ok(Self { columns, rows })
+    }
+
+    fn pick(&self, rows: &[usize]) -> Self {
+        Self {
+            columns: self.columns.iter().map(|column| rows.iter().map(|&row| column[row]).collect()).collect(),
+            rows: rows.len(),
+        }
+    }
+
+    /// Those of the first `rows` on which a backend does not fail.
+    fn survivors(&self, evaluator: &mut Evaluator, rows: usize) -> Result<Self, BackendError> {
+        let evaluation = evaluator.evaluate(&Operand::points(&self.columns, 0..rows), rows)?;
+        Ok(self.pick(&(0..rows).filter(|&row| evaluation.failure(row).is_none()).collect::<Vec<_>>()))
+    }
+
+    /// The nanoseconds for one evaluation; nothing if there is none to time.
+    fn time(&self, evaluator: &mut Evaluator, passes: usize) -> Result<Option<f64>, BackendError> {
+        if self.rows == 0 {
+            return Ok(None);
+        }
+        let time = evaluator.time(&Operand::points(&self.columns, 0..self.rows), self.rows, passes)?;
+        Ok(time.map(|time| time.as_nanos() as f64 / (self.rows * passes) as f64))
+    }
+}
+
+/// What one backend does in a round.
+enum Round {
+    /// So many passes over distinct inputs.
+    Quick(Pool, usize),
+    /// Each input so many times in a row.
+    Paper(Pool, usize),
+}
+
+impl Round {
+    fn plan(mode: TimingMode, pool: &Pool, evaluator: &mut Evaluator) -> Result<Option<Self>, BackendError> {
+        if mode == TimingMode::Paper {
+            let inputs = pool.survivors(evaluator, PAPER_INPUTS)?;
+            return Ok((inputs.rows > 0).then_some(Self::Paper(inputs, PAPER_REPEATS / MEASURED_ROUNDS)));
+        }
+        let Some(guess) = pool.survivors(evaluator, DISTINCT_INPUTS.0)?.time(evaluator, 1)? else { return Ok(None) };
+        let evaluations = (ROUND.as_nanos() as f64 / guess.max(0.1)) as usize;
+        let inputs = pool.survivors(evaluator, evaluations.clamp(DISTINCT_INPUTS.0, pool.rows))?;
+        Ok(Some(Self::Quick(inputs, (evaluations / pool.rows).max(1))))
+    }
+
+    fn evaluations(&self) -> usize {
+        let (Self::Quick(inputs, times) | Self::Paper(inputs, times)) = self;
+        inputs.rows * times
+    }
+
+    fn time(&self, evaluator: &mut Evaluator, is_warm_up: bool) -> Result<Option<f64>, BackendError> {
+        match *self {
+            Self::Quick(ref inputs, passes) => inputs.time(evaluator, passes),
+            Self::Paper(ref inputs, _) if is_warm_up => inputs.time(evaluator, 1),
+            Self::Paper(ref inputs, repeats) => {
+                let times = (0..inputs.rows).map(|row| inputs.pick(&vec![row; repeats]).time(evaluator, 1));
+                Ok(times.sum::<Result<Option<f64>, _>>()?.map(|sum| sum / inputs.rows as f64))
+            }
+        }
+    }
+}
+
+/// Times the backends that are `wanted` on the expression with this index. One that fails meanwhile gets no row.
+pub fn time(plan: &Plan, bench: &mut Bench, index: usize, wanted: &[bool]) -> Result<Vec<TimingRow>, RunError> {
+    let expression = &plan.entries[index].expression;
+    let rows = match plan.settings.timing {
+        TimingMode::Paper => PAPER_INPUTS,
+        _ => DISTINCT_INPUTS.1.min(MAX_DOUBLES / expression.variables.len().max(1)),
+    };
+    let pool = Pool::draw(bench, index, rows)?;
+    let mut contestants = Vec::new();
+    for ((evaluator, kernel), &is_wanted) in bench.evaluators.iter_mut().zip(&bench.kernels).zip(wanted) {
+        let Some(kernel) = kernel.filter(|_| is_wanted) else { continue };
+        let round =
+            Round::plan(plan.settings.timing, &pool, evaluator).map_err(RunError::of_backend(evaluator.backend()))?;
+        contestants.extend(round.map(|round| (evaluator, kernel, round, Some(Vec::new()))));
+    }
+    for number in 0..WARM_UP_ROUNDS + MEASURED_ROUNDS {
+        for (evaluator, _, round, times) in contestants.iter_mut().filter(|(.., times)| times.is_some()) {
+            let time =
+                round.time(evaluator, number < WARM_UP_ROUNDS).map_err(RunError::of_backend(evaluator.backend()))?;
+            *times = times.take().zip(time).map(|(times, time)| [times, vec![time]].concat());
+        }
+    }
+    let rows = contestants.into_iter().filter_map(|(evaluator, kernel, round, times)| {
+        let [ns_median, ns_min, ns_mean, ns_stddev] =
+            statistics(&mut times?[WARM_UP_ROUNDS..]).map(|ns| (ns * 1e3).round() / 1e3);
+        let (expression, backend) = (expression.name.clone(), evaluator.backend().name.clone());
+        let iterations = (round.evaluations() * MEASURED_ROUNDS) as u64;
+        Some(TimingRow { expression, backend, kernel, ns_median, ns_min, ns_mean, ns_stddev, iterations })
+    });
+    Ok(rows.collect())
+}
+
+/// The median, minimum, mean and sample standard deviation of an odd number of times.
+fn statistics(times: &mut [f64]) -> [f64; 4] {
+    times.sort_by(f64::total_cmp);
+    let mean = times.iter().sum::<f64>() / times.len() as f64;
+    let variance = times.iter().map(|time| (time - mean).powi(2)).sum::<f64>() / (times.len() - 1) as f64;
+    [times[times.len() / 2], times[0], mean, variance.sqrt()]
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn statistics_of_five_rounds() {
+        assert_eq!(super::statistics(&mut [12.0, 2.0, 4.0, 3.0, 4.0]), [4.0, 2.0, 5.0, 4.0]);
+    }
+}

@@ -1,0 +1,121 @@
+//! Seeded awkward doubles, and MPFR as the reference, for the property tests.
+
+use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, LN_2, SQRT_2};
+
+use rand_pcg::{
+    Pcg64,
+    rand_core::{Rng, SeedableRng},
+};
+use rug::{Float, ops::Pow};
+
+use crate::{expression::Operator, numeric::power_of_two};
+
+pub struct Doubles(Pcg64);
+
+impl Doubles {
+    pub fn new(seed: u64) -> Self {
+        Self(Pcg64::seed_from_u64(seed))
+    }
+
+    pub fn below(&mut self, limit: u64) -> u64 {
+        self.0.next_u64() % limit
+    }
+
+    /// Evenly from `[-1, 1]`.
+    pub fn unit(&mut self) -> f64 {
+        self.0.next_u64() as i64 as f64 * power_of_two(-63)
+    }
+
+    /// `x`, or one of its nearest finite neighbours.
+    pub fn near(&mut self, x: f64) -> f64 {
+        let step = if self.below(2) == 0 { f64::next_up } else { f64::next_down };
+        (0..self.below(4)).fold(x, |x, _| step(x)).clamp(f64::MIN, f64::MAX)
+    }
+
+    /// A finite double, often from a place where implementations go wrong.
+    pub fn finite(&mut self) -> f64 {
+        const LANDMARKS: [f64; 18] = [
+            0.0,
+            0.25,
+            0.75,
+            1.0,
+            1.5,
+            4.0,
+            SQRT_2,
+            FRAC_PI_4,
+            LN_2 / 2.0,
+            f64::MIN_POSITIVE,
+            f64::MAX,
+            708.396_418_532_264_1,
+            709.782_712_893_384,
+            745.133_219_101_941_1,
+            800.0,
+            power_of_two(35),
+            // The doubles nearest to a multiple of π/2: of all, and of the small ones.
+            6_381_956_970_095_103.0 * power_of_two(797),
+            45.553_093_477_052,
+        ];
+        let magnitude = match self.below(12) {
+            0 | 1 => f64::from_bits(self.below(f64::INFINITY.to_bits())),
+            2 => f64::from_bits(self.0.next_u64() >> (10 + self.below(54))),
+            3 => f64::MAX * self.unit(),
+            4 => 760.0 * self.unit(),
+            5 | 6 => 5.0 * self.unit(),
+            7 => self.unit() * power_of_two(self.below(140) as i32 - 70),
+            8 => (self.0.next_u64() >> (10 + self.below(54))) as f64 * FRAC_PI_2,
+            9 => power_of_two(self.below(2046) as i32 - 1022),
+            10 => return self.below(41) as f64 / 2.0 - 10.0,
+            _ => LANDMARKS[self.below(LANDMARKS.len() as u64) as usize],
+        };
+        let sign = if self.below(2) == 0 { 1.0 } else { -1.0 };
+        self.near(sign * magnitude)
+    }
+
+    /// A second operand for `x`: often one that cancels it, or takes the result to the ends of the range.
+    pub fn partner(&mut self, x: f64) -> f64 {
+        let aimed = match self.below(12) {
+            0 => x,
+            1 => -x,
+            2 => f64::MAX / x,
+            3 => f64::MIN_POSITIVE * self.unit() / x,
+            4 => 760.0 * self.unit() / libm::log(x.abs()),
+            _ => f64::NAN,
+        };
+        if aimed.is_finite() { self.near(aimed) } else { self.finite() }
+    }
+
+    /// An exponent for `pown`.
+    pub fn exponent(&mut self) -> f64 {
+        let reach = [3, 12, 1100][self.below(3) as usize];
+        self.below(2 * reach + 1) as f64 - reach as f64
+    }
+}
+
+/// The operator by MPFR alone, at the precision of `x`; nothing outside its domain.
+pub fn reference(operator: Operator, x: &Float, y: &Float) -> Option<Float> {
+    let undefined = match operator {
+        Operator::Div => y.is_zero(),
+        Operator::Sqrt => *x < 0,
+        Operator::Log => *x <= 0,
+        Operator::Pow => *x < 0 || x.is_zero() && *y <= 0,
+        Operator::Pown => x.is_zero() && *y < 0,
+        _ => false,
+    };
+    let x = x.clone();
+    (!undefined).then(|| match operator {
+        Operator::Add => x + y,
+        Operator::Sub => x - y,
+        Operator::Mul => x * y,
+        Operator::Div => x / y,
+        Operator::Neg => -x,
+        Operator::Fabs => x.abs(),
+        Operator::Sqrt => x.sqrt(),
+        Operator::Exp => x.exp(),
+        Operator::Log => x.ln(),
+        Operator::Sin => x.sin(),
+        Operator::Cos => x.cos(),
+        Operator::Tan => x.tan(),
+        Operator::Atan => x.atan(),
+        Operator::Pow | Operator::Pown => x.pow(y),
+    })
+}
