@@ -96,7 +96,7 @@ pub const CONTROL: &str = "rust-naive";
 const CRATES: [Crate; 3] = [
     Crate {
         name: "maryada",
-        method: "rounds to nearest, then steps outwards; pads the libm crate's results",
+        method: "directed rounding in software; series, and the libm crate's exp and log stepped outwards",
         licence: "MIT OR Apache-2.0",
         is_default: true,
         open: crates::maryada,

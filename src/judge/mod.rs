@@ -7,7 +7,7 @@ mod width;
 
 use self::width::WidthCounter;
 pub use self::{
-    digest::Digest,
+    digest::{Blocks, Digest, Location},
     tally::{Finding, Tally, Witness},
     verdict::{Verdict, ulps_missed},
     width::Widths,
@@ -77,8 +77,12 @@ impl Judge {
         let mut tally = Tally { environment_changes: evaluation.environment_changes, ..Tally::default() };
         tally.digest = self.path.vectorize(
             #[inline(always)]
-            || Digest::of_results(samples.first, evaluation.bounds.iter()),
+            || Digest::of_results(samples.first, &evaluation.bounds),
         );
+        for &(row, _) in &evaluation.failures {
+            let sample = samples.first + row as u64;
+            tally.digest.merge(&Digest::of_failures(sample..sample + 1));
+        }
         let mut others = Vec::new();
         self.path.vectorize(
             #[inline(always)]

@@ -61,11 +61,8 @@ impl Tally {
         self.findings.get(&(Verdict::Failed, Some(Failure::Hang))).map_or(0, |finding| finding.count)
     }
 
-    /// Counts a sample that comes after all earlier ones, and whose bounds are in the digest already.
+    /// Counts a sample that comes after all earlier ones.
     pub(super) fn record(&mut self, kind: (Verdict, Option<Failure>), witness: Witness) {
-        if kind.0 == Verdict::Failed {
-            self.digest.merge(Digest::of_failures(witness.sample..witness.sample + 1));
-        }
         if kind.1 == Some(Failure::GivenUp) {
             self.given_up += 1;
         } else {
@@ -75,7 +72,7 @@ impl Tally {
 
     /// Counts the failure of a sample that was tried alone.
     pub fn fail(&mut self, sample: u64, point: Vec<f64>, failure: Failure) {
-        self.digest.merge(Digest::of_results(sample, [Bounds::NAN].into_iter()));
+        self.digest.merge(&Digest::of_absent(sample..sample + 1));
         self.record(
             (Verdict::Failed, Some(failure)),
             Witness { sample, point, bounds: Bounds::NAN, ulps_missed: None },
@@ -93,15 +90,14 @@ impl Tally {
     /// Counts `samples` as failed without their having been tried.
     pub fn give_up(&mut self, samples: Range<u64>) {
         self.given_up += samples.clone().count() as u64;
-        self.digest.merge(Digest::of_results(samples.start, samples.clone().map(|_| Bounds::NAN)));
-        self.digest.merge(Digest::of_failures(samples));
+        self.digest.merge(&Digest::of_absent(samples));
     }
 
     /// Adds the record on `later` samples.
     pub fn merge(&mut self, later: Self) {
         self.widths.merge(&later.widths);
         self.given_up += later.given_up;
-        self.digest.merge(later.digest);
+        self.digest.merge(&later.digest);
         self.environment_changes += later.environment_changes;
         for (kind, Finding { count, first, worst }) in later.findings {
             self.add(kind, count, first, worst);

@@ -20,7 +20,7 @@ pub use self::{
         TimingMode,
     },
     platform::Platform,
-    rows::{CorrectnessRow, DigestRow, HistogramRow, Row, TimingRow, ViolationRow, WidthRow},
+    rows::{CorrectnessRow, DigestRow, HistogramRow, InputRow, Row, TimingRow, ViolationRow, WidthRow},
     summary::{Class, Counts, Ranked, Standing},
 };
 

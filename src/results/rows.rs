@@ -130,6 +130,20 @@ tables! {
         inputs_digest: String,
         /// Of the results.
         results_digest: String,
+        /// Of the results, block by block: see [`Blocks`](crate::judge::Blocks).
+        blocks: String,
+    }
+
+    /// Fingerprints of the inputs.
+    InputRow in "inputs.csv" {
+        /// Their kind.
+        inputs: InputKind,
+        /// How many samples they are.
+        samples: u64,
+        /// Of all of them, in hexadecimal.
+        digest: String,
+        /// Block by block.
+        blocks: String,
     }
 
     /// A witness.

@@ -127,7 +127,7 @@ fn probe_backend(plan: &Plan, bench: &mut Bench, index: usize, slot: usize) -> R
 
 impl Judged {
     fn merge(&mut self, samples: &Range<u64>, outcome: Outcome) {
-        self.inputs.merge(outcome.inputs);
+        self.inputs.merge(&outcome.inputs);
         self.effort += outcome.effort;
         self.seconds.merge(outcome.seconds);
         for (record, tally) in self.records.iter_mut().zip(outcome.tallies) {

@@ -11,7 +11,7 @@ use crate::{
     judge::{Tally, Verdict, Widths},
     numeric::{Bounds, Hex},
     oracle::{ExactTier, Overflow},
-    results::{CorrectnessRow, DigestRow, Folder, HistogramRow, ViolationRow, WidthRow},
+    results::{CorrectnessRow, DigestRow, Folder, HistogramRow, InputRow, ViolationRow, WidthRow},
     suite::Entry,
 };
 
@@ -49,9 +49,16 @@ pub fn save(plan: &Plan, index: usize, judged: &Judged, folder: &mut Folder) -> 
         bins.map(move |(ulps_from, ulps_to, count)| row!(HistogramRow of cell { ulps_from, ulps_to, count }))
     }))?;
     folder.append(tallies().map(|(cell, tally)| {
-        let [inputs_digest, results_digest] = [judged.inputs, tally.digest].map(|digest| format!("{:016x}", digest.0));
-        row!(DigestRow of cell { samples, inputs_digest, results_digest })
+        let (inputs_digest, results_digest) = (judged.inputs.total(), tally.digest.total());
+        row!(DigestRow of cell { samples, inputs_digest, results_digest, blocks: tally.digest.blocks().to_string() })
     }))?;
+    folder.append([InputRow {
+        expression: entry.expression.name.clone(),
+        inputs: plan.settings.inputs,
+        samples,
+        digest: judged.inputs.total(),
+        blocks: judged.inputs.blocks().to_string(),
+    }])?;
     folder.append(tallies().flat_map(|(cell, tally)| violations(plan, entry, cell, tally)))?;
 
     let manifest = &mut folder.manifest;

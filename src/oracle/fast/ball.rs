@@ -163,10 +163,10 @@ impl<L: Lanes> Ball<L> {
     fn sqrt(self) -> Self {
         let root = self.mid.hi.sqrt();
         let remainder = (-root).fma(root, self.mid.hi) + self.mid.lo;
-        let underflow = underflow_unless((remainder.abs() + self.radius).eq(0.0), root);
+        let underflow = underflow_unless((remainder.abs() + self.radius).eq(0.0) & self.mid.hi.ge(TINY), root);
         let radius = (remainder.abs().fma(2.0 * UNIT, self.radius) + underflow) / root * SLACK + underflow;
         Self { mid: DoubleDouble::ordered_sum(root, remainder / (root + root)), radius }
-            .known_if(self.is_well_off_zero() & self.mid.hi.ge(TINY))
+            .known_if(self.is_well_off_zero() & self.mid.hi.gt(0.0))
     }
 
     /// Whether the radius is below half the midpoint's size.

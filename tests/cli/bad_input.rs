@@ -1,0 +1,59 @@
+//! Bad input gets one clear message and exit status 2, before anything is written.
+
+use crate::support::Sandbox;
+
+#[test]
+fn mistakes_are_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write("syntax.fpcore", "(FPCore (x)\n  (+ x 1)");
+    sandbox.write("operator.fpcore", "(FPCore (x)\n  (erf x))");
+    sandbox.write("pre.fpcore", "(FPCore (x) x) (FPCore (x) :name \"never\" :pre (and (<= 0 x 1) (< (* x x) 0)) x)");
+    sandbox.write("empty.fpcore", "; nothing");
+    sandbox.write("file", "");
+    sandbox.write("bad.txt", "a: 0 <= 1 <= 2\na: 0 <= 1 + <= 2\n");
+    for (arguments, message) in [
+        ("run --backend rust-fsat", "did you mean `rust-fast`?"),
+        ("run --require bost", "did you mean `boost`?"),
+        ("run --expr divison", "did you mean `division`?"),
+        ("run --suite fpbnch", "did you mean `fpbench`?"),
+        ("run --suite syntax.fpcore", "syntax.fpcore:1:1: this bracket is never closed"),
+        ("run --suite operator.fpcore", "operator.fpcore:2:4: unsupported operator `erf`"),
+        ("run --suite pre.fpcore", "expression `never`: it has almost no valid samples"),
+        ("run --suite empty.fpcore", "empty.fpcore has no FPCore form"),
+        ("run --out file/out", "cannot write to file/out"),
+        ("run --samples 0", "at least one sample"),
+        ("run --samples 1.5", "a whole number"),
+        ("run --label ../up", "letters, digits"),
+        ("run --simd sse9", "this CPU has"),
+        ("run --plugin absent.so", "cannot load the plugin absent.so"),
+        ("run --plugin file", "cannot load the plugin file"),
+        ("explain 'random-*'", "matches 10 expressions"),
+        ("explain division --at a=1", "`b` needs a value"),
+        ("explain division --at a=1 --at b=0", "undefined"),
+        ("explain sqrt --at a=1,5", "not a number"),
+        ("explain sqrt --at x=1", "no variable `x`"),
+        ("verify absent.txt", "cannot verify absent.txt"),
+        ("verify file", "no queries"),
+        ("plugin build absent.hpp --name x -o x.so", "neither a file nor"),
+        ("plugin build bad.txt --name x --suite pre.fpcore -o x.so", "compile"),
+    ] {
+        let outcome = sandbox.expect(2, arguments);
+        assert!(outcome.stderr.contains(message), "{arguments}: {}", outcome.stderr);
+        assert_eq!(outcome.stderr.lines().filter(|line| line.starts_with("error")).count(), 1, "{}", outcome.stderr);
+        assert!(!sandbox.path("results").exists(), "{arguments}");
+    }
+    assert!(sandbox.expect(2, "verify bad.txt").stderr.contains("bad.txt:2:13: expected a number"));
+}
+
+#[test]
+fn an_absent_backend_is_trouble_to_ask_for_and_a_finding_to_require() {
+    let sandbox = Sandbox::new();
+    for backend in sandbox.json("list backends").as_array().unwrap() {
+        let (name, small) = (backend["name"].as_str().unwrap(), "run --expr addition --samples 10 --timing off");
+        let is_good = backend["available"] == true && name != "rust-naive";
+        sandbox.expect(i32::from(!is_good), &format!("{small} --backend rust-fast --require {name}"));
+        if let Some(reason) = backend["reason"].as_str() {
+            assert!(sandbox.expect(2, &format!("{small} --backend {name}")).stderr.contains(reason));
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! Tests that drive the real program, and that hold it against published data and real libraries.
+
+mod bad_input;
+mod explain;
+mod folders;
+mod isolation;
+mod libraries;
+mod paper;
+mod run;
+mod support;

@@ -1,0 +1,141 @@
+use std::{
+    collections::{BTreeMap, HashMap},
+    env, fs,
+    io::Write,
+    path::{Path, PathBuf},
+    process::{Command, Output},
+};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const PROGRAM: &str = env!("CARGO_BIN_EXE_intervalbench");
+
+pub type Row = HashMap<String, String>;
+
+/// An empty folder that commands run in.
+pub struct Sandbox(TempDir);
+
+pub struct Outcome {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl From<Output> for Outcome {
+    fn from(output: Output) -> Self {
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { status: output.status.code().unwrap(), stdout, stderr }
+    }
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    /// The program with `arguments`, which are split as a shell would.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(PROGRAM);
+        command.args(shlex::split(arguments).unwrap()).current_dir(self.0.path());
+        command
+    }
+
+    /// Runs the program, which must exit with `status`.
+    pub fn expect(&self, status: i32, arguments: &str) -> Outcome {
+        let outcome = Outcome::from(self.command(arguments).output().unwrap());
+        assert_eq!(outcome.status, status, "{arguments}\n{}{}", outcome.stdout, outcome.stderr);
+        outcome
+    }
+
+    /// A run without timing, which must succeed.
+    pub fn run(&self, arguments: &str) -> Outcome {
+        self.expect(0, &format!("run --timing off {arguments}"))
+    }
+
+    pub fn json(&self, arguments: &str) -> Value {
+        let arguments = arguments.trim_start_matches("intervalbench ").replacen(' ', " --json ", 1);
+        serde_json::from_str(&self.expect(0, &arguments).stdout).unwrap()
+    }
+
+    pub fn manifest(&self, folder: &str) -> Value {
+        serde_json::from_str(&self.read(&format!("{folder}/manifest.json"))).unwrap()
+    }
+
+    pub fn table(&self, name: &str) -> Vec<Row> {
+        csv::Reader::from_path(self.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
+    }
+
+    /// The one row of a table that is about `expression` and `backend`.
+    pub fn row(&self, name: &str, expression: &str, backend: &str) -> Row {
+        let mut rows = self.table(name);
+        rows.retain(|row| row["expression"] == expression && row["backend"] == backend);
+        assert_eq!(rows.len(), 1, "{name} has {rows:?} for {expression} and {backend}");
+        rows.remove(0)
+    }
+
+    /// Checks that two runs have the same files, but for the manifest and the timings.
+    pub fn assert_same_results(&self, ours: &str, theirs: &str) {
+        let contents = |folder: &str| -> BTreeMap<String, String> {
+            let names = |part: &str| {
+                let entries = fs::read_dir(self.path(folder).join(part)).unwrap();
+                entries.map(|entry| format!("{part}{}", entry.unwrap().file_name().display())).collect::<Vec<_>>()
+            };
+            let files = names("").into_iter().chain(names("queries/"));
+            let files = files.filter(|name| !["manifest.json", "timing.csv", "queries"].contains(&name.as_str()));
+            files.map(|name| (name.clone(), self.read(&format!("{folder}/{name}")))).collect()
+        };
+        let (ours, theirs) = (contents(ours), contents(theirs));
+        assert!(ours.keys().eq(theirs.keys()), "{:?} against {:?}", ours.keys(), theirs.keys());
+        ours.iter().for_each(|(name, text)| assert!(*text == theirs[name], "{name} differs"));
+    }
+
+    /// Whether the program has `backend`. If not, it says that the test is skipped.
+    pub fn has(&self, backend: &str) -> bool {
+        let list = self.json("list backends");
+        let available =
+            list.as_array().unwrap().iter().find(|record| record["name"] == backend).unwrap()["available"] == true;
+        available || skip(&format!("{backend} is not available"))
+    }
+
+    /// Builds `tests/adapters/faulty.hpp` into `NAME.so`, for the expressions of `suite`.
+    pub fn plant(&self, name: &str, suite: &str, flags: &str) {
+        let adapter = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/adapters/faulty.hpp");
+        let mut command = self.command(&format!("plugin build --name {name} --suite {suite} -o {name}.so"));
+        let outcome = Outcome::from(command.arg(adapter).arg(format!("--flags=-O1 {flags}")).output().unwrap());
+        assert_eq!(outcome.status, 0, "{}", outcome.stderr);
+    }
+}
+
+pub fn number(row: &Row, column: &str) -> u64 {
+    row[column].parse().unwrap()
+}
+
+pub fn float(hexadecimal: &str) -> f64 {
+    hexfloat2::parse(hexadecimal).unwrap()
+}
+
+/// Says, past the test harness's capture, that the current test skips something. Returns false.
+pub fn skip(reason: &str) -> bool {
+    writeln!(std::io::stderr(), "SKIPPED in {}: {reason}", std::thread::current().name().unwrap()).unwrap();
+    false
+}
+
+/// A file of the published data beside the checkout. If it is absent, it says that the test is skipped.
+pub fn shared(name: &str) -> Option<PathBuf> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(name);
+    (path.is_file() || skip(&format!("../shared/data/{name} is absent"))).then_some(path)
+}
