@@ -12,11 +12,10 @@ use anyhow::{Result, ensure};
 use cpu_time::ThreadTime;
 use intervalbench::{
     expression::{Expression, Operator, Program, Step},
-    inputs::{CHUNK, InputKind, Sampler, Samples},
+    inputs::{CHUNK, DEFAULT_SEED, InputKind, Sampler, Samples},
     numeric::{SimdPath, pieces, steps_between},
     oracle::{FastKernels, Real},
     results::Results,
-    run::DEFAULT_SEED,
     suite,
 };
 use rival::{Discretization, Expr, Ival, MachineBuilder};

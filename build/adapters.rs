@@ -22,6 +22,11 @@ use crate::{
 pub fn compile_all(out: &Path, kernels: &BTreeMap<String, Program>) -> Result<String> {
     let mut build = cc::Build::new();
     build.cpp(true).opt_level(2).debug(false).warnings(false);
+    // The program should not need MinGW's DLLs.
+    let is_windows = env::var("CARGO_CFG_TARGET_OS")? == "windows";
+    if is_windows {
+        build.cpp_link_stdlib(None);
+    }
     let compiler = build.try_get_compiler().ok().filter(|tool| tool.to_command().arg("--version").output().is_ok());
 
     let (mut found, mut declarations, mut entries) = (Vec::new(), String::new(), String::new());
@@ -52,6 +57,9 @@ pub fn compile_all(out: &Path, kernels: &BTreeMap<String, Program>) -> Result<St
         .collect();
     for (key, archive) in archives {
         link(key, archive, out)?;
+    }
+    if is_windows && !found.is_empty() {
+        println!("cargo::rustc-link-lib=static:-bundle=stdc++");
     }
     let count = NATIVES.len();
     Ok(format!(

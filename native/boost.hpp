@@ -3,6 +3,10 @@
 // Rust's runtime defines `rint` too, and the linker prefers it. On Arm that one ignores the rounding mode.
 #include <cmath>
 #define rint nearbyint
+// On MinGW, Boost would otherwise set the rounding mode of the x87 unit alone, which doubles do not pass through.
+#if defined(__MINGW32__) && !defined(IB_BOOST_AS_SHIPPED)
+#define __USE_ISOC99
+#endif
 #include <boost/numeric/interval.hpp>
 #undef rint
 

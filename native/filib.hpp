@@ -1,5 +1,7 @@
 // fi_lib, through its C interface. It has no power function.
 
+// On Windows the header would otherwise insist on a DLL.
+#define FILIB_DLLEXPORT
 #include <filib/fi_lib.h>
 
 namespace {

@@ -4,6 +4,7 @@ set -euo pipefail
 
 # shellcheck source=scripts/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
+enable_inari_if_possible
 has shellcheck || install_packages "shellcheck:shellcheck:${MINGW_PACKAGE_PREFIX:-}-shellcheck"
 has cppcheck || install_packages "cppcheck:cppcheck:${MINGW_PACKAGE_PREFIX:-}-cppcheck"
 cd "$root"

@@ -91,15 +91,19 @@ install_filibpp() {
   touch "$root/build.rs"
 }
 
+cargo_options=(--locked --manifest-path "$root/Cargo.toml")
+
+# For a build for this machine. inari needs AVX and FMA on x86-64, and nothing on 64-bit Arm.
+enable_inari_if_possible() {
+  local cpu
+  cpu=$(rustc --print cfg -Ctarget-cpu=native)
+  if [[ $cpu == *'target_arch="aarch64"'* ]]; then
+    cargo_options+=(--features inari)
+  elif [[ $cpu == *'target_feature="avx2"'* && $cpu == *'target_feature="fma"'* ]]; then
+    cargo_options+=(--features inari)
+    export RUSTFLAGS="${RUSTFLAGS:+$RUSTFLAGS }-Ctarget-feature=+avx2,+fma"
+  fi
+}
+
 install_system_packages
 [[ -n ${FILIBPP_DIR:-} || -d $cache/filibpp ]] || install_filibpp "$cache/filibpp" "$cxx"
-
-# inari needs AVX and FMA on x86-64, and nothing on 64-bit Arm.
-cargo_options=(--locked --manifest-path "$root/Cargo.toml")
-native_features=$(rustc --print cfg -Ctarget-cpu=native)
-if [[ $native_features == *'target_arch="aarch64"'* ]]; then
-  cargo_options+=(--features inari)
-elif [[ $native_features == *'target_feature="avx2"'* && $native_features == *'target_feature="fma"'* ]]; then
-  cargo_options+=(--features inari)
-  export RUSTFLAGS="${RUSTFLAGS:+$RUSTFLAGS }-Ctarget-feature=+avx2,+fma"
-fi

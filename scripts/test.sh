@@ -4,4 +4,5 @@ set -euo pipefail
 
 # shellcheck source=scripts/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
+enable_inari_if_possible
 exec cargo test "${cargo_options[@]}" "$@"

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use self::{
     evaluator::{Evaluation, Evaluator, Failure, MAX_HANGS},
     library::Description,
-    worker::{WORKER_COMMAND, serve},
+    worker::{RUNNER_VARIABLE, WORKER_COMMAND, launch, serve},
 };
 use self::{library::Library, native::table::NATIVES, worker::Worker};
 use crate::expression::{Operator, Program};

@@ -13,11 +13,10 @@ use super::{
 use crate::{
     explain::Answer,
     expression::{Constant, Expression, suggestion},
-    inputs::{InputKind, Sampler},
+    inputs::{DEFAULT_SEED, InputKind, Sampler},
     numeric::Hex,
     oracle::{ExactTier, FastKernels, Oracle, Overflow, Truth},
     queries::Template,
-    run::DEFAULT_SEED,
 };
 
 /// Show one sample in full: the real value, and each backend's interval and verdict
@@ -126,7 +125,7 @@ fn as_json(expression: &Expression, point: &[f64], truth: Truth, answers: &[(&st
 }
 
 fn as_text(expression: &Expression, point: &[f64], truth: Truth, answers: &[(&str, Option<Answer>)]) -> String {
-    let formula = Template::new(&expression.program).map(|template| template.with_names(&expression.variables));
+    let formula = Template::formula(expression);
     let inputs =
         expression.variables.iter().zip(point).map(|(name, &value)| format!("  {name} = {} ({value:?})\n", Hex(value)));
     let (lo, hi) = (truth.outer.lo, truth.outer.hi);

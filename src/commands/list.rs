@@ -62,23 +62,22 @@ impl List {
 
     fn expressions(&self) -> Result<String> {
         let entries = self.suites.load(&[])?;
-        let formula =
-            |entry: &Entry| Some(Template::new(&entry.expression.program)?.with_names(&entry.expression.variables));
         if self.json {
-            let object = |entry @ Entry { expression, suite, .. }: &Entry| {
+            let object = |Entry { expression, suite, .. }: &Entry| {
                 json!({
                     "name": expression.name,
                     "description": expression.description,
                     "suite": suite,
                     "group": expression.group.name(),
                     "variables": expression.variables,
-                    "formula": formula(entry),
+                    "formula": Template::formula(expression),
                 })
             };
             return Ok(serde_json::to_string_pretty(&Vec::from_iter(entries.iter().map(object)))?);
         }
-        let row = |entry @ Entry { expression, suite, .. }: &Entry| {
-            let formula = console::truncate_str(&formula(entry).unwrap_or_default(), 44, "...").into_owned();
+        let row = |Entry { expression, suite, .. }: &Entry| {
+            let formula =
+                console::truncate_str(&Template::formula(expression).unwrap_or_default(), 44, "...").into_owned();
             [expression.name.clone(), suite.clone(), expression.group.name().into(), formula]
         };
         Ok(table(["name", "suite", "group", "formula"], entries.iter().map(row)))

@@ -1,9 +1,6 @@
 //! `intervalbench run`
 
-use std::{
-    env::consts::{ARCH, OS},
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::Args;
@@ -17,10 +14,10 @@ use super::{
 };
 use crate::{
     backends::{Backend, check_name},
-    inputs::InputKind,
+    inputs::{DEFAULT_SEED, InputKind},
     oracle::FastKernels,
     results::{Folder, Manifest, OracleMode, Results, Settings, TimingMode},
-    run::{DEFAULT_SEED, Plan},
+    run::Plan,
 };
 
 /// Judge, measure and time the backends, and save the results
@@ -72,7 +69,7 @@ pub struct Run {
     queries: u64,
 
     /// A word that tells this run from others on the same platform
-    #[arg(long, value_parser = check_name)]
+    #[arg(long, value_parser = check_name, overrides_with = "label")]
     label: Option<String>,
 
     /// The folder to write. An earlier run there is moved aside [default: results/OS-ARCH[-LABEL]]
@@ -105,9 +102,9 @@ impl Run {
             note(format_args!("the queries will take about {}", DecimalBytes(preview.query_bytes as u64)));
         }
 
-        let label = self.label.as_ref().map(|label| format!("-{label}")).unwrap_or_default();
-        let out = self.out.clone().unwrap_or_else(|| Path::new("results").join(format!("{OS}-{ARCH}{label}")));
-        let folder = self.open(&out, plan.manifest(&known))?;
+        let manifest = plan.manifest(&known);
+        let out = self.out.clone().unwrap_or_else(|| Path::new("results").join(manifest.name()));
+        let folder = self.open(&out, manifest)?;
         plan.execute(folder, &Progress::new())
             .with_context(|| format!("the run in {} is incomplete (--resume continues it)", out.display()))?;
 

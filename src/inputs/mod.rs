@@ -19,6 +19,8 @@ use crate::{
     oracle::{Certainty, Disagreement, FastKernels, Invalid, Oracle, Screening},
 };
 
+/// The seed of a run without `--seed`.
+pub const DEFAULT_SEED: u64 = 1;
 /// The samples in a chunk.
 pub const CHUNK: usize = 8_192;
 /// The exact tier audits one sample in this many, and as large a share of the rejected candidates.

@@ -3,7 +3,7 @@
 use rug::Integer;
 
 use crate::{
-    expression::{Constant, MAX_NESTING, Operator, Program, Step},
+    expression::{Constant, Expression, MAX_NESTING, Operator, Program, Step},
     numeric::Bounds,
 };
 
@@ -88,13 +88,19 @@ impl Template {
         Some(template)
     }
 
-    /// The formula with names for its variables.
-    pub fn with_names(&self, names: &[String]) -> String {
-        let mut text = self.text.clone();
-        for &(offset, variable) in self.holes.iter().rev() {
-            text.replace_range(offset - 1..=offset, &names[variable]);
+    /// An expression's formula with the names of its variables, for people to read.
+    pub fn formula(expression: &Expression) -> Option<String> {
+        Self::new(&expression.program).map(|template| template.with_names(&expression.variables))
+    }
+
+    fn with_names(&self, names: &[String]) -> String {
+        let (mut text, mut written) = (String::new(), 0);
+        for &(offset, variable) in &self.holes {
+            // A name needs none of the brackets around a hole.
+            text.extend([&self.text[written..offset - 1], &names[variable]]);
+            written = offset + 1;
         }
-        text
+        text + &self.text[written..]
     }
 
     /// Appends to `out` the query of each backend's result at `point`.

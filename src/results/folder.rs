@@ -9,7 +9,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{MANIFEST, Manifest, ResultsError, Row, is_ours, read_manifest, rows::TABLES};
+use super::{MANIFEST, Manifest, ResultsError, Row, TimingRow, is_ours, read_manifest, read_records, rows::TABLES};
 use crate::expression::fingerprint;
 
 const LOCK: &str = ".lock";
@@ -127,6 +127,9 @@ impl Folder {
 
     /// Marks the run as complete.
     pub fn finish(mut self) -> Result<(), ResultsError> {
+        for (file, _) in TABLES.iter().filter(|(file, _)| *file != TimingRow::FILE) {
+            self.manifest.checksums.insert((*file).into(), read_records(&self.path.join(file), |_, _| Ok(()))?);
+        }
         self.manifest.complete = true;
         self.checkpoint()?;
         fs::remove_file(self.path.join(LOCK)).map_err(ResultsError::writing(&self.path))

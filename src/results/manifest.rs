@@ -8,7 +8,7 @@ use super::Platform;
 use crate::{
     backends::Backend,
     expression::Operator,
-    inputs::{Effort, InputKind},
+    inputs::{DEFAULT_SEED, Effort, InputKind},
 };
 
 /// The version of the files' formats.
@@ -41,6 +41,8 @@ pub struct Manifest {
     pub cpu_seconds: Phases,
     /// What a resumed run starts from.
     pub progress: Progress,
+    /// Once it is complete, a checksum of the fields of each table but the timings.
+    pub checksums: BTreeMap<String, String>,
 }
 
 /// The options that results depend on.
@@ -109,6 +111,9 @@ pub struct BackendRecord {
     pub operators: Vec<String>,
     /// Why it is not available, and how to add it.
     pub reason: Option<String>,
+    /// The file that it came from, if it is a plugin.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub plugin: Option<String>,
     /// What its check-up before the run found.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
@@ -133,6 +138,7 @@ impl BackendRecord {
                 .map(|operator| operator.name().into())
                 .collect(),
             reason: backend.build.clone().err(),
+            plugin: backend.plugin.as_ref().map(|file| file.display().to_string()),
             warnings: Vec::new(),
         }
     }
@@ -145,6 +151,11 @@ pub struct ExpressionRecord {
     pub name: String,
     /// Its built-in suite or file.
     pub suite: String,
+    /// The suites that `explain` must be given to find it under this name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub found_with: Vec<String>,
+    /// Its formula, unless that is too long to write out.
+    pub formula: Option<String>,
     /// A fingerprint of its formula and precondition.
     pub definition: String,
     /// The trips to the exact tier.
@@ -206,6 +217,32 @@ pub struct Progress {
 }
 
 impl Manifest {
+    /// The name of its platform: `OS-ARCHITECTURE`, and the label if there is one.
+    pub fn name(&self) -> String {
+        let label = self.settings.label.as_ref().map(|label| format!("-{label}")).unwrap_or_default();
+        format!("{}-{}{label}", self.platform.os, self.platform.architecture)
+    }
+
+    /// The record of a backend.
+    pub fn backend(&self, name: &str) -> Option<&BackendRecord> {
+        self.backends.iter().find(|backend| backend.name == name)
+    }
+
+    /// The `explain` command for one of this run's samples, quoted for a POSIX shell.
+    pub fn replay(&self, expression: &ExpressionRecord, backend: &str, sample: u64) -> String {
+        let mut options = vec![("--sample", sample.to_string())];
+        options.extend((self.settings.seed != DEFAULT_SEED).then(|| ("--seed", self.settings.seed.to_string())));
+        options.extend(expression.found_with.iter().map(|suite| ("--suite", suite.clone())));
+        options.extend(self.backend(backend).and_then(|backend| Some(("--plugin", backend.plugin.clone()?))));
+        options.push(("--backend", backend.into()));
+        let options = options.iter().flat_map(|(option, value)| [*option, value]);
+        let words: Vec<&str> = match expression.name.as_str() {
+            name if name.starts_with('-') => options.chain(["--", name]).collect(),
+            name => [name].into_iter().chain(options).collect(),
+        };
+        format!("intervalbench explain {}", shlex::Quoter::new().allow_nul(true).join(words).unwrap_or_default())
+    }
+
     /// The first thing that results depend on in which `other` differs: its name, our value and theirs.
     pub fn difference(&self, other: &Self) -> Option<(String, String, String)> {
         let (ours, theirs) = (self.plan(), other.plan());

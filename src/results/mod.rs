@@ -7,10 +7,15 @@ mod rows;
 mod summary;
 
 use std::{
-    fs, io,
+    fs,
+    hash::Hasher,
+    io,
     path::{Path, PathBuf},
 };
 
+use csv::ByteRecord;
+use fnv::FnvHasher;
+use rayon::prelude::*;
 use serde::Deserialize;
 
 pub use self::{
@@ -38,6 +43,12 @@ pub enum ResultsError {
     /// Another run has it.
     #[error("another run is writing to {0}: wait for it, or choose another folder with --out or --label")]
     Busy(PathBuf),
+    /// It has no manifest.
+    #[error("{0} is not a run of intervalbench: it has no {MANIFEST}")]
+    NoRun(PathBuf),
+    /// Its run did not come to an end.
+    #[error("the run in {0} is incomplete: finish it with `run --resume` and the same options")]
+    Incomplete(PathBuf),
     /// A file is missing, cut short or not what we wrote.
     #[error("{0} is damaged: {1}")]
     Damaged(PathBuf, String),
@@ -89,44 +100,94 @@ fn read_manifest(folder: &Path) -> Result<Manifest, ResultsError> {
     }
 }
 
-/// A saved run.
+/// A complete saved run.
 #[derive(Clone, Debug)]
 pub struct Results {
+    /// What to call it among others.
+    pub name: String,
     /// `manifest.json`
     pub manifest: Manifest,
     /// `correctness.csv`
     pub correctness: Vec<CorrectnessRow>,
     /// `width.csv`
     pub widths: Vec<WidthRow>,
+    /// `width-histogram.csv`
+    pub histograms: Vec<HistogramRow>,
     /// `timing.csv`
     pub timings: Vec<TimingRow>,
+    /// `digests.csv`
+    pub digests: Vec<DigestRow>,
+    /// `inputs.csv`
+    pub inputs: Vec<InputRow>,
     /// `violations.csv`
     pub violations: Vec<ViolationRow>,
 }
 
 impl Results {
-    /// Reads the run in `folder`.
+    /// Reads the run in `folder`, and names it after its platform.
     pub fn load(folder: &Path) -> Result<Self, ResultsError> {
+        if !folder.join(MANIFEST).is_file() {
+            return Err(ResultsError::NoRun(folder.into()));
+        }
         let manifest = read_manifest(folder)?;
+        if !manifest.complete {
+            return Err(ResultsError::Incomplete(folder.into()));
+        }
         Ok(Self {
+            name: manifest.name(),
             correctness: read_table(folder, &manifest)?,
             widths: read_table(folder, &manifest)?,
+            histograms: read_table(folder, &manifest)?,
             timings: read_table(folder, &manifest)?,
+            digests: read_table(folder, &manifest)?,
+            inputs: read_table(folder, &manifest)?,
             violations: read_table(folder, &manifest)?,
             manifest,
         })
     }
+
+    /// Reads several runs, and names them after their folders.
+    pub fn load_all(folders: &[PathBuf]) -> Result<Vec<Self>, ResultsError> {
+        let loaded: Vec<_> = folders.par_iter().map(|folder| Self::load(folder)).collect();
+        let mut runs = loaded.into_iter().collect::<Result<Vec<_>, _>>()?;
+        for (index, (run, folder)) in runs.iter_mut().zip(folders).enumerate() {
+            let is_unique = folders.iter().filter(|other| other.file_name() == folder.file_name()).count() == 1;
+            let name = folder.file_name().filter(|_| is_unique).unwrap_or(folder.as_os_str()).display();
+            run.name =
+                if folders[..index].contains(folder) { format!("{name} ({})", index + 1) } else { name.to_string() };
+        }
+        Ok(runs)
+    }
 }
 
-/// The rows that the manifest counts.
 fn read_table<R: Row>(folder: &Path, manifest: &Manifest) -> Result<Vec<R>, ResultsError> {
-    let path = folder.join(R::FILE);
-    let expected = manifest.progress.rows.get(R::FILE).copied().unwrap_or(0) as usize;
-    match csv::Reader::from_path(&path)
-        .and_then(|reader| reader.into_deserialize().take(expected).collect::<Result<Vec<R>, _>>())
-    {
-        Ok(rows) if rows.len() == expected => Ok(rows),
-        Ok(rows) => Err(ResultsError::Damaged(path, format!("it has {} rows instead of {expected}", rows.len()))),
-        Err(error) => Err(ResultsError::Damaged(path, error.to_string())),
+    let (path, mut rows) = (folder.join(R::FILE), Vec::new());
+    let checksum = read_records(&path, |record, header| record.deserialize(Some(header)).map(|row| rows.push(row)))?;
+    let expected = manifest.progress.rows.get(R::FILE).copied().unwrap_or(0);
+    if rows.len() as u64 != expected {
+        return Err(ResultsError::Damaged(path, format!("it has {} rows instead of {expected}", rows.len())));
     }
+    if R::FILE != TimingRow::FILE && manifest.checksums.get(R::FILE) != Some(&checksum) {
+        return Err(ResultsError::Damaged(path, "it does not match its checksum in the manifest".into()));
+    }
+    Ok(rows)
+}
+
+/// Gives `visit` each record and the header, and returns a checksum of the records' fields. Line ends and quoting,
+/// which git and other tools may change, have no part in it.
+fn read_records(
+    path: &Path,
+    mut visit: impl FnMut(&ByteRecord, &ByteRecord) -> csv::Result<()>,
+) -> Result<String, ResultsError> {
+    let mut read = || {
+        let mut reader = csv::Reader::from_path(path)?;
+        let (header, mut record, mut hasher) =
+            (reader.byte_headers()?.clone(), ByteRecord::new(), FnvHasher::default());
+        while reader.read_byte_record(&mut record)? {
+            record.iter().flat_map(|field| [field, b"\0"]).for_each(|bytes| hasher.write(bytes));
+            visit(&record, &header)?;
+        }
+        Ok(format!("{:016x}", hasher.finish()))
+    };
+    read().map_err(|error: csv::Error| ResultsError::Damaged(path.into(), error.to_string()))
 }

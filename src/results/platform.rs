@@ -5,6 +5,8 @@ use std::env;
 use serde::{Deserialize, Serialize};
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
+use crate::backends::RUNNER_VARIABLE;
+
 /// What may make results differ from another machine's.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Platform {
@@ -37,10 +39,20 @@ impl Platform {
                 .filter(|brand| !brand.is_empty())
                 .unwrap_or("unknown")
                 .into(),
-            emulation: env::var("INTERVALBENCH_EMULATION").ok().filter(|name| !name.is_empty()),
+            emulation: emulation(),
             libm: libm(),
         }
     }
+}
+
+/// The emulator that the user names, or else that starts our workers, or else Wine.
+fn emulation() -> Option<String> {
+    let named = env::var("INTERVALBENCH_EMULATION").ok().filter(|name| !name.is_empty());
+    let runner = env::var(RUNNER_VARIABLE)
+        .ok()
+        .and_then(|runner| Some(runner.split_whitespace().next()?.rsplit('/').next()?.into()));
+    // Wine sets this variable in each of its processes.
+    named.or(runner).or_else(|| (cfg!(windows) && env::var_os("WINECONFIGDIR").is_some()).then(|| "wine".into()))
 }
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]

@@ -7,6 +7,8 @@ mod query_file;
 mod saving;
 mod timing;
 
+use std::{collections::BTreeMap, time::Instant};
+
 use self::{bench::Bench, checkup::Checkup, judging::Crew, query_file::QueryFile};
 use crate::{
     backends::{Backend, BackendError},
@@ -18,9 +20,6 @@ use crate::{
     results::{self, BackendRecord, ExpressionRecord, Folder, Manifest, Platform, ResultsError, Settings, TimingMode},
     suite::Entry,
 };
-
-/// The seed of a run without `--seed`.
-pub const DEFAULT_SEED: u64 = 1;
 
 /// Why a run stopped.
 #[derive(Debug, thiserror::Error)]
@@ -116,9 +115,11 @@ impl Plan {
     /// The manifest of this run before it starts. It lists all `known` backends.
     pub fn manifest(&self, known: &[Backend]) -> Manifest {
         let is_selected = |backend: &Backend| self.backends.iter().any(|selected| selected.name == backend.name);
-        let record = |Entry { expression, suite, .. }: &Entry| ExpressionRecord {
+        let record = |Entry { expression, suite, found_with, .. }: &Entry| ExpressionRecord {
             name: expression.name.clone(),
             suite: suite.clone(),
+            found_with: found_with.clone(),
+            formula: Template::formula(expression),
             definition: format!("{:016x}", expression.definition()),
             ..ExpressionRecord::default()
         };
@@ -133,6 +134,7 @@ impl Plan {
             expressions: self.entries.iter().map(record).collect(),
             cpu_seconds: results::Phases::default(),
             progress: results::Progress::default(),
+            checksums: BTreeMap::new(),
         }
     }
 
@@ -185,7 +187,7 @@ impl Plan {
         for (index, Entry { expression, .. }) in left {
             let given_up = &folder.manifest.expressions[index].given_up;
             let wanted: Vec<bool> = self.backends.iter().map(|backend| !given_up.contains_key(&backend.name)).collect();
-            let clock = std::time::Instant::now();
+            let clock = Instant::now();
             folder.append(timing::time(self, bench, index, &wanted)?)?;
             folder.manifest.cpu_seconds.timing += clock.elapsed().as_secs_f64();
             folder.manifest.progress.timed += 1;

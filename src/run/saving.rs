@@ -11,8 +11,7 @@ use crate::{
     judge::{Tally, Verdict, Widths},
     numeric::{Bounds, Hex},
     oracle::{ExactTier, Overflow},
-    results::{CorrectnessRow, DigestRow, Folder, HistogramRow, InputRow, ViolationRow, WidthRow},
-    suite::Entry,
+    results::{CorrectnessRow, DigestRow, Folder, HistogramRow, InputRow, Manifest, ViolationRow, WidthRow},
 };
 
 /// What every row about one backend on one expression starts with.
@@ -59,7 +58,9 @@ pub fn save(plan: &Plan, index: usize, judged: &Judged, folder: &mut Folder) -> 
         digest: judged.inputs.total(),
         blocks: judged.inputs.blocks().to_string(),
     }])?;
-    folder.append(tallies().flat_map(|(cell, tally)| violations(plan, entry, cell, tally)))?;
+    let witnesses: Vec<_> =
+        tallies().flat_map(|(cell, tally)| violations(&folder.manifest, index, cell, tally)).collect();
+    folder.append(witnesses)?;
 
     let manifest = &mut folder.manifest;
     manifest.cpu_seconds.merge(judged.seconds);
@@ -104,7 +105,7 @@ fn width(cell: &Cell, widths: &Widths) -> WidthRow {
     })
 }
 
-fn violations(plan: &Plan, entry: &Entry, cell: &Cell, tally: &Tally) -> Vec<ViolationRow> {
+fn violations(manifest: &Manifest, index: usize, cell: &Cell, tally: &Tally) -> Vec<ViolationRow> {
     let mut rows = Vec::new();
     for (&(verdict, failure), finding) in &tally.findings {
         let worst = (finding.worst.sample != finding.first.sample).then_some(("worst", &finding.worst));
@@ -124,24 +125,9 @@ fn violations(plan: &Plan, entry: &Entry, cell: &Cell, tally: &Tally) -> Vec<Vio
                 true_lo: Hex(truth.lo),
                 true_hi: Hex(truth.hi),
                 ulps_missed: witness.ulps_missed,
-                replay: replay(plan, entry, cell.backend, witness.sample),
+                replay: manifest.replay(&manifest.expressions[index], &cell.backend.name, witness.sample),
             }));
         }
     }
     rows
-}
-
-/// The `explain` command for a sample, quoted for a POSIX shell.
-fn replay(plan: &Plan, entry: &Entry, backend: &Backend, sample: u64) -> String {
-    let mut options = vec![("--sample", sample.to_string())];
-    options.extend((plan.settings.seed != super::DEFAULT_SEED).then(|| ("--seed", plan.settings.seed.to_string())));
-    options.extend(entry.found_with.iter().map(|suite| ("--suite", suite.clone())));
-    options.extend(backend.plugin.iter().map(|file| ("--plugin", file.display().to_string())));
-    options.push(("--backend", backend.name.clone()));
-    let options = options.iter().flat_map(|(option, value)| [*option, value]);
-    let words: Vec<&str> = match entry.expression.name.as_str() {
-        name if name.starts_with('-') => options.chain(["--", name]).collect(),
-        name => [name].into_iter().chain(options).collect(),
-    };
-    format!("intervalbench explain {}", shlex::try_join(words).expect("neither names nor arguments hold a NUL"))
 }

@@ -3,7 +3,7 @@
 use super::*;
 use crate::{
     expression::Operator,
-    inputs::InputKind,
+    inputs::{DEFAULT_SEED, InputKind},
     numeric::{Register, power_of_two},
     oracle::StepFunction,
     results::{OracleMode, Results},
@@ -39,7 +39,7 @@ fn run(expression: &str, step: StepFunction) -> (Result<(), RunError>, bool) {
     };
     let out = tempfile::tempdir().unwrap();
     let (folder, _) = Folder::create(out.path(), plan.manifest(&plan.backends)).unwrap();
-    (plan.execute(folder, &Silent), Results::load(out.path()).unwrap().manifest.complete)
+    (plan.execute(folder, &Silent), Results::load(out.path()).is_ok())
 }
 
 fn sound(path: SimdPath, operator: Operator, operands: [&Register<3>; 2], target: &mut Register<3>) {

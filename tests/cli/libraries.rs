@@ -8,11 +8,10 @@ use intervalbench::{
         installed::Installed,
         table::NATIVES,
     },
-    inputs::{InputKind, Sampler, Samples},
+    inputs::{DEFAULT_SEED, InputKind, Sampler, Samples},
     judge::Digest,
     numeric::{BoundsColumn, Hex, SimdPath},
     oracle::FastKernels,
-    run::DEFAULT_SEED,
     suite,
 };
 

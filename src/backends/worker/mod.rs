@@ -16,11 +16,15 @@ use std::{
     time::Duration,
 };
 
-pub use self::{process::WORKER_COMMAND, protocol::Recipe, server::serve};
 use self::{
     process::{Death, Process},
     protocol::{Reply, Request},
     shared::{Header, Samples, Shape, status, write_operands},
+};
+pub use self::{
+    process::{RUNNER_VARIABLE, WORKER_COMMAND, launch},
+    protocol::Recipe,
+    server::serve,
 };
 use super::{BackendError, Description, Evaluation, Failure, MAX_HANGS, Source};
 use crate::numeric::{Bounds, Operand};

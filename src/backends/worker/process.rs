@@ -4,6 +4,7 @@ use std::{
     env,
     fs::File,
     io::{self, BufReader},
+    path::Path,
     process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio},
     sync::atomic::Ordering::Relaxed,
 };
@@ -16,6 +17,18 @@ use crate::backends::Failure;
 
 /// The hidden command that makes this program a worker.
 pub const WORKER_COMMAND: &str = "worker";
+
+/// The environment variable with the command that starts a program of this platform, where the system cannot by itself.
+pub const RUNNER_VARIABLE: &str = "INTERVALBENCH_RUNNER";
+
+/// A command that starts `program`, through the emulator that [`RUNNER_VARIABLE`] names if it is set.
+pub fn launch(program: &Path) -> Command {
+    let runner = env::var(RUNNER_VARIABLE).unwrap_or_default();
+    let mut words = runner.split_whitespace().map(Path::new).chain([program]);
+    let mut command = Command::new(words.next().unwrap_or(program));
+    command.args(words);
+    command
+}
 
 /// How a worker ended.
 #[derive(Clone, Copy, Debug)]
@@ -38,7 +51,7 @@ impl Process {
     pub fn spawn(shared: &File, progress: &Progress) -> io::Result<Self> {
         progress.crossings.store(0, Relaxed);
         progress.hung.store(false, Relaxed);
-        let mut child = Command::new(env::current_exe()?)
+        let mut child = launch(&env::current_exe()?)
             .arg(WORKER_COMMAND)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
