@@ -1,10 +1,11 @@
 //! A benchmark that tells which interval arithmetic library to trust on a platform.
 //!
-//! Data flows one way: [`expression`] → [`inputs`] → [`backends`] → [`judge`], with the [`oracle`] → [`results`].
-//! [`run`] drives that flow, [`commands`] is the command line, and [`numeric`] is the arithmetic beneath.
+//! Data flows one way: [`expression`] → [`inputs`] → [`backends`] → [`judge`], with the [`oracle`] → [`results`] →
+//! [`compare`] and [`report`]. [`run`] drives that flow, [`commands`] is the command line, and [`numeric`] is the arithmetic beneath.
 
 pub mod backends;
 pub mod commands;
+pub mod compare;
 pub mod explain;
 pub mod expression;
 pub mod inputs;
@@ -13,6 +14,7 @@ pub mod numeric;
 pub mod oracle;
 mod parallel;
 pub mod queries;
+pub mod report;
 pub mod results;
 pub mod run;
 pub mod suite;

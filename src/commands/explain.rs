@@ -8,7 +8,7 @@ use super::{
     Ending,
     options::{Backends, Suites, parse_count},
     print,
-    terminal::{counted, note, table},
+    terminal::{note, table},
 };
 use crate::{
     explain::Answer,
@@ -17,6 +17,7 @@ use crate::{
     numeric::Hex,
     oracle::{ExactTier, FastKernels, Oracle, Overflow, Truth},
     queries::Template,
+    results::counted,
 };
 
 /// Show one sample in full: the real value, and each backend's interval and verdict

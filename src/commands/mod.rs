@@ -1,9 +1,12 @@
 //! The command line. Only this layer prints.
 
+mod compare;
+mod document;
 mod explain;
 mod list;
 mod options;
 mod plugin;
+mod report;
 mod run;
 mod summary;
 mod terminal;
@@ -29,6 +32,8 @@ struct Cli {
 #[derive(Debug, Subcommand)]
 enum Command {
     Run(run::Run),
+    Compare(compare::Compare),
+    Report(report::Report),
     Verify(verify::Verify),
     List(list::List),
     Explain(explain::Explain),
@@ -50,6 +55,8 @@ pub fn main() -> ExitCode {
     let command = Cli::parse().command;
     let execute = move || match command {
         Command::Run(run) => run.execute(),
+        Command::Compare(compare) => compare.execute(),
+        Command::Report(report) => report.execute(),
         Command::Verify(verify) => verify.execute(),
         Command::List(list) => list.execute(),
         Command::Explain(explain) => explain.execute(),

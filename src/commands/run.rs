@@ -9,7 +9,7 @@ use indicatif::DecimalBytes;
 use super::{
     Ending,
     options::{self, Backends, Jobs, Suites, parse_count},
-    print, summary,
+    print, report, summary,
     terminal::{Progress, note},
 };
 use crate::{
@@ -110,7 +110,8 @@ impl Run {
 
         let results = Results::load(&out)?;
         print(summary::render(&results))?;
-        print(format_args!("Results are in {}", out.display()))?;
+        report::write(std::slice::from_ref(&results), &out.join("report.html"))?;
+        print(format_args!("Results are in {}; report.html there shows them in full.", out.display()))?;
         Ok(gate(&required, &results))
     }
 

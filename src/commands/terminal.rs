@@ -1,6 +1,6 @@
 //! Notes, progress bars and tables.
 
-use std::{array, fmt::Display, io::Write, time::Duration};
+use std::{fmt::Display, io::Write, time::Duration};
 
 use console::{Alignment, measure_text_width, pad_str, style};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -47,17 +47,19 @@ impl Observer for Progress {
 }
 
 /// Rows in aligned columns, under a bold header.
-pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
-    let rows: Vec<_> = [header.map(|title| style(title).bold().to_string())].into_iter().chain(rows).collect();
-    let widths: [usize; N] =
-        array::from_fn(|column| rows.iter().map(|row| measure_text_width(&row[column])).fold(0, usize::max));
-    let line = |row: &[String; N]| {
-        String::from_iter(row.iter().zip(widths).map(|(cell, width)| pad_str(cell, width + 2, Alignment::Left, None)))
+pub fn table(
+    header: impl IntoIterator<Item: Display>,
+    rows: impl IntoIterator<Item: IntoIterator<Item: Display>>,
+) -> String {
+    let header: Vec<String> = header.into_iter().map(|title| style(title).bold().to_string()).collect();
+    let mut widths = vec![0; header.len()];
+    let rows = rows.into_iter().map(|row| row.into_iter().map(|cell| cell.to_string()).collect());
+    let rows: Vec<Vec<String>> = [header].into_iter().chain(rows).collect();
+    for row in &rows {
+        widths.iter_mut().zip(row).for_each(|(width, cell)| *width = measure_text_width(cell).max(*width));
+    }
+    let line = |row: &Vec<String>| {
+        String::from_iter(row.iter().zip(&widths).map(|(cell, width)| pad_str(cell, width + 2, Alignment::Left, None)))
     };
     Vec::from_iter(rows.iter().map(|row| line(row).trim_end().to_owned())).join("\n")
-}
-
-/// A count with its noun, as in "1 sample" and "1,000 samples".
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
 }

@@ -16,9 +16,12 @@ use super::{
     Ending, STACK_SIZE,
     options::Jobs,
     print,
-    terminal::{self, counted, table},
+    terminal::{self, table},
 };
-use crate::queries::{self, Judgement, Line};
+use crate::{
+    queries::{self, Judgement, Line},
+    results::counted,
+};
 
 /// The malformed lines after which the input is evidently not made of queries.
 const MAX_MALFORMED: u64 = 20;

@@ -223,6 +223,19 @@ impl Manifest {
         format!("{}-{}{label}", self.platform.os, self.platform.architecture)
     }
 
+    /// What there is to know about its machine, each fact with its name.
+    pub fn machine_facts(&self) -> [(&'static str, String); 6] {
+        let Platform { os, architecture, cpu, emulation, libm, .. } = self.platform.clone();
+        [
+            ("OS", os),
+            ("architecture", architecture),
+            ("CPU", cpu),
+            ("emulation", emulation.unwrap_or_else(|| "none".into())),
+            ("libm", libm),
+            ("intervalbench", self.tool_version.clone()),
+        ]
+    }
+
     /// The record of a backend.
     pub fn backend(&self, name: &str) -> Option<&BackendRecord> {
         self.backends.iter().find(|backend| backend.name == name)

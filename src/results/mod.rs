@@ -3,6 +3,7 @@
 mod folder;
 mod manifest;
 mod platform;
+mod remarks;
 mod rows;
 mod summary;
 
@@ -25,6 +26,7 @@ pub use self::{
         TimingMode,
     },
     platform::Platform,
+    remarks::{Remark, counted, figure},
     rows::{CorrectnessRow, DigestRow, HistogramRow, InputRow, Row, TimingRow, ViolationRow, WidthRow},
     summary::{Class, Counts, Ranked, Standing},
 };

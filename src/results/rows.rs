@@ -179,6 +179,14 @@ tables! {
     }
 }
 
+impl CorrectnessRow {
+    /// Each verdict other than `enclosed` that some sample has, and how many do.
+    pub fn faults(&self) -> impl Iterator<Item = (Verdict, u64)> + use<> {
+        let verdicts = [Verdict::Missed, Verdict::Empty, Verdict::Failed, Verdict::Undecided];
+        verdicts.into_iter().zip([self.missed, self.empty, self.failed, self.undecided]).filter(|&(_, count)| count > 0)
+    }
+}
+
 /// Keeps a name from being taken for a formula by a spreadsheet, with an apostrophe that reading drops again.
 mod inert {
     use serde::{Deserialize, Deserializer, Serializer};

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use serde::Serialize;
+
 use super::{CorrectnessRow, Results};
 use crate::expression::Group;
 
@@ -30,7 +32,7 @@ impl Class {
 }
 
 /// A backend's verdicts on some expressions.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Counts {
     /// The expressions that it supports.
     pub expressions: u64,
@@ -60,7 +62,7 @@ impl<'a> FromIterator<&'a CorrectnessRow> for Counts {
 }
 
 /// A figure, of which less is better, and its place among the backends'.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Ranked {
     /// The figure.
     pub value: f64,
@@ -69,7 +71,7 @@ pub struct Ranked {
 }
 
 /// One backend's row of the summary.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Standing {
     /// Its name.
     pub backend: String,
@@ -82,7 +84,9 @@ pub struct Standing {
     /// The geometric mean of its median widths in ulps, each taken as at least 1: over the expressions that are
     /// rational, and over the others.
     pub widths: [Option<Ranked>; 2],
-    /// The mean of its nanoseconds for one evaluation.
+    /// The same over all expressions.
+    pub width: Option<Ranked>,
+    /// The mean of its nanoseconds for one evaluation, unless they are emulated.
     pub speed: Option<Ranked>,
 }
 
@@ -101,13 +105,22 @@ impl Results {
             .iter()
             .map(|row| (row.expression.as_str(), row.group.ends_with(Group::Arithmetic.name())))
             .collect();
-        let widths = [true, false].map(|rational| {
-            let rows = self.widths.iter().filter(|row| is_rational.get(row.expression.as_str()) == Some(&rational));
+        let [rational, other, all] = [Some(true), Some(false), None].map(|rational| {
+            let rows = self
+                .widths
+                .iter()
+                .filter(|row| rational.is_none() || is_rational.get(&*row.expression).copied() == rational);
             // The few results that a wrong backend gets right by luck say nothing about its width.
             let rows = rows.filter(|row| 2 * row.enclosed > self.manifest.settings.samples);
             rank(rows.map(|row| (&*row.backend, &*row.expression, (row.ulps_median.max(1) as f64).ln())), f64::exp)
         });
-        let speeds = rank(self.timings.iter().map(|row| (&*row.backend, &*row.expression, row.ns_median)), |mean| mean);
+        let speeds = rank(
+            self.timings
+                .iter()
+                .filter(|_| self.manifest.platform.emulation.is_none())
+                .map(|row| (&*row.backend, &*row.expression, row.ns_median)),
+            |mean| mean,
+        );
         let standing = |backend: &str| {
             let rows = || self.correctness.iter().filter(|row| row.backend == backend);
             Standing {
@@ -120,7 +133,8 @@ impl Results {
                     .iter()
                     .filter(|expression| expression.given_up.contains_key(backend))
                     .count(),
-                widths: widths.each_ref().map(|ranks| ranks.get(backend).copied()),
+                widths: [&rational, &other].map(|ranks| ranks.get(backend).copied()),
+                width: all.get(backend).copied(),
                 speed: speeds.get(backend).copied(),
             }
         };

@@ -1,0 +1,181 @@
+//! `intervalbench compare`
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::{Args, ValueEnum};
+
+use super::{
+    Ending,
+    document::{self, Block},
+    print,
+    terminal::note,
+};
+use crate::{
+    compare::{Agreement, Comparison, Difference, Pair, TimingRatio},
+    results::{Results, counted},
+};
+
+/// Show what differs between saved runs: bits, verdicts, widths, timings and set-ups
+#[derive(Debug, Args)]
+#[command(after_help = "Exit status: 0 if the backends give the same bits, 1 if not, 2 if the runs cannot be compared.
+
+Examples:
+  intervalbench compare results/linux-x86_64 results/macos-aarch64
+  intervalbench compare results/*/ --backend boost --format markdown
+  intervalbench compare results/before results/after --backend mine --max-slowdown 1.2")]
+pub struct Compare {
+    /// Two or more folders that `run` wrote
+    #[arg(value_name = "DIR", num_args = 2.., required = true)]
+    folders: Vec<PathBuf>,
+
+    /// Only this backend. Repeatable [default: all]
+    #[arg(long = "backend", value_name = "NAME", value_delimiter = ',')]
+    backends: Vec<String>,
+
+    /// How to print the comparison
+    #[arg(long, default_value = "text")]
+    format: Format,
+
+    /// Also exit 1 if a backend takes more than this many times as long as in the first run, and that is beyond noise
+    #[arg(long, value_name = "RATIO", value_parser = parse_ratio)]
+    max_slowdown: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Format {
+    Text,
+    Markdown,
+    Json,
+}
+
+fn parse_ratio(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|ratio| (1.0..f64::INFINITY).contains(ratio))
+        .ok_or("expected a ratio of 1 or more, such as 1.2")
+}
+
+impl Compare {
+    pub(super) fn execute(self) -> Result<Ending> {
+        let chosen =
+            if self.backends.iter().any(|name| name.eq_ignore_ascii_case("all")) { &[] } else { &self.backends[..] };
+        let comparison = Comparison::of(&Results::load_all(&self.folders)?, chosen)?;
+        let against_first: Vec<_> =
+            comparison.timings.iter().filter(|timing| timing.platforms[0] == comparison.platforms[0]).collect();
+        ensure!(
+            self.max_slowdown.is_none() || !against_first.is_empty(),
+            "--max-slowdown needs timings in the first run and in another, neither of them emulated"
+        );
+        print(match self.format {
+            Format::Text => document::as_text(&blocks(&comparison)),
+            Format::Markdown => document::as_markdown(&blocks(&comparison)),
+            Format::Json => serde_json::to_string_pretty(&comparison)?,
+        })?;
+        let mut ending = if comparison.identical { Ending::Done } else { Ending::Finding };
+        for TimingRatio { backend, platforms: [first, other], ratio, significant, .. } in against_first {
+            if *significant && self.max_slowdown.is_some_and(|limit| *ratio > limit) {
+                note(format_args!("{backend} takes {ratio:.2} times as long in {other} as in {first}"));
+                ending = Ending::Finding;
+            }
+        }
+        Ok(ending)
+    }
+}
+
+fn blocks(comparison: &Comparison) -> Vec<Block> {
+    let by_platform = |first: &str| [first.to_owned()].into_iter().chain(comparison.platforms.clone()).collect();
+    let matrix = comparison
+        .backends
+        .iter()
+        .map(|row| [row.name.clone()].into_iter().chain(row.platforms.iter().map(Agreement::to_string)).collect());
+    let mut blocks =
+        vec![Block::Table(by_platform("backend"), matrix.collect(), None), Block::Paragraph(answer(comparison))];
+    let mut section = |title, block: Block| match &block {
+        Block::Table(_, rows, _) if rows.is_empty() => {}
+        Block::List(items) if items.is_empty() => {}
+        _ => blocks.extend([Block::Heading(title), block]),
+    };
+
+    let absences = comparison.backends.iter().flat_map(|row| {
+        row.platforms.iter().zip(&comparison.platforms).filter_map(move |(agreement, platform)| match agreement {
+            Agreement::Unavailable { reason } => Some(format!("{} on {platform}: {reason}", row.name)),
+            _ => None,
+        })
+    });
+    section("Not available", Block::List(absences.collect()));
+    let verdicts = comparison.verdicts.iter().map(|change| (&change.pair, change.verdicts.clone()));
+    section("Verdicts that changed", pair_table(["in the reference", "there"], verdicts));
+    let widths = comparison.widths.iter().map(|shift| (&shift.pair, shift.ulps_median.map(|ulps| ulps.to_string())));
+    section("Median widths that shifted", pair_table(["ulps in the reference", "ulps there"], widths));
+    let header = ["backend", "platform", "against", "time", "noise", "largest change"].map(String::from);
+    section(
+        "Timings (* marks a ratio beyond the noise)",
+        Block::Table(header.into(), comparison.timings.iter().map(timing).collect(), None),
+    );
+    let setups = comparison.setups.iter().map(|difference| {
+        let of = if difference.backends.is_empty() {
+            String::new()
+        } else {
+            format!(" of {}", difference.backends.join(", "))
+        };
+        let values = difference
+            .values
+            .iter()
+            .zip(&comparison.platforms)
+            .filter_map(|(value, platform)| Some(format!("{platform}: {}", value.as_ref()?)));
+        format!("{}{of}. {}", difference.fact, Vec::from_iter(values).join("; "))
+    });
+    section("What differs in the set-ups", Block::List(setups.collect()));
+    let samples = comparison.differences.iter().map(|difference| (&difference.pair, sample(difference)));
+    section("Samples that differ", pair_table(["sample", COMMAND], samples));
+    section("Left out", Block::List(comparison.left_out.clone()));
+    blocks
+}
+
+const COMMAND: &str = "to run on both";
+
+fn answer(comparison: &Comparison) -> String {
+    let sentence = |identical, lead: &str| {
+        let rows = comparison.backends.iter().filter(|row| row.identical == Some(identical));
+        let names: Vec<&str> = rows.map(|row| row.name.as_str()).collect();
+        (!names.is_empty()).then(|| format!("{lead}: {}.", names.join(", ")))
+    };
+    Vec::from_iter([sentence(true, "The same bits"), sentence(false, "Different bits")].into_iter().flatten()).join(" ")
+}
+
+fn pair_table<'a>(titles: [&str; 2], rows: impl Iterator<Item = (&'a Pair, [String; 2])>) -> Block {
+    let header = ["backend", "expression", "platform", "reference", titles[0], titles[1]].map(String::from);
+    let row = |(Pair { backend, expression, platforms: [reference, other], .. }, cells): (&Pair, [String; 2])| {
+        [backend, expression, other, reference].map(String::clone).into_iter().chain(cells).collect()
+    };
+    Block::Table(header.into(), rows.map(row).collect(), Some(COMMAND))
+}
+
+fn sample(Difference { among: [first, last], commands, .. }: &Difference) -> [String; 2] {
+    match commands {
+        Some([ours, theirs]) if ours == theirs => [first.to_string(), ours.clone()],
+        Some([ours, theirs]) => [first.to_string(), format!("{theirs}  # and on the reference: {ours}")],
+        None => [
+            format!("some of {first} to {last}"),
+            format!("intervalbench run ... --queries {}  # and diff the queries", last + 1),
+        ],
+    }
+}
+
+fn timing(timing: &TimingRatio) -> Vec<String> {
+    let TimingRatio { backend, platforms: [reference, other], expressions, ratio, noise, significant, extreme } =
+        timing;
+    vec![
+        backend.clone(),
+        other.clone(),
+        reference.clone(),
+        format!(
+            "{ratio:.2}x{} over {}",
+            if *significant { " *" } else { "" },
+            counted(*expressions as u64, "expression")
+        ),
+        format!("{:.0}%", (noise - 1.0) * 100.0),
+        extreme.as_ref().map_or("-".into(), |(name, ratio)| format!("{ratio:.2}x * on {name}")),
+    ]
+}

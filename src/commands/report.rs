@@ -1,0 +1,38 @@
+//! `intervalbench report`
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+use clap::Args;
+
+use super::{Ending, print};
+use crate::{report, results::Results};
+
+/// Write one HTML page, with the paper's tables and figures, from saved runs
+#[derive(Debug, Args)]
+#[command(after_help = "Example:
+  intervalbench report results/linux-x86_64 results/macos-aarch64 -o report.html")]
+pub struct Report {
+    /// Folders that `run` wrote
+    #[arg(value_name = "DIR", required = true)]
+    folders: Vec<PathBuf>,
+
+    /// The page to write. It needs no other file and no network
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+}
+
+impl Report {
+    pub(super) fn execute(self) -> Result<Ending> {
+        write(&Results::load_all(&self.folders)?, &self.output)?;
+        print(format_args!("Wrote {}", self.output.display()))?;
+        Ok(Ending::Done)
+    }
+}
+
+pub fn write(runs: &[Results], output: &Path) -> Result<()> {
+    fs::write(output, report::render(runs)?).with_context(|| format!("cannot write to {}", output.display()))
+}

@@ -1,0 +1,259 @@
+//! What differs between saved runs.
+//!
+//! Each backend's results on each expression are held against those of a reference: the run with the most samples, or
+//! the first of those. Every other run's samples are a prefix of the reference's, so no difference between any two runs
+//! goes unseen.
+
+mod cell;
+mod setups;
+mod timing;
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    fmt,
+};
+
+use serde::Serialize;
+
+use self::cell::Index;
+pub use self::{
+    cell::{Difference, Pair, VerdictChange, WidthShift},
+    setups::SetupDifference,
+    timing::TimingRatio,
+};
+use crate::{
+    expression::suggestion,
+    judge::Blocks,
+    results::{DigestRow, Results},
+};
+
+/// Why runs cannot be compared.
+#[derive(Debug, thiserror::Error)]
+pub enum CompareError {
+    /// Two runs did not have the same inputs: their names, and why.
+    #[error("{0} and {1} cannot be compared: {2}")]
+    Inputs(String, String, String),
+    /// A run contradicts itself.
+    #[error("{0} is damaged: {1}")]
+    Damaged(String, String),
+    /// A chosen backend is not in two runs.
+    #[error("no two of the runs have results of `{0}` on the same expression{1}")]
+    NoSuchBackend(String, String),
+    /// The runs have nothing in common.
+    #[error("{0} shares no expression and backend with the other runs")]
+    NothingShared(String),
+}
+
+/// How one backend fared on one platform.
+#[derive(Clone, Debug, Serialize)]
+#[serde(tag = "status", rename_all = "kebab-case")]
+pub enum Agreement {
+    /// The others were held against it.
+    Reference {
+        /// On how many expressions.
+        expressions: usize,
+    },
+    /// It gave the reference's bits.
+    Identical {
+        /// On how many expressions.
+        expressions: usize,
+    },
+    /// It did not.
+    Different {
+        /// On how many expressions it was compared.
+        expressions: usize,
+        /// On how many of them it differs.
+        different: usize,
+    },
+    /// No other run has it on the same expressions.
+    Alone,
+    /// It was not chosen for that run.
+    NotRun,
+    /// The program there did not have it.
+    Unavailable {
+        /// Why not.
+        reason: String,
+    },
+}
+
+impl fmt::Display for Agreement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Reference { .. } => f.write_str("reference"),
+            Self::Identical { expressions } => write!(f, "identical on all {expressions}"),
+            Self::Different { expressions, different } => write!(f, "differs on {different} of {expressions}"),
+            Self::Alone => f.write_str("only here"),
+            Self::NotRun => f.write_str("not run"),
+            Self::Unavailable { .. } => f.write_str("not available"),
+        }
+    }
+}
+
+/// A row of the matrix.
+#[derive(Clone, Debug, Serialize)]
+pub struct BackendAgreement {
+    /// The backend.
+    pub name: String,
+    /// Whether it gave the same bits everywhere; nothing if it was not compared.
+    pub identical: Option<bool>,
+    /// For each platform.
+    pub platforms: Vec<Agreement>,
+}
+
+/// All that differs between some runs.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Comparison {
+    /// Whether all that was compared has the same bits.
+    pub identical: bool,
+    /// The names of the runs.
+    pub platforms: Vec<String>,
+    /// The matrix of backend by platform.
+    pub backends: Vec<BackendAgreement>,
+    /// Where bits differ.
+    pub differences: Vec<Difference>,
+    /// Where verdicts do.
+    pub verdicts: Vec<VerdictChange>,
+    /// Where median widths do.
+    pub widths: Vec<WidthShift>,
+    /// How timings relate.
+    pub timings: Vec<TimingRatio>,
+    /// What differs in the machines and the builds.
+    pub setups: Vec<SetupDifference>,
+    /// What could not be compared, and why.
+    pub left_out: Vec<String>,
+}
+
+/// What was done with one backend's expressions on one platform.
+#[derive(Clone, Copy, Debug, Default)]
+struct Use {
+    as_reference: usize,
+    compared: usize,
+    different: usize,
+}
+
+impl Comparison {
+    /// Compares the `chosen` backends of `runs`, or all if none is chosen.
+    pub fn of(runs: &[Results], chosen: &[String]) -> Result<Self, CompareError> {
+        let indices = runs.iter().map(Index::new).collect::<Result<Vec<_>, _>>()?;
+        cell::check_inputs(&indices)?;
+        let mut comparison = Self { platforms: runs.iter().map(|run| run.name.clone()).collect(), ..Self::default() };
+        let mut is_used = vec![false; runs.len()];
+        for name in backend_names(runs) {
+            if chosen.is_empty() || chosen.iter().any(|chosen| chosen.eq_ignore_ascii_case(name)) {
+                let uses = comparison.compare_backend(&indices, name);
+                is_used
+                    .iter_mut()
+                    .zip(&uses)
+                    .for_each(|(is_used, used)| *is_used |= used.as_reference + used.compared > 0);
+                comparison.add_row(runs, name, &uses);
+            }
+        }
+        let compared: Vec<&str> =
+            comparison.backends.iter().filter(|row| row.identical.is_some()).map(|row| &*row.name).collect();
+        if let Some(name) =
+            chosen.iter().find(|name| !compared.iter().any(|compared| compared.eq_ignore_ascii_case(name)))
+        {
+            let others = backend_names(runs).into_iter().filter(|known| !known.eq_ignore_ascii_case(name));
+            let is_known = backend_names(runs).iter().any(|known| known.eq_ignore_ascii_case(name));
+            return Err(CompareError::NoSuchBackend(
+                name.clone(),
+                if is_known { String::new() } else { suggestion(name, others) },
+            ));
+        }
+        if let Some(unused) = is_used.iter().position(|&is_used| !is_used).filter(|_| chosen.is_empty()) {
+            return Err(CompareError::NothingShared(runs[unused].name.clone()));
+        }
+        comparison.timings = compared.iter().flat_map(|backend| timing::ratios(runs, backend)).collect();
+        comparison.setups = setups::differences(runs, &compared);
+        comparison.left_out = left_out(runs, &comparison.backends);
+        comparison.identical = comparison.differences.is_empty();
+        Ok(comparison)
+    }
+
+    fn compare_backend(&mut self, indices: &[Index], backend: &str) -> Vec<Use> {
+        let mut uses = vec![Use::default(); indices.len()];
+        let rows = indices.iter().flat_map(|index| &index.run.digests).filter(|row| row.backend == backend);
+        for key in distinct(rows.map(|row: &DigestRow| (row.expression.as_str(), row.inputs, backend))) {
+            let cells: Vec<_> =
+                indices.iter().enumerate().filter_map(|(run, index)| Some((run, index.cell(key)?))).collect();
+            let (reference_run, reference) =
+                cells.iter().rev().max_by_key(|(_, cell)| cell.samples()).expect("it is in some run");
+            uses[*reference_run].as_reference += usize::from(cells.len() > 1);
+            for (run, other) in cells.iter().filter(|(run, _)| run != reference_run) {
+                uses[*run].compared += 1;
+                if let Some(difference) = reference.difference(other) {
+                    uses[*run].different += 1;
+                    self.differences.push(difference);
+                    self.verdicts.extend(reference.verdict_change(other));
+                    self.widths.extend(reference.width_shift(other));
+                }
+            }
+        }
+        uses
+    }
+
+    fn add_row(&mut self, runs: &[Results], name: &str, uses: &[Use]) {
+        let agreement = |(run, &Use { as_reference, compared, different }): (&Results, &Use)| match run
+            .manifest
+            .backend(name)
+        {
+            _ if different > 0 => Agreement::Different { expressions: compared, different },
+            _ if compared > 0 => Agreement::Identical { expressions: compared },
+            _ if as_reference > 0 => Agreement::Reference { expressions: as_reference },
+            Some(record) if record.selected => Agreement::Alone,
+            Some(record) => record.reason.clone().map_or(Agreement::NotRun, |reason| Agreement::Unavailable { reason }),
+            None => Agreement::NotRun,
+        };
+        self.backends.push(BackendAgreement {
+            name: name.into(),
+            identical: uses.iter().any(|used| used.compared > 0).then(|| uses.iter().all(|used| used.different == 0)),
+            platforms: runs.iter().zip(uses).map(agreement).collect(),
+        });
+    }
+}
+
+/// The backends that some run has, in the order of the manifests.
+pub fn backend_names(runs: &[Results]) -> Vec<&str> {
+    let records = || runs.iter().flat_map(|run| &run.manifest.backends);
+    let names = distinct(records().map(|record| record.name.as_str()));
+    names.into_iter().filter(|&name| records().any(|record| record.name == name && record.selected)).collect()
+}
+
+/// The items in order, without repeats.
+pub(crate) fn distinct<T: Ord + Clone>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut seen = BTreeSet::new();
+    items.into_iter().filter(|item| seen.insert(item.clone())).collect()
+}
+
+fn left_out(runs: &[Results], backends: &[BackendAgreement]) -> Vec<String> {
+    let mut notes = Vec::new();
+    let mut counts: HashMap<&str, usize> = HashMap::new();
+    runs.iter()
+        .flat_map(|run| &run.manifest.expressions)
+        .for_each(|record| *counts.entry(&record.name).or_default() += 1);
+    let most = runs.iter().map(|run| run.manifest.settings.samples).max().unwrap_or(0);
+    for Results { name, manifest, timings, .. } in runs {
+        let (samples, has) = (manifest.settings.samples, manifest.expressions.len());
+        if has < counts.len() {
+            notes.push(format!("{name} lacks {} of the {} expressions.", counts.len() - has, counts.len()));
+        }
+        let alone: Vec<&str> =
+            manifest.expressions.iter().map(|record| &*record.name).filter(|name| counts[name] == 1).collect();
+        if !alone.is_empty() {
+            let more = if alone.len() > 5 { format!(" and {} more", alone.len() - 5) } else { String::new() };
+            notes.push(format!("Only {name} has {}{more}.", alone[..alone.len().min(5)].join(", ")));
+        }
+        if samples < most {
+            let shared = Blocks::shared_samples(samples, most);
+            notes.push(format!(
+                "{name} has {samples} samples where another run has {most}: between them the first {shared} are compared, and widths are not."
+            ));
+        }
+        if let Some(emulator) = manifest.platform.emulation.as_ref().filter(|_| !timings.is_empty()) {
+            notes.push(format!("The timings of {name} are emulated ({emulator})."));
+        }
+    }
+    let alone = backends.iter().filter(|row| row.identical.is_none());
+    notes.extend(alone.map(|row| format!("No two runs have {} on the same expression.", row.name)));
+    notes
+}

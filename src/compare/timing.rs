@@ -1,0 +1,73 @@
+//! Ratios of timings, and whether they are more than noise.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use crate::results::{Results, TimingRow};
+
+/// A ratio counts once its logarithm is this many standard deviations from zero,
+const DEVIATIONS: f64 = 3.0;
+/// and no less than this: the rounds of one run share a machine's state, and so scatter less than whole runs do.
+const LEAST_NOISE: f64 = 0.05;
+
+/// A backend's time on one platform, over its time on the first that has real timings of it.
+#[derive(Clone, Debug, Serialize)]
+pub struct TimingRatio {
+    /// The backend.
+    pub backend: String,
+    /// The reference, and the other run.
+    pub platforms: [String; 2],
+    /// The expressions that both timed with the same kind of kernel.
+    pub expressions: usize,
+    /// The geometric mean of their ratios; above 1 is slower.
+    pub ratio: f64,
+    /// The factor within which that says nothing.
+    pub noise: f64,
+    /// Whether it is beyond that factor.
+    pub significant: bool,
+    /// The expression whose ratio is furthest beyond its own noise, if any is, and that ratio.
+    pub extreme: Option<(String, f64)>,
+}
+
+pub(super) fn ratios(runs: &[Results], backend: &str) -> Vec<TimingRatio> {
+    let is_timed = |run: &&Results| {
+        run.manifest.platform.emulation.is_none() && run.timings.iter().any(|row| row.backend == backend)
+    };
+    let mut timed = runs.iter().filter(is_timed);
+    let Some(reference) = timed.next() else { return Vec::new() };
+    timed.filter_map(|run| ratio(backend, reference, run)).collect()
+}
+
+fn ratio(backend: &str, reference: &Results, run: &Results) -> Option<TimingRatio> {
+    let is_usable = |row: &&TimingRow| row.backend == backend && row.ns_median > 0.0;
+    let before: HashMap<&str, &TimingRow> =
+        reference.timings.iter().filter(is_usable).map(|row| (&*row.expression, row)).collect();
+    // The name, the logarithm of the ratio, and the noise in that.
+    let mut changes: Vec<(&str, f64, f64)> = Vec::new();
+    for after in run.timings.iter().filter(is_usable) {
+        if let Some(before) = before.get(&*after.expression).filter(|before| before.kernel == after.kernel) {
+            let deviation = (before.ns_stddev / before.ns_median).hypot(after.ns_stddev / after.ns_median);
+            changes.push((
+                &after.expression,
+                (after.ns_median / before.ns_median).ln(),
+                LEAST_NOISE.max(DEVIATIONS * deviation),
+            ));
+        }
+    }
+    let mean = changes.iter().map(|change| change.1).sum::<f64>() / changes.len() as f64;
+    // Averaging is not counted on to lessen the noise, since a busy machine slows all expressions together.
+    changes.sort_by(|a, b| a.2.total_cmp(&b.2));
+    let noise = changes.get(changes.len() / 2)?.2;
+    let excess = |change: &&(&str, f64, f64)| change.1.abs() - change.2;
+    let extreme = changes.iter().filter(|change| excess(change) > 0.0).max_by(|a, b| excess(a).total_cmp(&excess(b)));
+    Some(TimingRatio {
+        backend: backend.into(),
+        platforms: [reference.name.clone(), run.name.clone()],
+        expressions: changes.len(),
+        ratio: mean.exp(),
+        noise: noise.exp(),
+        significant: mean.abs() > noise,
+        extreme: extreme.map(|&(name, change, _)| (name.into(), change.exp())),
+    })
+}
