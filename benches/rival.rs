@@ -124,7 +124,7 @@ fn main() -> Result<()> {
         "{:44} {:>9} {:>9} {:>7} {:>12} {:>14}",
         "expression", "ours s", "Rival s", "ratio", "exact trips", "Rival gave up"
     );
-    for (entry, record) in suite::load(&[])?.iter().zip(records) {
+    for (entry, record) in suite::load(&[], &[])?.iter().zip(records) {
         let (time, given_up) = time_rival(&entry.expression, count)?;
         let (time, trips) = (time.as_secs_f64(), record.effort.exact_for_validity + record.effort.exact_for_verdicts);
         println!(

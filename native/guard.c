@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "intervalbench.h"
@@ -21,8 +22,8 @@
 #define RETURN_TO(point) _longjmp(point, 1)
 #endif
 
-/* The bits of a sample's status, as in src/backends/worker/shared.rs. */
-enum { ABORTED = 1, THREW = 2, SKIPPED = 4, CHANGED_ENVIRONMENT = 8 };
+/* The bits of a sample's status, as in src/backends/worker/shared.rs. Its high byte is the status of an exit. */
+enum { ABORTED = 1, EXITED = 2, THREW = 4, SKIPPED = 8, CHANGED_ENVIRONMENT = 16 };
 
 /* An environment is the control bits alone: rounding, flushing to zero, precision and traps. */
 #if defined(__x86_64__)
@@ -71,14 +72,22 @@ static void set_environment(uint64_t mode) { fesetround((int)mode); }
 static uint64_t entry_environment;
 static jmp_buf recovery_point;
 static volatile sig_atomic_t can_recover;
+/* The status bits for how the library last tried to end the process. */
+static volatile sig_atomic_t ending;
 
-/* An abort, and so std::terminate, is how several libraries refuse an operand. Leaving the handler by a jump, which
-   the C standard allows, is a hundred times cheaper than a new process. */
-static void on_abort(int signal_number) {
-  (void)signal_number;
+/* Several libraries refuse an operand by aborting, terminating or exiting. Jumping out of that is a hundred times
+   cheaper than a new process, but leaves the library in any state. So it serves only to find the other samples that
+   are refused: the parent takes no result from this process afterwards. */
+static void recover(int how) {
   if (can_recover) {
+    ending = how;
     RETURN_TO(recovery_point);
   }
+}
+
+static void on_abort(int signal_number) {
+  (void)signal_number;
+  recover(ABORTED);
 }
 
 static void catch_aborts(void) {
@@ -89,6 +98,18 @@ static void catch_aborts(void) {
   sigaction(SIGABRT, &action, NULL);
 #endif
 }
+
+/* Only glibc tells a handler the status. Elsewhere each exit costs a process. */
+#ifdef __GLIBC__
+static void on_exit_call(int status, void *unused) {
+  (void)unused;
+  recover(EXITED | (status & 0xff) << 8);
+}
+
+static void catch_exit(void) { on_exit(on_exit_call, NULL); }
+#else
+static void catch_exit(void) {}
+#endif
 
 /* Silences the standard streams, and makes a crash end the process at once. Returns 0 on success. */
 int ib_guard_isolate(void) {
@@ -112,22 +133,26 @@ int ib_guard_setup(void (*setup)(void)) {
   entry_environment = get_environment();
   set_environment(default_environment);
   catch_aborts();
+  catch_exit();
   return was_changed;
 }
 
 /* Evaluates the rows that have not failed, one at a time, so that neither a failure nor a change of the environment
    reaches another. `row` tells the parent where a process died. */
 void ib_guard_each(ib_function function, const ib_column *operands, double *lo, double *hi, size_t count,
-                   uint8_t *status, volatile size_t *row) {
+                   uint16_t *status, volatile size_t *row, int may_go_on) {
   *row = 0;
   if (MARK(recovery_point)) {
-    catch_aborts();
-    status[*row] |= ABORTED;
+    status[*row] |= ending;
+    if (!may_go_on) {
+      _exit(1);
+    }
+    (ending == ABORTED ? catch_aborts : catch_exit)();
   }
   can_recover = 1;
   set_environment(entry_environment);
   for (size_t i = *row; i < count; ++i) {
-    if (status[i] & (ABORTED | THREW | SKIPPED)) {
+    if (status[i] & ~CHANGED_ENVIRONMENT) {
       continue;
     }
     *row = i;

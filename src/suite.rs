@@ -10,7 +10,7 @@ use std::{
 use encoding_rs_io::DecodeReaderBytes;
 use wildmatch::WildMatch;
 
-use crate::expression::{self, BUILT_IN_SUITES, Expression, SyntaxError, suggestion};
+use crate::expression::{self, BUILT_IN_SUITES, Expression, Form, SyntaxError, suggestion};
 
 /// The largest FPCore file that is read, in bytes.
 const MAX_FILE_SIZE: u64 = 16 << 20;
@@ -27,9 +27,12 @@ pub enum SuiteError {
     /// The file is too large.
     #[error("{0} is larger than the limit of {MAX_FILE_SIZE} bytes")]
     TooLarge(String),
-    /// The file is not FPCore that we can run.
+    /// The file is not FPCore.
     #[error("{0}:{1}")]
     Syntax(String, SyntaxError),
+    /// A form cannot be run.
+    #[error("{0}:{1} (in `{2}`)")]
+    Form(String, SyntaxError, String),
     /// The file has no forms.
     #[error("{0} has no FPCore form")]
     Empty(String),
@@ -51,44 +54,59 @@ pub struct Entry {
     pub renamed_from: Option<String>,
 }
 
-/// Reads `suites`, or all built-in ones if there are none. Of several different expressions with one name, the second
-/// is called `NAME-2`, and so on.
-pub fn load(suites: &[String]) -> Result<Vec<Entry>, SuiteError> {
+/// Reads the expressions of `suites` that one of `patterns` names. No suites means all built-in ones, and no patterns all
+/// expressions. A form that cannot be run is an error only if it is named.
+///
+/// Of several different expressions with one name, the second is called `NAME-2`, and so on.
+pub fn load(suites: &[String], patterns: &[String]) -> Result<Vec<Entry>, SuiteError> {
     let built_in = BUILT_IN_SUITES.map(|(name, _)| name.to_owned());
     let suites = if suites.is_empty() { &built_in } else { suites };
-    let (mut entries, mut names, mut seen) = (Vec::new(), HashSet::new(), HashSet::new());
+    let (mut names, mut entries, mut taken, mut seen) = (Vec::new(), Vec::new(), HashSet::new(), HashSet::new());
     let mut copies: HashMap<String, usize> = HashMap::new();
     for (index, suite) in suites.iter().enumerate() {
-        for mut expression in read(suite)? {
-            let name = expression.name.clone();
-            if !seen.insert((name.clone(), expression.definition())) {
+        for (own_name, expression) in read(suite)? {
+            if expression.as_ref().is_ok_and(|expression| !seen.insert((own_name.clone(), expression.definition()))) {
                 continue;
             }
             // Names become file names, which many systems compare without regard to case.
-            while !names.insert(expression.name.to_lowercase()) {
-                let copy = copies.entry(name.to_lowercase()).or_insert(1);
+            let mut name = own_name.clone();
+            while !taken.insert(name.to_lowercase()) {
+                let copy = copies.entry(own_name.to_lowercase()).or_insert(1);
                 *copy += 1;
-                expression.name = format!("{name}-{copy}");
+                name = format!("{own_name}-{copy}");
             }
-            let renamed_from = (expression.name != name).then_some(name);
+            let renamed_from = (name != own_name).then_some(own_name);
             let found_with = match renamed_from {
                 Some(_) => suites[..=index].to_vec(),
                 None => Vec::from_iter((!built_in.contains(suite)).then(|| suite.clone())),
             };
-            entries.push(Entry { expression, suite: suite.clone(), found_with, renamed_from });
+            names.push(name.clone());
+            entries.push(match expression {
+                Ok(expression) => Ok(Entry {
+                    expression: Expression { name, ..expression },
+                    suite: suite.clone(),
+                    found_with,
+                    renamed_from,
+                }),
+                Err(error) => Err(SuiteError::Form(suite.clone(), error, name)),
+            });
         }
     }
-    Ok(entries)
+    entries
+        .into_iter()
+        .zip(choose(&names, patterns)?)
+        .filter_map(|(entry, is_chosen)| is_chosen.then_some(entry))
+        .collect()
 }
 
-fn read(suite: &str) -> Result<Vec<Expression>, SuiteError> {
+fn read(suite: &str) -> Result<Vec<Form>, SuiteError> {
     let text = match BUILT_IN_SUITES.iter().find(|(name, _)| *name == suite) {
         Some((_, text)) => (*text).into(),
         None => read_file(suite)?,
     };
     let stem = Path::new(suite).file_stem().unwrap_or_default().to_string_lossy();
-    let expressions = expression::parse(&text, &stem).map_err(|error| SuiteError::Syntax(suite.into(), error))?;
-    if expressions.is_empty() { Err(SuiteError::Empty(suite.into())) } else { Ok(expressions) }
+    let forms = expression::parse_forms(&text, &stem).map_err(|error| SuiteError::Syntax(suite.into(), error))?;
+    if forms.is_empty() { Err(SuiteError::Empty(suite.into())) } else { Ok(forms) }
 }
 
 fn read_file(path: &str) -> Result<String, SuiteError> {
@@ -104,21 +122,19 @@ fn read_file(path: &str) -> Result<String, SuiteError> {
     }
 }
 
-/// The entries that one of `patterns` names, or all if there are none. A pattern may have `*` and `?`, and letter case
-/// does not matter.
-pub fn select(entries: Vec<Entry>, patterns: &[String]) -> Result<Vec<Entry>, SuiteError> {
-    let mut is_chosen = vec![patterns.is_empty(); entries.len()];
+/// Whether one of `patterns` matches each of `names`. A pattern may have `*` and `?`, and letter case does not matter.
+fn choose(names: &[String], patterns: &[String]) -> Result<Vec<bool>, SuiteError> {
+    let mut is_chosen = vec![patterns.is_empty(); names.len()];
     for pattern in patterns {
-        let names = || entries.iter().map(|entry| entry.expression.name.as_str());
         let glob = WildMatch::new_case_insensitive(pattern);
-        let matches: Vec<usize> = match names().position(|name| name == pattern) {
+        let matches: Vec<usize> = match names.iter().position(|name| name == pattern) {
             Some(exact) => vec![exact],
-            None => names().enumerate().filter(|(_, name)| glob.matches(name)).map(|(index, _)| index).collect(),
+            None => (0..names.len()).filter(|&index| glob.matches(&names[index])).collect(),
         };
         if matches.is_empty() {
-            return Err(SuiteError::NoMatch(pattern.clone(), suggestion(pattern, names())));
+            return Err(SuiteError::NoMatch(pattern.clone(), suggestion(pattern, names.iter().map(String::as_str))));
         }
         matches.into_iter().for_each(|index| is_chosen[index] = true);
     }
-    Ok(entries.into_iter().zip(is_chosen).filter_map(|(entry, is_chosen)| is_chosen.then_some(entry)).collect())
+    Ok(is_chosen)
 }

@@ -16,8 +16,8 @@ use crate::{
     numeric::{BoundsColumn, Hex, Operand, SimdPath},
 };
 
-/// Each hang costs a second, so after this many on one expression its remaining samples are given up.
-pub const MAX_HANGS: u64 = 16;
+/// Each hang costs seconds, so after this many on one expression its remaining samples are given up.
+pub const MAX_HANGS: u64 = 8;
 
 /// Why a library gave no result for a sample.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

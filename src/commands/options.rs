@@ -23,7 +23,7 @@ pub struct Suites {
 impl Suites {
     /// The expressions that match one of `patterns`, or all.
     pub fn load(&self, patterns: &[String]) -> Result<Vec<Entry>> {
-        let entries = suite::select(suite::load(&self.suites)?, patterns)?;
+        let entries = suite::load(&self.suites, patterns)?;
         for Entry { expression, suite, renamed_from, .. } in &entries {
             if let Some(name) = renamed_from {
                 note(format_args!(

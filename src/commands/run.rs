@@ -166,7 +166,9 @@ fn gate(required: &[&Backend], results: &Results) -> Ending {
             (Ok(_), Some(standing)) if standing.total.wrong > 0 => {
                 note(format_args!("{name} is required, but is not correct"))
             }
-            (Ok(_), _) => note(format_args!("{name} is required, but enclosed nothing or was given up on")),
+            (Ok(_), _) => {
+                note(format_args!("{name} is required, but was given up on, or has no verdict on an expression"))
+            }
             (Err(reason), _) => note(format_args!("{name} is required, but is not available: {reason}")),
         }
         ending = Ending::Finding;

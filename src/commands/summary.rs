@@ -50,6 +50,9 @@ fn correctness(counts: Counts) -> String {
     match counts {
         Counts { expressions: 0, .. } => "-".into(),
         Counts { wrong: 0, enclosed: 0, .. } => style("no result").yellow().to_string(),
+        Counts { wrong: 0, expressions, blank_expressions: blank @ 1.., .. } => {
+            style(format!("ok {}, {blank} blank", expressions - blank)).yellow().to_string()
+        }
         Counts { wrong: 0, expressions, .. } => style(format!("ok {expressions}")).green().to_string(),
         Counts { wrong_expressions, expressions, .. } => {
             style(format!("WRONG {wrong_expressions}/{expressions}")).red().bold().to_string()

@@ -1,62 +1,98 @@
 //! From FPCore forms to expressions.
 
-use std::collections::HashMap;
-
 use super::{
-    Builder, Condition, Constant, Expression, Group, Operator, Program, Relation, SyntaxError,
-    sexpr::{self, Fault, Kind, Node},
-    suggestion,
+    Condition, Expression, Group, SyntaxError,
+    lowering::{Lowering, identifier},
+    sexpr::{self, Fault, Kind, Locator, Node},
 };
 
 /// The most variables in one form.
 const MAX_VARIABLES: usize = 256;
-/// The most steps in one form, its precondition included.
-const MAX_STEPS: usize = 20_000;
+
+/// A form's name, and its expression or what is wrong with it.
+pub type Form = (String, Result<Expression, SyntaxError>);
 
 /// Reads every form in `text`. The n-th is called `{default_name}-{n}` if it has no name of its own.
-pub fn parse(text: &str, default_name: &str) -> Result<Vec<Expression>, SyntaxError> {
+pub fn parse_forms(text: &str, default_name: &str) -> Result<Vec<Form>, SyntaxError> {
     let text = text.trim_start_matches('\u{feff}');
-    let forms = |nodes: Vec<Node>| {
-        nodes.iter().zip(1..).map(|(node, position)| form(node, format!("{default_name}-{position}"))).collect()
+    let mut locator = Locator::new(text);
+    let nodes = sexpr::read(text).map_err(|fault| locator.locate(fault))?;
+    let form = |(node, position)| {
+        let outline = Outline::of(node).map_err(|fault| locator.locate(fault))?;
+        let name = outline
+            .name()
+            .map_err(|fault| locator.locate(fault))?
+            .unwrap_or_else(|| format!("{default_name}-{position}"));
+        Ok((name.clone(), outline.expression(name).map_err(|fault| locator.locate(fault))))
     };
-    sexpr::read(text).and_then(forms).map_err(|fault| fault.locate(text))
+    nodes.iter().zip(1..).map(form).collect()
 }
 
-fn form(node: &Node, default_name: String) -> Result<Expression, Fault> {
-    let rest = match node.list() {
-        Some([head, rest @ ..]) if head.atom().is_some_and(|head| head.eq_ignore_ascii_case("FPCore")) => rest,
-        _ => return Err(node.fault("expected a form like (FPCore (x) :pre (<= 0 x 1) (sqrt x))")),
-    };
-    let identifier = rest.first().and_then(Node::atom);
-    let [arguments, properties @ .., body] = &rest[usize::from(identifier.is_some())..] else {
-        return Err(node.fault("a form needs a list of variables and a formula"));
-    };
-    let variables = variables(arguments)?;
-    let mut lowering = Lowering::new(&variables);
-    let (mut name, mut description, mut group, mut preconditions) = (None, None, None, Vec::new());
-    for property in properties.chunks(2) {
-        let key = property[0].atom().filter(|key| key.starts_with(':'));
-        let key = key.ok_or_else(|| property[0].fault("expected a property like :pre; only the formula has no key"))?;
-        let value =
-            property.get(1).ok_or_else(|| property[0].fault(format!("{key} or the formula is missing its text")))?;
-        match key.to_ascii_lowercase().as_str() {
-            ":name" => name = Some(label(value)?),
-            ":description" => description = label(value).ok(),
-            ":group" => group = Some(group_named(value)?),
-            ":pre" => preconditions.push(lowering.condition(value)?),
-            _ => {}
-        }
+/// As [`parse_forms`], for a text in which all forms must be good.
+pub fn parse(text: &str, default_name: &str) -> Result<Vec<Expression>, SyntaxError> {
+    parse_forms(text, default_name)?.into_iter().map(|(_, expression)| expression).collect()
+}
+
+/// The parts of a form.
+struct Outline<'n, 'a> {
+    identifier: Option<&'a str>,
+    arguments: &'n Node<'a>,
+    /// Each key in lower case, with its node and its value.
+    properties: Vec<(String, &'n Node<'a>, &'n Node<'a>)>,
+    body: &'n Node<'a>,
+}
+
+impl<'n, 'a> Outline<'n, 'a> {
+    fn of(node: &'n Node<'a>) -> Result<Self, Fault> {
+        let rest = match node.list() {
+            Some([head, rest @ ..]) if head.atom().is_some_and(|head| head.eq_ignore_ascii_case("FPCore")) => rest,
+            _ => return Err(node.fault("expected a form like (FPCore (x) :pre (<= 0 x 1) (sqrt x))")),
+        };
+        let identifier = rest.first().and_then(Node::atom);
+        let [arguments, properties @ .., body] = &rest[usize::from(identifier.is_some())..] else {
+            return Err(node.fault("a form needs a list of variables and a formula"));
+        };
+        let property = |pair: &'n [Node<'a>]| match (pair[0].atom().filter(|key| key.starts_with(':')), pair.get(1)) {
+            (Some(key), Some(value)) => Ok((key.to_ascii_lowercase(), &pair[0], value)),
+            (Some(key), None) => Err(pair[0].fault(format!("{key} or the formula is missing its text"))),
+            (None, _) => Err(pair[0].fault("expected a property like :pre; only the formula has no key")),
+        };
+        Ok(Self {
+            identifier,
+            arguments,
+            properties: properties.chunks(2).map(property).collect::<Result<_, _>>()?,
+            body,
+        })
     }
-    let root = lowering.number(body)?;
-    let program = lowering.finish(root, body)?;
-    Ok(Expression {
-        name: name.or(identifier.map(String::from)).unwrap_or(default_name),
-        description,
-        group: group.unwrap_or_else(|| Group::of(&program)),
-        variables: variables.into_iter().map(String::from).collect(),
-        precondition: Condition::All(preconditions),
-        program,
-    })
+
+    fn values(&self, key: &'static str) -> impl Iterator<Item = &'n Node<'a>> {
+        self.properties.iter().filter(move |property| property.0 == key).map(|property| property.2)
+    }
+
+    fn name(&self) -> Result<Option<String>, Fault> {
+        Ok(self.values(":name").last().map(label).transpose()?.or(self.identifier.map(String::from)))
+    }
+
+    fn expression(&self, name: String) -> Result<Expression, Fault> {
+        // Unknown properties are allowed, but ignoring this one would quietly change the inputs.
+        let misspelt = self.properties.iter().find(|(key, ..)| key.starts_with(":pre") && key != ":precision");
+        if let (Some((key, node, _)), None) = (misspelt, self.values(":pre").next()) {
+            return Err(node.fault(format!("unknown property `{key}`; did you mean `:pre`?")));
+        }
+        let variables = variables(self.arguments)?;
+        let mut lowering = Lowering::new(&variables);
+        let preconditions = self.values(":pre").map(|value| lowering.condition(value)).collect::<Result<_, _>>()?;
+        let root = lowering.number(self.body)?;
+        let program = lowering.finish(root, self.body)?;
+        Ok(Expression {
+            name,
+            description: self.values(":description").last().and_then(|value| label(value).ok()),
+            group: self.values(":group").last().map(group_named).transpose()?.unwrap_or_else(|| Group::of(&program)),
+            variables: variables.into_iter().map(String::from).collect(),
+            precondition: Condition::All(preconditions),
+            program,
+        })
+    }
 }
 
 fn variables<'a>(arguments: &Node<'a>) -> Result<Vec<&'a str>, Fault> {
@@ -66,21 +102,14 @@ fn variables<'a>(arguments: &Node<'a>) -> Result<Vec<&'a str>, Fault> {
     }
     let mut names = Vec::new();
     for node in nodes {
-        let name = identifier(node)?;
+        let name = identifier(node)
+            .map_err(|_| node.fault("expected the name of a variable; annotations and arrays are unsupported"))?;
         if names.contains(&name) {
             return Err(node.fault(format!("the variable `{name}` is listed twice")));
         }
         names.push(name);
     }
     Ok(names)
-}
-
-fn identifier<'a>(node: &Node<'a>) -> Result<&'a str, Fault> {
-    node.atom().filter(|atom| !is_numeric(atom)).ok_or_else(|| node.fault("expected the name of a variable"))
-}
-
-fn is_numeric(atom: &str) -> bool {
-    atom.trim_start_matches(['+', '-', '.']).starts_with(|first: char| first.is_ascii_digit())
 }
 
 /// A name or description, on one line and without control characters.
@@ -99,160 +128,6 @@ fn group_named(node: &Node) -> Result<Group, Fault> {
     let name = label(node)?;
     let group = Group::ALL.into_iter().find(|group| group.name().eq_ignore_ascii_case(&name));
     group.ok_or_else(|| node.fault(format!("the groups are {}", Group::ALL.map(Group::name).join(", "))))
-}
-
-/// Turns the nodes of one form into steps.
-struct Lowering<'a> {
-    builder: Builder,
-    /// The steps that each name has been bound to, the innermost last.
-    scope: HashMap<&'a str, Vec<usize>>,
-    finished_steps: usize,
-}
-
-impl<'a> Lowering<'a> {
-    fn new(variables: &[&'a str]) -> Self {
-        let mut builder = Builder::default();
-        let scope = variables.iter().enumerate().map(|(index, &name)| (name, vec![builder.variable(index)])).collect();
-        Self { builder, scope, finished_steps: 0 }
-    }
-
-    fn finish(&mut self, root: usize, node: &Node) -> Result<Program, Fault> {
-        let program = self.builder.finish(root);
-        self.finished_steps += program.steps().len();
-        if self.finished_steps > MAX_STEPS {
-            return Err(node.fault(format!("this form has more steps than the limit of {MAX_STEPS}")));
-        }
-        Ok(program)
-    }
-
-    fn number(&mut self, node: &Node<'a>) -> Result<usize, Fault> {
-        if let Some(atom) = node.atom() {
-            return self.leaf(atom).map_err(|message| node.fault(message));
-        }
-        let (symbol, head, arguments) = call(node)?;
-        if matches!(symbol.as_str(), "let" | "let*") {
-            return self.bind(node, symbol == "let*", arguments, Self::number);
-        }
-        let operator = Operator::from_symbol(&symbol, arguments.len().min(2))
-            .filter(|operator| operator.is_infix() || operator.arity() == arguments.len())
-            .ok_or_else(|| head.fault(unknown_operator(&symbol, arguments.len())))?;
-        let mut value = self.number(&arguments[0])?;
-        if operator.arity() == 1 {
-            value = self.builder.apply(operator, [value, value]);
-        }
-        for argument in &arguments[1..] {
-            let operand = self.number(argument)?;
-            value = self.builder.apply(operator, [value, operand]);
-        }
-        Ok(value)
-    }
-
-    fn leaf(&mut self, atom: &str) -> Result<usize, String> {
-        if let Some(&step) = self.scope.get(atom).and_then(|steps| steps.last()) {
-            return Ok(step);
-        }
-        let constant = match atom {
-            "PI" => Constant::Pi,
-            "E" => Constant::E,
-            _ if is_numeric(atom) => Constant::parse(atom).map_err(|error| error.to_string())?,
-            _ => {
-                let bound = self.scope.iter().filter(|(_, steps)| !steps.is_empty()).map(|(&name, _)| name);
-                let mut known: Vec<&str> = bound.chain(["PI", "E"]).collect();
-                known.sort_unstable();
-                return Err(format!("unknown variable `{atom}`{}", suggestion(atom, known)));
-            }
-        };
-        Ok(self.builder.constant(constant))
-    }
-
-    fn condition(&mut self, node: &Node<'a>) -> Result<Condition, Fault> {
-        match node.atom().map(str::to_ascii_uppercase).as_deref() {
-            Some("TRUE") => return Ok(Condition::ALWAYS),
-            Some("FALSE") => return Ok(Condition::ALWAYS.negated()),
-            Some(_) => return Err(node.fault("expected a condition like (<= 0 x 1)")),
-            None => {}
-        }
-        let (symbol, head, arguments) = call(node)?;
-        let mut parts = || arguments.iter().map(|argument| self.condition(argument)).collect::<Result<_, _>>();
-        match (symbol.as_str(), Relation::from_symbol(&symbol), arguments) {
-            ("and", ..) => parts().map(Condition::All),
-            ("or", ..) => parts().map(Condition::Any),
-            ("not", _, [argument]) => self.condition(argument).map(Condition::negated),
-            ("not", ..) => Err(head.fault("`not` takes one condition")),
-            ("let" | "let*", ..) => self.bind(node, symbol == "let*", arguments, Self::condition),
-            (_, Some(relation), [_, _, ..]) => self.chain(node, relation, arguments),
-            (_, Some(_), _) => Err(head.fault(format!("`{symbol}` compares two or more numbers"))),
-            _ => Err(head.fault(format!("`{symbol}` is not a condition: use < <= == != >= > and or not"))),
-        }
-    }
-
-    /// `(< a b c)` compares neighbours, while `(!= a b c)` says that all differ.
-    fn chain(&mut self, node: &Node, relation: Relation, arguments: &[Node<'a>]) -> Result<Condition, Fault> {
-        let values = arguments.iter().map(|argument| self.number(argument)).collect::<Result<Vec<_>, _>>()?;
-        let reach = if relation == Relation::NotEqual { values.len() } else { 1 };
-        let mut comparisons = Vec::new();
-        for (index, &left) in values.iter().enumerate() {
-            for &right in values[index + 1..].iter().take(reach) {
-                let difference = self.builder.apply(Operator::Sub, [left, right]);
-                comparisons.push(Condition::Compare(self.finish(difference, node)?, relation));
-            }
-        }
-        Ok(Condition::All(comparisons))
-    }
-
-    /// Lowers the body of a `let`, or of a `let*`, whose bindings are `sequential`.
-    fn bind<T>(
-        &mut self,
-        node: &Node,
-        sequential: bool,
-        arguments: &[Node<'a>],
-        lower: fn(&mut Self, &Node<'a>) -> Result<T, Fault>,
-    ) -> Result<T, Fault> {
-        const SHAPE: &str = "expected (let ([name value] ...) body)";
-        let [bindings, body] = arguments else { return Err(node.fault(SHAPE)) };
-        let mut bound = Vec::new();
-        for binding in bindings.list().ok_or_else(|| bindings.fault(SHAPE))? {
-            let Some([name, value]) = binding.list() else { return Err(binding.fault(SHAPE)) };
-            let (name, step) = (identifier(name)?, self.number(value)?);
-            bound.push((name, step));
-            if sequential {
-                self.scope.entry(name).or_default().push(step);
-            }
-        }
-        for &(name, step) in bound.iter().filter(|_| !sequential) {
-            self.scope.entry(name).or_default().push(step);
-        }
-        let result = lower(self, body);
-        for (name, _) in bound {
-            self.scope.entry(name).or_default().pop();
-        }
-        result
-    }
-}
-
-/// Splits `(operator arguments...)` into the operator in lower case, its node and the arguments.
-fn call<'n, 'a>(node: &'n Node<'a>) -> Result<(String, &'n Node<'a>, &'n [Node<'a>]), Fault> {
-    node.list()
-        .and_then(<[Node]>::split_first)
-        .and_then(|(head, arguments)| Some((head.atom()?.to_ascii_lowercase(), head, arguments)))
-        .ok_or_else(|| node.fault("expected a number, a variable or (operator operands...)"))
-}
-
-fn unknown_operator(symbol: &str, operands: usize) -> String {
-    if let Some(operator) = Operator::ALL.iter().find(|operator| operator.symbol() == symbol) {
-        return format!("`{symbol}` takes {} operand(s), not {operands}", operator.arity());
-    }
-    if is_numeric(symbol) {
-        return "the operator comes first, as in (+ 1 x)".into();
-    }
-    let mut symbols: Vec<&str> = Operator::ALL.iter().map(|operator| operator.symbol()).collect();
-    symbols.sort_unstable();
-    symbols.dedup();
-    format!(
-        "unsupported operator `{symbol}` (supported: {} let let*){}",
-        symbols.join(" "),
-        suggestion(symbol, symbols)
-    )
 }
 
 #[cfg(test)]
@@ -309,6 +184,8 @@ mod tests {
             ("(FPCore (x) x))", "1:15: this `)` closes nothing"),
             ("(FPCore (x) (sin x x))", "1:14: `sin` takes 1 operand(s), not 2"),
             ("(FPCore (x) (+ x 1,5))", "1:18: not a number"),
+            ("(FPCore (x) :precondition (< x 1) x)", "1:13: unknown property `:precondition`; did you mean `:pre`?"),
+            ("(FPCore (x) (+ x PI_2))", "1:18: unsupported constant `PI_2`"),
             ("(FPCore (x x) x)", "1:12: the variable `x` is listed twice"),
             ("(FPCore (x) :pre (+ x 1) x)", "1:19: `+` is not a condition"),
             ("(FPCore (x) :pre (< x 1))", "1:13: :pre or the formula is missing"),

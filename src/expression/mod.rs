@@ -5,6 +5,7 @@
 mod condition;
 mod constant;
 mod fpcore;
+mod lowering;
 mod operator;
 mod program;
 mod sexpr;
@@ -14,7 +15,7 @@ use std::hash::Hasher;
 
 pub use condition::{Condition, Relation};
 pub use constant::{Constant, NumberError};
-pub use fpcore::parse;
+pub use fpcore::{Form, parse, parse_forms};
 pub use operator::{Operator, OperatorVisitor};
 pub use program::{Builder, Program, Step};
 pub use sexpr::{MAX_NESTING, SyntaxError};

@@ -20,11 +20,25 @@ pub struct SyntaxError {
 /// A message with the byte offset that it is about.
 pub(super) struct Fault(pub usize, pub String);
 
-impl Fault {
-    pub fn locate(self, text: &str) -> SyntaxError {
-        let before = text[..self.0].replace("\r\n", "\n");
-        let (line, start) = before.split(['\n', '\r']).enumerate().last().expect("a split has a piece");
-        SyntaxError { line: line + 1, column: start.chars().count() + 1, message: self.1 }
+/// Turns offsets into lines and columns, in one pass over the text if they come in order.
+pub(super) struct Locator<'a> {
+    text: &'a str,
+    /// The offset, line and column of the last fault.
+    position: (usize, usize, usize),
+}
+
+impl<'a> Locator<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, position: (0, 1, 1) }
+    }
+
+    pub fn locate(&mut self, Fault(offset, message): Fault) -> SyntaxError {
+        let (start, mut line, mut column) = if self.position.0 <= offset { self.position } else { (0, 1, 1) };
+        for character in self.text[start..offset].replace("\r\n", "\n").chars() {
+            (line, column) = if matches!(character, '\n' | '\r') { (line + 1, 1) } else { (line, column + 1) };
+        }
+        self.position = (offset, line, column);
+        SyntaxError { line, column, message }
     }
 }
 

@@ -2,7 +2,7 @@
 
 /// `"; did you mean `x`?"` for the known name nearest to `unknown`, or nothing if none is near.
 pub fn suggestion<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    const NEAR: f64 = 0.7;
+    const NEAR: f64 = 0.8;
     let unknown = unknown.to_lowercase();
     known
         .into_iter()

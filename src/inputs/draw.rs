@@ -16,7 +16,7 @@ pub enum Distribution {
 impl Distribution {
     /// That of `--inputs uniform` on a range that is not empty.
     pub fn uniform(range: Bounds) -> Self {
-        if range.lo.is_finite() && range.hi.is_finite() {
+        if range.is_finite() {
             return Self::Reals(range);
         }
         let (first, last) = (ordinal(range.lo.max(f64::MIN)), ordinal(range.hi.min(f64::MAX)));

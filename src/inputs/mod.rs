@@ -46,7 +46,9 @@ pub enum SampleError {
     #[error("no double meets its :pre: nothing is left for `{0}`")]
     EmptyRange(String),
     /// Nearly all candidates are invalid.
-    #[error("it has almost no valid samples: {valid} of {candidates} drawn from its ranges. On the last one, {reason}")]
+    #[error(
+        "it has almost no valid samples: {valid} of {candidates} drawn from its ranges. On the last one, {reason}. {advice}"
+    )]
     Scarce {
         /// How many were valid.
         valid: usize,
@@ -54,6 +56,8 @@ pub enum SampleError {
         candidates: u64,
         /// What is wrong with a typical one.
         reason: Invalid,
+        /// What may help.
+        advice: String,
     },
     /// The audit found a fault.
     #[error(transparent)]
@@ -67,6 +71,9 @@ pub struct Effort {
     pub candidates: u64,
     /// Trips to the exact tier to learn whether a candidate is valid.
     pub exact_for_validity: u64,
+    /// The candidates that were left out because even the exact tier could not tell.
+    #[serde(default)]
+    pub of_unknown_validity: u64,
     /// Trips to the exact tier for a verdict.
     pub exact_for_verdicts: u64,
     /// Trips to the exact tier to audit the fast one.
@@ -77,6 +84,7 @@ impl AddAssign for Effort {
     fn add_assign(&mut self, other: Self) {
         self.candidates += other.candidates;
         self.exact_for_validity += other.exact_for_validity;
+        self.of_unknown_validity += other.of_unknown_validity;
         self.exact_for_verdicts += other.exact_for_verdicts;
         self.exact_for_audit += other.exact_for_audit;
     }
@@ -125,6 +133,8 @@ impl Samples {
 /// The source of one expression's samples.
 pub struct Sampler {
     key: u64,
+    /// The variables without a finite range.
+    unbounded: Vec<String>,
     distributions: Vec<Distribution>,
     tiles: Vec<Tile>,
     /// The expression's oracle, which knows of the precondition only what the ranges leave open.
@@ -146,6 +156,13 @@ impl Sampler {
         }
         Ok(Self {
             key: fingerprint(format!("{seed} {kind:?} {}", expression.program).as_bytes()),
+            unbounded: expression
+                .variables
+                .iter()
+                .zip(&ranges)
+                .filter(|(_, range)| !range.is_finite())
+                .map(|(name, _)| name.clone())
+                .collect(),
             tiles: vec![Tile([0.0; TILE]); ranges.len()],
             distributions: ranges.into_iter().map(Distribution::uniform).collect(),
             oracle: Oracle::new(&expression.program, &rest, kernels),
@@ -187,7 +204,7 @@ impl Sampler {
             }
             let mut screening = self.oracle.screen(&self.tiles);
             let claims = screening.valid;
-            undecided += self.settle(&mut screening, &mut effort);
+            undecided += self.settle(&mut screening, rows - samples.rows(), &mut effort);
 
             let (mut lanes, mut count) = ([0; TILE], 0);
             for (lane, &valid) in screening.valid.iter().enumerate() {
@@ -211,33 +228,54 @@ impl Sampler {
             let is_spent = effort.candidates + undecided * UNDECIDED_COST >= patience && samples.rows() < rows;
             if let Some(lane) = is_spent.then(first_rejected).flatten() {
                 let reason = self.oracle.validate(&self.candidate(lane)).err().unwrap_or(Invalid::Undecided);
-                return Err(SampleError::Scarce { valid: samples.rows(), candidates: effort.candidates, reason });
+                return Err(SampleError::Scarce {
+                    valid: samples.rows(),
+                    candidates: effort.candidates,
+                    reason,
+                    advice: self.advice(),
+                });
             }
         }
         Ok(effort)
     }
 
-    /// Asks the exact tier about the candidates that the fast one left open, and returns how many stay so.
-    fn settle(&mut self, screening: &mut Screening, effort: &mut Effort) -> u64 {
+    /// Asks the exact tier about the candidates that the fast one left open, until `wanted` are valid. Returns how
+    /// many took it to its highest precision in vain.
+    fn settle(&mut self, screening: &mut Screening, mut wanted: usize, effort: &mut Effort) -> u64 {
         let mut undecided = 0;
         // A fold, unlike `any`, is vectorised.
         if screening.valid.iter().fold(false, |open, &valid| open | (valid == Certainty::Unknown)) {
             for lane in 0..TILE {
-                if screening.valid[lane] != Certainty::Unknown {
+                if wanted == 0 || screening.valid[lane] != Certainty::Unknown {
+                    wanted = wanted.saturating_sub(usize::from(screening.valid[lane] == Certainty::Yes));
                     continue;
                 }
                 effort.exact_for_validity += 1;
                 match self.oracle.validate(&self.candidate(lane)) {
                     Ok(truth) => {
+                        wanted -= 1;
                         screening.valid[lane] = Certainty::Yes;
                         (screening.brackets[0].0[lane], screening.brackets[1].0[lane]) =
                             (truth.outer.lo, truth.outer.hi);
                     }
-                    Err(invalid) => undecided += u64::from(invalid == Invalid::Undecided),
+                    Err(invalid) => {
+                        effort.of_unknown_validity += u64::from(!invalid.is_certain());
+                        undecided += u64::from(invalid == Invalid::Undecided);
+                    }
                 }
             }
         }
         undecided
+    }
+
+    fn advice(&self) -> String {
+        match &self.unbounded[..] {
+            [] => "Narrow the ranges in its :pre".into(),
+            names => format!(
+                "Give constant bounds in its :pre to what is now drawn from all magnitudes: {}",
+                names.join(", ")
+            ),
+        }
     }
 
     fn candidate(&self, lane: usize) -> Vec<f64> {

@@ -131,7 +131,7 @@ impl WidthCounter {
 
     #[cold]
     fn contend(&mut self, bounds: Bounds, width: [f64; 2]) {
-        if bounds.lo.is_infinite() || bounds.hi.is_infinite() {
+        if !bounds.is_finite() {
             self.widths.unbounded += 1;
         } else if width[0] > self.record[0]
             || self.widths.widest.is_none_or(|widest| exact_width(bounds) > exact_width(widest))

@@ -28,6 +28,11 @@ impl Bounds {
         self.lo.partial_cmp(&self.hi).is_none_or(|order| order.is_gt())
     }
 
+    /// Whether both bounds are finite.
+    pub fn is_finite(self) -> bool {
+        self.lo.is_finite() && self.hi.is_finite()
+    }
+
     /// The width in steps between doubles. Infinity is one step past the largest double.
     pub fn ulps(self) -> u64 {
         steps_between(self.lo, self.hi)

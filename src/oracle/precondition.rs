@@ -1,6 +1,6 @@
 //! Deciding a precondition with either tier.
 
-use super::{Certainty, ExactTier, FastKernels, Invalid, Overflow, Truth, fast::FastTier};
+use super::{Certainty, ExactTier, FastKernels, Overflow, Truth, fast::FastTier};
 use crate::{
     expression::{Condition, Relation},
     numeric::{TILE, Tile},
@@ -73,8 +73,7 @@ impl Precondition {
                 let relation = comparison.relation;
                 match comparison.exact.evaluate(inputs, |truth| truth.is(relation) != Certainty::Unknown) {
                     Ok(truth) => truth.is(relation),
-                    Err(Invalid::Undecided) => Certainty::Unknown,
-                    Err(_) => Certainty::No,
+                    Err(invalid) => Certainty::from_proofs(false, invalid.is_certain()),
                 }
             }
         }

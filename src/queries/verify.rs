@@ -2,14 +2,15 @@
 
 use std::io::{self, BufRead, Read};
 
+use num_rational::BigRational;
 use rayon::ThreadPool;
 
 use super::parse::{self, Algebra, Bound, Inequality, Malformed};
 use crate::{
     expression::{Builder, Constant, NumberError, Operator, Relation},
     inputs::AUDIT_PERIOD,
-    numeric::Bounds,
-    oracle::{Certainty, Estimate, ExactTier, Invalid, Overflow, Real},
+    numeric::{Bounds, power_of_two},
+    oracle::{Certainty, Estimate, ExactTier, Overflow, Real, Truth},
     parallel::in_order,
 };
 
@@ -126,11 +127,12 @@ fn holds_plainly(&Inequality { lower, value, upper }: &Inequality<Estimate>) -> 
 }
 
 fn judge_exactly(text: &str) -> Result<Judgement, Malformed> {
-    let mut builder = Builder::default();
-    let Inequality { lower, value, upper } = parse::inequality(text, &mut builder)?;
+    let mut steps = Steps::default();
+    let Inequality { lower, value, upper } = parse::inequality(text, &mut steps)?;
+    let Steps { mut builder, has_doubtful_power } = steps;
     let truth = match ExactTier::new(&builder.finish(value), Overflow::Allowed).evaluate(&[], |_| false) {
         Ok(truth) => truth,
-        Err(Invalid::Undecided) => return Ok(Judgement::Undecided),
+        Err(invalid) if has_doubtful_power || !invalid.is_certain() => return Ok(Judgement::Undecided),
         Err(_) => return Ok(Judgement::False("the formula is undefined".into())),
     };
     let mut holds = |bound, relation: Relation| match bound {
@@ -145,8 +147,7 @@ fn judge_exactly(text: &str) -> Result<Judgement, Malformed> {
             let mut tier = ExactTier::new(&builder.finish(difference), Overflow::Allowed);
             match tier.evaluate(&[], |truth| truth.is(relation) != Certainty::Unknown) {
                 Ok(truth) => truth.is(relation),
-                Err(Invalid::Undecided) => Certainty::Unknown,
-                Err(_) => Certainty::No,
+                Err(invalid) => Certainty::from_proofs(false, invalid.is_certain()),
             }
         }
     };
@@ -187,19 +188,37 @@ impl Algebra for Estimates {
     }
 }
 
-impl Algebra for Builder {
+/// Collects a formula's steps for the exact tier.
+#[derive(Default)]
+struct Steps {
+    builder: Builder,
+    /// Whether an exponent may be an integer that `pown` cannot take. Then a negative base need not be an error.
+    has_doubtful_power: bool,
+}
+
+impl Algebra for Steps {
     type Value = usize;
 
     fn number(&mut self, digits: &str) -> Result<usize, NumberError> {
-        Constant::parse(digits).map(|constant| self.constant(constant))
+        Constant::parse(digits).map(|constant| self.builder.constant(constant))
     }
 
     fn constant(&mut self, constant: Constant) -> usize {
-        Builder::constant(self, constant)
+        self.builder.constant(constant)
     }
 
-    fn apply(&mut self, operator: Operator, operands: [usize; 2]) -> usize {
-        Builder::apply(self, operator, operands)
+    /// Any base may be raised to an integer, however that is written.
+    fn apply(&mut self, operator: Operator, [x, mut y]: [usize; 2]) -> usize {
+        let exponent = (operator == Operator::Pow)
+            .then(|| ExactTier::new(&self.builder.finish(y), Overflow::Allowed).evaluate(&[], |_| false));
+        if let Some(Ok(Truth { outer, inner })) = exponent {
+            if outer.lo == outer.hi && outer.lo.fract() == 0.0 && outer.lo.abs() <= f64::from(i32::MAX) {
+                y = self.builder.constant(Constant::Rational(BigRational::from_integer((outer.lo as i32).into())));
+            } else {
+                self.has_doubtful_power |= inner.lo.ceil() <= inner.hi || outer.lo.abs() >= power_of_two(53);
+            }
+        }
+        self.builder.apply(operator, [x, y])
     }
 }
 
@@ -221,6 +240,10 @@ mod tests {
             ("-7 <= 1 - 2 * 3 - 8 / 2 / 2 <= -7", "True"),
             ("-4 <= -2^2 <= -4", "True"),
             ("-8 <= pow((-2), (3)) <= -8", "True"),
+            ("4 <= (-2/1)^(4/2) * 0^(1-1) <= 4", "True"),
+            ("1 <= (-1)^4294967296 <= 1", "Undecided"),
+            ("-9 <= (-8)^(1/3) <= 9", "False(\"the formula is undefined"),
+            ("1 <= 1 + exp(-50000) <= 1", "False(\"the upper"),
             ("a: 3.14159 <= 4 * ArcTan[Abs[-1]] <= 3.1416", "True"),
             ("a: -Infinity <= Exp(1000) <= Infinity", "True"),
             ("a: 1 <= exp(1/10^300) <= 1", "False(\"the upper"),

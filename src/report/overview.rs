@@ -83,7 +83,9 @@ impl<'a> Overview<'a> {
                         .iter()
                         .map(|standing| standing.classes[class])
                         .filter(|counts| counts.enclosed + counts.wrong > 0);
-                    answered.map(|counts| [counts.wrong_expressions, counts.expressions]).max()
+                    answered
+                        .map(|counts| [counts.wrong_expressions, counts.expressions - counts.blank_expressions])
+                        .max()
                 }),
                 failed: standings.iter().map(|standing| standing.total.failed).sum(),
                 undecided: standings.iter().map(|standing| standing.total.undecided).sum(),

@@ -158,6 +158,9 @@ fn lock(path: &Path) -> Result<File, ResultsError> {
 
 /// Renames an earlier run to the first free name of the form `NAME.old-N`, and leaves an empty folder in its place.
 fn move_aside(path: &Path) -> Result<PathBuf, ResultsError> {
+    if path.canonicalize().is_ok_and(|path| Path::new(".").canonicalize().is_ok_and(|here| here.starts_with(path))) {
+        return Err(ResultsError::InUse(path.into()));
+    }
     // Windows renames no folder that has an open file.
     let held = path.join(LOCK).exists().then(|| lock(path)).transpose()?.filter(|_| !cfg!(windows));
     let rename = || {

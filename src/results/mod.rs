@@ -45,6 +45,11 @@ pub enum ResultsError {
     /// Another run has it.
     #[error("another run is writing to {0}: wait for it, or choose another folder with --out or --label")]
     Busy(PathBuf),
+    /// It holds an earlier run, and the current directory.
+    #[error(
+        "the earlier run in {0} cannot be moved aside from inside it: leave it, or choose another folder with --out"
+    )]
+    InUse(PathBuf),
     /// It has no manifest.
     #[error("{0} is not a run of intervalbench: it has no {MANIFEST}")]
     NoRun(PathBuf),

@@ -38,6 +38,8 @@ pub struct Counts {
     pub expressions: u64,
     /// Those with a `missed` or `empty` sample.
     pub wrong_expressions: u64,
+    /// Those without any, but without an `enclosed` one either.
+    pub blank_expressions: u64,
     /// The samples that are `enclosed`.
     pub enclosed: u64,
     /// Those that are `missed` or `empty`.
@@ -53,6 +55,7 @@ impl<'a> FromIterator<&'a CorrectnessRow> for Counts {
         rows.into_iter().fold(Self::default(), |sum, row| Self {
             expressions: sum.expressions + 1,
             wrong_expressions: sum.wrong_expressions + u64::from(row.missed + row.empty > 0),
+            blank_expressions: sum.blank_expressions + u64::from(row.enclosed + row.missed + row.empty == 0),
             enclosed: sum.enclosed + row.enclosed,
             wrong: sum.wrong + row.missed + row.empty,
             failed: sum.failed + row.failed,
@@ -91,9 +94,10 @@ pub struct Standing {
 }
 
 impl Standing {
-    /// Whether it has no `missed` and no `empty` sample, and that says something: it enclosed some, and was given all.
+    /// Whether it has no `missed` and no `empty` sample, and that says something: it was given all samples, and enclosed
+    /// some of each expression that it supports.
     pub fn passes(&self) -> bool {
-        self.total.wrong == 0 && self.total.enclosed > 0 && self.given_up == 0
+        self.total.wrong + self.total.blank_expressions == 0 && self.total.enclosed > 0 && self.given_up == 0
     }
 }
 

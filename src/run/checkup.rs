@@ -47,7 +47,7 @@ impl Checkup {
             return Ok(checkup);
         }
 
-        // All at once, since each may take a second to hang.
+        // All at once, since each may take seconds to hang.
         let outcomes: Vec<Option<Evaluation>> = thread::scope(|scope| {
             let start =
                 |&operator| scope.spawn(move || attempt(&mut Evaluator::new(backend, path)?, operator, [1.0, 2.0]));
@@ -78,9 +78,9 @@ impl Patience {
     /// the samples by aborting is all but certain to be kept.
     pub fn runs_out_with(&mut self, failure: Failure) -> bool {
         self.0 += match failure {
-            Failure::Abort | Failure::Exception => 1,
-            Failure::Exit(_) | Failure::Crash(_) => 8,
-            Failure::Hang | Failure::GivenUp => 256,
+            Failure::Abort | Failure::Exception | Failure::Exit(_) => 1,
+            Failure::Crash(_) => 8,
+            Failure::Hang | Failure::GivenUp => 512,
         };
         self.0 >= Self::SAMPLES as u64
     }

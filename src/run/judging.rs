@@ -108,19 +108,27 @@ impl Crew<'_> {
 fn probe_backend(plan: &Plan, bench: &mut Bench, index: usize, slot: usize) -> Result<Option<Record>, RunError> {
     let (mut patience, mut tally) = (Patience::default(), Tally::default());
     let rows = plan.settings.samples.saturating_sub(1).min(Patience::SAMPLES as u64) as usize;
-    for row in 0..rows {
-        if row == bench.samples.rows() {
+    // In batches that double, since each one with a failure costs a process.
+    let mut batch = 0..rows.min(1);
+    while !batch.is_empty() {
+        if batch.end > bench.samples.rows() {
             bench.draw(index, 0, rows)?;
         }
-        let operands = Operand::points(&bench.samples.columns, row..row + 1);
-        let evaluation =
-            bench.evaluators[slot].evaluate(&operands, 1).map_err(RunError::of_backend(&plan.backends[slot]))?;
-        let Some(failure) = evaluation.failure(0) else { break };
-        tally.fail(row as u64, bench.samples.point(row), failure);
-        if patience.runs_out_with(failure) {
-            let reason = format!("it failed on each of the first {} samples ({failure})", row + 1);
-            return Ok(Some(Record { tally, covered: row as u64 + 1, given_up: Some(reason) }));
+        let operands = Operand::points(&bench.samples.columns, batch.clone());
+        let evaluation = bench.evaluators[slot]
+            .evaluate(&operands, batch.len())
+            .map_err(RunError::of_backend(&plan.backends[slot]))?;
+        if evaluation.failures.len() < batch.len() {
+            break;
         }
+        for (row, &(_, failure)) in batch.clone().zip(&evaluation.failures) {
+            tally.fail(row as u64, bench.samples.point(row), failure);
+            if patience.runs_out_with(failure) {
+                let reason = format!("it failed on each of the first {} samples ({failure})", row + 1);
+                return Ok(Some(Record { tally, covered: row as u64 + 1, given_up: Some(reason) }));
+            }
+        }
+        batch = batch.end..rows.min(2 * batch.end);
     }
     Ok(None)
 }

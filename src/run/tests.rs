@@ -21,7 +21,7 @@ impl Observer for Silent {
 fn run(expression: &str, step: StepFunction) -> (Result<(), RunError>, bool) {
     let path = SimdPath::default();
     let plan = Plan {
-        entries: suite::select(suite::load(&[]).unwrap(), &[expression.into()]).unwrap(),
+        entries: suite::load(&[], &[expression.into()]).unwrap(),
         backends: Backend::built_in().into_iter().filter(|backend| backend.name == "rust-fast").collect(),
         settings: Settings {
             seed: DEFAULT_SEED,

@@ -21,6 +21,8 @@ const ROUND: Duration = Duration::from_micros(1_500);
 const DISTINCT_INPUTS: (usize, usize) = (256, 8 * CHUNK);
 /// The most doubles in the inputs, for expressions with very many variables.
 const MAX_DOUBLES: usize = 1 << 20;
+/// About the most failures that finding those inputs may cost.
+const MAX_FAILURES: usize = 256;
 const PAPER_INPUTS: usize = 1_000;
 const PAPER_REPEATS: usize = 10_000;
 
@@ -79,10 +81,14 @@ impl Round {
             let inputs = pool.survivors(evaluator, PAPER_INPUTS)?;
             return Ok((inputs.rows > 0).then_some(Self::Paper(inputs, PAPER_REPEATS / MEASURED_ROUNDS)));
         }
-        let Some(guess) = pool.survivors(evaluator, DISTINCT_INPUTS.0)?.time(evaluator, 1)? else { return Ok(None) };
+        let trial = pool.survivors(evaluator, DISTINCT_INPUTS.0)?;
+        let Some(guess) = trial.time(evaluator, 1)? else { return Ok(None) };
         let evaluations = (ROUND.as_nanos() as f64 / guess.max(0.1)) as usize;
-        let inputs = pool.survivors(evaluator, evaluations.clamp(DISTINCT_INPUTS.0, pool.rows))?;
-        Ok(Some(Self::Quick(inputs, (evaluations / pool.rows).max(1))))
+        let affordable =
+            (DISTINCT_INPUTS.0 * MAX_FAILURES).checked_div(DISTINCT_INPUTS.0 - trial.rows).unwrap_or(usize::MAX);
+        let inputs = pool.survivors(evaluator, evaluations.min(affordable).clamp(DISTINCT_INPUTS.0, pool.rows))?;
+        let passes = (evaluations / inputs.rows.max(1)).max(1);
+        Ok(Some(Self::Quick(inputs, passes)))
     }
 
     fn evaluations(&self) -> usize {

@@ -1,6 +1,7 @@
 // A small sound library, into which flags plant faults.
 //
 //   FAULT        a statement that sqrt runs on operands below BELOW
+//   BEFORE       a statement that sqrt runs before that, on any operand
 //   EVERYWHERE   a statement that every operation runs
 //   ON_SETUP     a statement for setup
 //   ON_LOAD      a statement that runs as the library is loaded
@@ -16,6 +17,9 @@
 
 #ifndef FAULT
 #define FAULT
+#endif
+#ifndef BEFORE
+#define BEFORE
 #endif
 #ifndef BELOW
 #define BELOW 0.02
@@ -40,6 +44,9 @@ static const bool loaded = [] {
   return true;
 }();
 
+// For faults that depend on what happened before.
+static int state = 0;
+
 struct Adapter {
   struct Interval {
     double lo, hi;
@@ -56,6 +63,7 @@ struct Adapter {
 
   static Interval sqrt(const Interval& x) {
     Interval result = widen(std::sqrt(x.lo), std::sqrt(x.hi));
+    BEFORE;
     if (x.lo < BELOW) {
       FAULT;
     }

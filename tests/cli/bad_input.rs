@@ -42,6 +42,9 @@ fn mistakes_are_named() {
         assert_eq!(outcome.stderr.lines().filter(|line| line.starts_with("error")).count(), 1, "{}", outcome.stderr);
         assert!(!sandbox.path("results").exists(), "{arguments}");
     }
+    sandbox.write("mixed.fpcore", "(FPCore (x) :name \"bad\" (erf x)) (FPCore (x) :name \"good\" x)");
+    assert!(sandbox.expect(2, "run --suite mixed.fpcore").stderr.contains("(in `bad`)"));
+    sandbox.run("--suite mixed.fpcore --expr good --backend rust-fast --samples 10");
     assert!(sandbox.expect(2, "verify bad.txt").stderr.contains("bad.txt:2:13: expected a number"));
 }
 

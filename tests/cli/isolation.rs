@@ -30,8 +30,14 @@ fn counts(row: &Row) -> [u64; 4] {
 
 /// Plants `fault` for inputs below `limit`, with a fused kernel and step by step, and expects it to be called `cause`.
 fn check_failure(fault: &str, cause: &str, limit: f64, samples: u64) {
+    check_failure_with("", fault, cause, limit, samples);
+}
+
+/// As `check_failure`, in a library that runs `before` on each operand.
+fn check_failure_with(before: &str, fault: &str, cause: &str, limit: f64, samples: u64) {
     let sandbox = sandbox();
-    let flags = format!("'-DFAULT=std::puts(\"chatter\"); std::fflush(stdout); {fault}' -DBELOW={limit}");
+    let flags =
+        format!("'-DFAULT=std::puts(\"chatter\"); std::fflush(stdout); {fault}' '-DBEFORE={before}' -DBELOW={limit}");
     sandbox.plant("fused", "suite.fpcore", &flags);
     sandbox.plant("stepwise", "other.fpcore", &flags);
     let plugins = "--plugin fused.so --plugin stepwise.so --backend rust-fast";
@@ -62,6 +68,18 @@ fn an_abort_costs_its_sample() {
 #[test]
 fn terminating_costs_its_sample() {
     check_failure("std::terminate()", "abort", 0.02, 10_000);
+}
+
+#[test]
+fn the_state_that_an_abort_leaves_costs_no_other_sample() {
+    for aftermath in ["result.lo = result.hi", "std::abort()", "spin()"] {
+        check_failure_with(&format!("if (state) {aftermath}"), "state = 1; std::abort()", "abort", 0.01, 9_000);
+    }
+}
+
+#[test]
+fn a_slow_start_is_no_hang() {
+    check_failure_with("if (!state++) usleep(700000)", "throw 1", "exception", 0.02, 1_000);
 }
 
 #[test]
@@ -153,13 +171,13 @@ fn a_library_that_dies_as_it_starts_is_refused() {
 #[test]
 fn giving_up_on_hangs_does_not_depend_on_the_threads() {
     let sandbox = sandbox();
-    sandbox.plant("sluggish", "suite.fpcore", "'-DFAULT=for (;;) pause()' -DBELOW=0.003");
+    sandbox.plant("sluggish", "suite.fpcore", "'-DFAULT=for (;;) pause()' -DBELOW=0.002");
     let options = "--suite suite.fpcore --expr root --plugin sluggish.so --backend rust-fast --samples 30000";
     std::thread::scope(|scope| {
         for jobs in [1, 4] {
             let sandbox = &sandbox;
             scope.spawn(move || {
-                assert!(sandbox.run(&format!("{options} --jobs {jobs} --out {jobs}")).stdout.contains("it hung on 16"))
+                assert!(sandbox.run(&format!("{options} --jobs {jobs} --out {jobs}")).stdout.contains("it hung on 8"))
             });
         }
     });

@@ -130,7 +130,7 @@ fn filibpp_terminating_costs_only_those_samples() {
 #[test]
 fn a_plain_cpp_program_gets_the_same_bits() {
     const SAMPLES: usize = 200;
-    let (sandbox, entries) = (Sandbox::new(), suite::load(&[]).unwrap());
+    let (sandbox, entries) = (Sandbox::new(), suite::load(&[], &[]).unwrap());
     let kernels = codegen::kernels(entries.iter().map(|entry| &entry.expression.program));
     let identity = Identity { entry_point: "plain_library", name: "plain", version: "", flags: "" };
     sandbox.write("kernels.cpp", codegen::translation_unit(&identity, &kernels));

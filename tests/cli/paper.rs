@@ -12,7 +12,7 @@ use intervalbench::{
 use crate::support::{Row, Sandbox, float, shared};
 
 fn built_in() -> HashMap<String, (String, Expression)> {
-    suite::load(&[])
+    suite::load(&[], &[])
         .unwrap()
         .into_iter()
         .map(|entry| (entry.expression.name.clone(), (entry.suite, entry.expression)))

@@ -137,7 +137,7 @@ fn the_papers_timing_has_ten_million_evaluations() {
 fn an_unreachable_verdict_is_undecided() {
     let sandbox = Sandbox::new();
     sandbox.write("s.fpcore", "(FPCore (x) :name \"same\" :pre (<= 300 x 500) (log (exp x)))");
-    sandbox.run("--suite s.fpcore --backend rust-naive --samples 5 --out out");
+    sandbox.expect(1, "run --suite s.fpcore --backend rust-naive --require rust-naive --samples 5 --out out");
     assert_eq!(number(&sandbox.row("out/correctness.csv", "same", "rust-naive"), "undecided"), 5);
     sandbox.expect(2, "verify out/queries/same.txt");
 }

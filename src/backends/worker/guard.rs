@@ -13,7 +13,7 @@ use std::{
     time::Duration,
 };
 
-use super::shared::Header;
+use super::{protocol::Caution, shared::Header};
 use crate::{
     backends::library::{Kernel, Library, RawColumn},
     numeric::Operand,
@@ -23,6 +23,8 @@ use crate::{
 const NAP: Duration = Duration::from_millis(50);
 /// The naps that one sample may take.
 pub const SAMPLE_NAPS: usize = 10;
+/// The naps that it may take on a second try, in case it is slow rather than stuck.
+pub const RETRY_NAPS: usize = 40;
 /// The naps that loading or setting up a library, or a timed call, may take.
 pub const LONG_NAPS: usize = 100;
 
@@ -35,8 +37,9 @@ unsafe extern "C" {
         lo: *mut f64,
         hi: *mut f64,
         count: usize,
-        status: *mut u8,
+        status: *mut u16,
         row: *mut usize,
+        may_go_on: c_int,
     );
     fn ib_guard_all(kernel: Kernel, operands: *const RawColumn, lo: *mut f64, hi: *mut f64, count: usize) -> c_int;
     safe fn _exit(status: c_int) -> !;
@@ -100,7 +103,7 @@ impl Guard {
         kernel: Kernel,
         operands: impl Iterator<Item = Operand<'a>>,
         [lo, hi]: [&mut [f64]; 2],
-        status: Option<&mut [u8]>,
+        status: Option<(&mut [u16], Caution)>,
     ) -> bool {
         let count = lo.len();
         self.columns.clear();
@@ -111,8 +114,8 @@ impl Guard {
         let row = self.watched.0.progress().row.as_ptr();
         match status {
             // SAFETY: slicing has checked that every array has `count` rows.
-            Some(status) => self.watch(SAMPLE_NAPS, || unsafe {
-                ib_guard_each(kernel, columns, lo, hi, count, status[..count].as_mut_ptr(), row);
+            Some((status, Caution { naps, may_go_on })) => self.watch(naps, || unsafe {
+                ib_guard_each(kernel, columns, lo, hi, count, status[..count].as_mut_ptr(), row, may_go_on.into());
                 true
             }),
             // SAFETY: as above.

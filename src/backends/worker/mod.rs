@@ -1,8 +1,9 @@
 //! Runs a library in a process of its own, where it can harm neither the oracle nor another backend.
 //!
-//! A worker has one library and one thread that calls it. It survives an abort or an exception. When it exits, crashes
-//! or hangs, the parent blames the sample that it was on and lets a new worker go on from there.
+//! A worker has one library and one thread that calls it. When the library ends the worker, or tries to, the parent
+//! blames the sample that it was on and lets a new worker go on from there.
 
+mod blame;
 mod guard;
 mod process;
 mod protocol;
@@ -12,22 +13,21 @@ mod shared;
 use std::{
     fs::File,
     io::{self, Read},
-    sync::atomic::Ordering::Relaxed,
     time::Duration,
 };
 
 use self::{
     process::{Death, Process},
-    protocol::{Reply, Request},
-    shared::{Header, Samples, Shape, status, write_operands},
+    protocol::{Caution, Reply, Request},
+    shared::{Header, Samples, Shape, write_operands},
 };
 pub use self::{
     process::{RUNNER_VARIABLE, WORKER_COMMAND, launch},
     protocol::Recipe,
     server::serve,
 };
-use super::{BackendError, Description, Evaluation, Failure, MAX_HANGS, Source};
-use crate::numeric::{Bounds, Operand};
+use super::{BackendError, Description, Source};
+use crate::numeric::Operand;
 
 /// The shared file, which has no name and so cannot be left behind.
 #[derive(Debug)]
@@ -55,6 +55,8 @@ pub struct Worker {
     process: Option<Process>,
     is_prepared: bool,
     shared: Shared,
+    /// What has been learnt of how to treat the library.
+    caution: Caution,
     /// Whether loading the library changed the floating-point environment.
     changes_environment_on_load: bool,
 }
@@ -63,7 +65,16 @@ impl Worker {
     /// No process starts until one is needed.
     pub fn new(source: Source) -> Result<Self, BackendError> {
         let shared = Shared::new(Shape { rows: 1, variables: 1, points: false })?;
-        Ok(Self { source, recipe: None, process: None, is_prepared: false, shared, changes_environment_on_load: false })
+        let caution = Caution { naps: guard::SAMPLE_NAPS, may_go_on: true };
+        Ok(Self {
+            source,
+            recipe: None,
+            process: None,
+            is_prepared: false,
+            shared,
+            caution,
+            changes_environment_on_load: false,
+        })
     }
 
     pub fn describe(&mut self) -> Result<Description, BackendError> {
@@ -75,69 +86,6 @@ impl Worker {
 
     pub fn prepare(&mut self, recipe: Recipe) {
         (self.recipe, self.is_prepared) = (Some(recipe), false);
-    }
-
-    /// Fills every row of `evaluation`, whatever the library does.
-    pub fn evaluate(&mut self, operands: &[Operand], evaluation: &mut Evaluation) -> Result<(), BackendError> {
-        let shape = self.share(operands, evaluation.bounds.lo.len())?;
-        let (mut start, mut suspect, mut hangs) = (0, None, 0);
-        while start < shape.rows && hangs < MAX_HANGS {
-            let progress = self.shared.header.progress();
-            progress.tile.store(start, Relaxed);
-            progress.row.store(0, Relaxed);
-            let death = match self.ask(&Request::Evaluate { shape, start })? {
-                Ok(Reply::Took(time)) => {
-                    evaluation.worker_time = Some(time);
-                    start = shape.rows;
-                    break;
-                }
-                Err(death) => death,
-                other => return Err(unexpected(other)),
-            };
-            let progress = self.shared.header.progress();
-            start = progress.tile.load(Relaxed).clamp(start, shape.rows - 1);
-            let row = start.saturating_add(progress.row.load(Relaxed)).min(shape.rows - 1);
-            // A sample is blamed for a doubtful death only if it causes a second one, in a new process.
-            if (death.is_doubtful || !death.in_library) && suspect.replace(row) != Some(row) {
-                continue;
-            }
-            if !death.in_library {
-                return Err(unexpected(Err(death)));
-            }
-            let status = &mut self.shared.samples.batch(shape).status[row];
-            // A library that dies as it is set up takes the samples in order.
-            let is_new = *status & status::SKIPPED == 0;
-            *status = status::SKIPPED;
-            if is_new {
-                evaluation.failures.push((row, death.cause));
-                hangs += u64::from(death.cause == Failure::Hang);
-            }
-            if !is_new || matches!(self.recipe, Some(Recipe::Fused(_))) {
-                start = row + 1;
-            }
-        }
-        self.collect(shape, start, evaluation);
-        Ok(())
-    }
-
-    /// Reads back a batch, of which the rows before `finished` were evaluated.
-    fn collect(&mut self, shape: Shape, finished: usize, evaluation: &mut Evaluation) {
-        let batch = self.shared.samples.batch(shape);
-        evaluation.bounds.lo.copy_from_slice(batch.lo);
-        evaluation.bounds.hi.copy_from_slice(batch.hi);
-        for (row, &flags) in batch.status.iter().enumerate().filter(|&(row, &flags)| flags != 0 || row >= finished) {
-            evaluation.environment_changes += u64::from(flags & status::CHANGED_ENVIRONMENT != 0);
-            let failure = match flags & !status::CHANGED_ENVIRONMENT {
-                status::ABORTED => Failure::Abort,
-                status::THREW => Failure::Exception,
-                0 if row >= finished => Failure::GivenUp,
-                _ => continue,
-            };
-            evaluation.failures.push((row, failure));
-        }
-        evaluation.failures.sort_unstable();
-        evaluation.failures.iter().for_each(|&(row, _)| evaluation.bounds.set(row, Bounds::NAN));
-        evaluation.changes_environment_on_load = self.changes_environment_on_load;
     }
 
     /// The wall time of `passes` over all rows; nothing if the library fails on one.

@@ -51,7 +51,9 @@ impl Process {
     pub fn spawn(shared: &File, progress: &Progress) -> io::Result<Self> {
         progress.crossings.store(0, Relaxed);
         progress.hung.store(false, Relaxed);
-        let mut child = launch(&env::current_exe()?)
+        // On Linux the program can still be started after a rebuild has replaced its file.
+        let program = Some(env::current_exe()?).filter(|path| path.exists()).unwrap_or("/proc/self/exe".into());
+        let mut child = launch(&program)
             .arg(WORKER_COMMAND)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

@@ -2,6 +2,7 @@
 
 use std::{
     io::{self, BufRead, Write},
+    ops::Range,
     time::Duration,
 };
 
@@ -23,16 +24,26 @@ pub enum Recipe {
     Stepwise(Vec<Step<[Hex; 2]>>),
 }
 
+/// How much a worker puts up with.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Caution {
+    /// The watchdog's naps that one sample may take.
+    pub naps: usize,
+    /// Whether to go on to the other samples after the library has tried to end the process.
+    pub may_go_on: bool,
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request {
     /// The first request: load a library and set it up.
     Open(Source),
     Describe,
     Prepare(Recipe),
-    /// Evaluate the shared batch from sample `start` on.
+    /// Evaluate some rows of the shared batch, one at a time.
     Evaluate {
         shape: Shape,
-        start: usize,
+        rows: Range<usize>,
+        caution: Caution,
     },
     /// Evaluate the whole batch `passes` times, as fast as the library goes.
     Time {

@@ -3,6 +3,7 @@
 use std::{
     fs::File,
     io::{self, BufReader},
+    ops::Range,
     time::Instant,
 };
 
@@ -10,7 +11,7 @@ use cpu_time::ThreadTime;
 
 use super::{
     guard::{Guard, LONG_NAPS},
-    protocol::{Recipe, Reply, Request, receive, send},
+    protocol::{Caution, Recipe, Reply, Request, receive, send},
     shared::{Batch, Header, Samples, Shape, read_operands},
 };
 use crate::{
@@ -84,41 +85,42 @@ impl Server {
                     Some(Evaluator::Stepwise(Machine::new(&steps, |bounds| bounds.map(|hex| hex.0)), kernels));
                 Reply::Prepared
             }
-            Request::Evaluate { shape, start } => {
+            Request::Evaluate { shape, rows, caution } => {
                 let clock = ThreadTime::now();
-                self.evaluate(shape, start, true)?;
+                self.evaluate(shape, rows, Some(caution))?;
                 Reply::Took(clock.elapsed())
             }
             Request::Time { shape, passes } => {
                 let clock = Instant::now();
-                (0..passes).try_for_each(|_| self.evaluate(shape, 0, false))?;
+                (0..passes).try_for_each(|_| self.evaluate(shape, 0..shape.rows, None))?;
                 Reply::Took(clock.elapsed())
             }
         })
     }
 
-    fn evaluate(&mut self, shape: Shape, start: usize, one_by_one: bool) -> Result<(), String> {
+    /// With `caution` it takes one sample at a time.
+    fn evaluate(&mut self, shape: Shape, rows: Range<usize>, caution: Option<Caution>) -> Result<(), String> {
         let Batch { inputs, lo, hi, status } = self.samples.batch(shape);
         let (operands, guard) = (read_operands(inputs, shape), &mut self.guard);
         let mut went_well = true;
         match self.evaluator.as_mut().ok_or("no expression is prepared")? {
             Evaluator::Fused(kernel) => {
-                for rows in pieces(start..shape.rows, FUSED_ROWS) {
+                for rows in pieces(rows, FUSED_ROWS) {
                     guard.reach(rows.start);
                     let columns = operands.iter().map(|x| Operand { lo: &x.lo[rows.start..], hi: &x.hi[rows.start..] });
-                    let status = one_by_one.then_some(&mut status[rows.clone()]);
+                    let status = Some(&mut status[rows.clone()]).zip(caution);
                     went_well &= guard.call(*kernel, columns, [&mut lo[rows.clone()], &mut hi[rows.clone()]], status);
                 }
             }
             Evaluator::Stepwise(machine, kernels) => {
-                for rows in pieces(start..shape.rows, TILE) {
+                for rows in pieces(rows, TILE) {
                     guard.reach(rows.start);
                     let (count, status) = (rows.len(), &mut status[rows.clone()]);
                     machine.run_intervals(&operands, rows, [lo, hi], |operator, registers, [lower, upper]| {
                         let kernel = kernels[operator as usize].expect("the parent has checked the operators");
                         let columns = registers.iter().map(|[lo, hi]| Operand { lo: &lo.0, hi: &hi.0 });
                         let results = [&mut lower.0[..count], &mut upper.0[..count]];
-                        went_well &= guard.call(kernel, columns, results, one_by_one.then_some(status));
+                        went_well &= guard.call(kernel, columns, results, Some(&mut *status).zip(caution));
                     });
                 }
             }

@@ -13,13 +13,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::numeric::Operand;
 
-/// The bits of a sample's status, as in `native/guard.c`.
+/// The bits of a sample's status, as in `native/guard.c`. Its high byte is the status of an exit.
 pub mod status {
-    pub const ABORTED: u8 = 1;
-    pub const THREW: u8 = 2;
-    /// Set by the parent on a sample that cost it a worker.
-    pub const SKIPPED: u8 = 4;
-    pub const CHANGED_ENVIRONMENT: u8 = 8;
+    pub const ABORTED: u16 = 1;
+    pub const EXITED: u16 = 2;
+    pub const THREW: u16 = 4;
+    /// Set by the parent on a sample that it has counted as failed.
+    pub const SKIPPED: u16 = 8;
+    pub const CHANGED_ENVIRONMENT: u16 = 16;
 }
 
 /// The bytes before the samples.
@@ -70,7 +71,7 @@ impl Shape {
 
     /// The size of a file that can hold it.
     pub fn file_size(self) -> usize {
-        HEADER_SIZE + self.doubles() * size_of::<f64>() + self.rows
+        HEADER_SIZE + self.doubles() * size_of::<f64>() + self.rows * size_of::<u16>()
     }
 }
 
@@ -84,7 +85,7 @@ pub struct Batch<'a> {
     pub inputs: &'a mut [f64],
     pub lo: &'a mut [f64],
     pub hi: &'a mut [f64],
-    pub status: &'a mut [u8],
+    pub status: &'a mut [u16],
 }
 
 impl Samples {
@@ -101,7 +102,7 @@ impl Samples {
         let (doubles, status) = self.0.split_at_mut(shape.doubles() * size_of::<f64>());
         let (lo, rest) = bytemuck::cast_slice_mut(doubles).split_at_mut(shape.rows);
         let (hi, inputs) = rest.split_at_mut(shape.rows);
-        Batch { inputs, lo, hi, status: &mut status[..shape.rows] }
+        Batch { inputs, lo, hi, status: bytemuck::cast_slice_mut(&mut status[..shape.rows * size_of::<u16>()]) }
     }
 }
 

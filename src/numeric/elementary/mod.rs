@@ -2,7 +2,7 @@
 //!
 //! Each reduces its argument and sums a Taylor series. The series may use a stated share of the error that an
 //! [`Accuracy`] allows, and `series` works out how many terms that takes. The rest of the allowance, at least
-//! `2^-73`, covers the few [`DoubleDouble`](super::DoubleDouble) operations around it, at `2^-96` each.
+//! `2^-74`, covers the few [`DoubleDouble`](super::DoubleDouble) operations around it, at `2^-96` each.
 //!
 //! Arguments are normalised, and results loose. Underflow adds at most `4η` to the error, and nothing when the
 //! argument is a plain double: it matters only for tiny arguments, which then pass through unchanged.

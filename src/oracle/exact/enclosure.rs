@@ -72,6 +72,17 @@ impl Enclosure {
         self.open = [lo.round_into(&mut self.lo, Round::Down).is_ne(), hi.round_into(&mut self.hi, Round::Up).is_ne()];
     }
 
+    /// An end that comes from an operand's open end by a strictly monotonic step is open too.
+    fn inherit(&mut self, open: [bool; 2]) {
+        self.open = [self.open[0] || open[0], self.open[1] || open[1]];
+    }
+
+    /// Whether it has left MPFR's range of exponents, or all but has, so that more precision will not help.
+    pub fn is_out_of_range(&self) -> bool {
+        !self.is_finite()
+            || self.holds_zero() && self.outer_end().get_exp().is_some_and(|exponent| exponent < -(1 << 24))
+    }
+
     pub fn is_point(&self) -> bool {
         self.lo == self.hi
     }
@@ -88,14 +99,20 @@ impl Enclosure {
         self.lo < 0 && self.hi > 0
     }
 
+    fn distinct_ends(&self) -> impl Iterator<Item = &Float> {
+        [&self.lo, &self.hi].into_iter().take(if self.is_point() { 1 } else { 2 })
+    }
+
     /// The end further from zero.
     fn outer_end(&self) -> &Float {
         if self.lo.cmp_abs(&self.hi) == Some(Ordering::Greater) { &self.lo } else { &self.hi }
     }
 
-    /// The ends in the order in which they are least and greatest after a product with a number of `factor`'s sign.
-    fn ends_times(&self, factor: &Float) -> [&Float; 2] {
-        if *factor < 0 { [&self.hi, &self.lo] } else { [&self.lo, &self.hi] }
+    /// Each end and whether it is open, in the order in which they are least and greatest after a product with a number
+    /// of `factor`'s sign.
+    fn ends_times(&self, factor: &Float) -> [(&Float, bool); 2] {
+        let (lo, hi) = ((&self.lo, self.open[0]), (&self.hi, self.open[1]));
+        if *factor < 0 { [hi, lo] } else { [lo, hi] }
     }
 
     pub fn is_finite(&self) -> bool {
@@ -108,7 +125,7 @@ impl Enclosure {
             return Ok(());
         }
         let Truth { outer, inner } = self.truth();
-        if outer.lo.is_finite() && outer.hi.is_finite() {
+        if outer.is_finite() {
             Ok(())
         } else if inner.lo == f64::INFINITY || inner.hi == f64::NEG_INFINITY {
             Err(Invalid::Overflow)
@@ -128,8 +145,14 @@ impl Enclosure {
     /// Encloses `operator` over finite operands, unless they may be outside its domain.
     pub fn apply(&mut self, operator: Operator, x: &Self, y: &Self) -> Result<(), Invalid> {
         match operator {
-            Operator::Add => self.set_ends(&x.lo + &y.lo, &x.hi + &y.hi),
-            Operator::Sub => self.set_ends(&x.lo - &y.hi, &x.hi - &y.lo),
+            Operator::Add => {
+                self.set_ends(&x.lo + &y.lo, &x.hi + &y.hi);
+                self.inherit([x.open[0] || y.open[0], x.open[1] || y.open[1]]);
+            }
+            Operator::Sub => {
+                self.set_ends(&x.lo - &y.hi, &x.hi - &y.lo);
+                self.inherit([x.open[0] || y.open[1], x.open[1] || y.open[0]]);
+            }
             Operator::Mul => self.mul(x, y),
             Operator::Div => self.div(x, y)?,
             Operator::Neg => self.neg(x),
@@ -143,6 +166,9 @@ impl Enclosure {
                 domain(x.lo > 0, x.hi <= 0)?;
                 self.increasing(x, Float::ln_ref);
             }
+            // Next to zero these rise, and a tiny operand must keep its sign.
+            Operator::Sin if *x.outer_end().as_abs() <= 1 => self.increasing(x, Float::sin_ref),
+            Operator::Tan if *x.outer_end().as_abs() <= 1 => self.increasing(x, Float::tan_ref),
             Operator::Sin => self.wave(x, Float::sin_ref),
             Operator::Cos => self.wave(x, Float::cos_ref),
             Operator::Tan => self.tan(x)?,
@@ -161,7 +187,7 @@ impl Enclosure {
 
     fn neg(&mut self, x: &Self) {
         self.set_ends(-&x.hi, -&x.lo);
-        self.open = [x.open[1], x.open[0]];
+        self.inherit([x.open[1], x.open[0]]);
     }
 
     fn fabs(&mut self, x: &Self) {
@@ -181,20 +207,42 @@ impl Enclosure {
             let (x_size, y_size) = (x.outer_end().as_abs(), y.outer_end().as_abs());
             return self.set_ends(&*x_size.as_neg() * &*y_size, &*x_size * &*y_size);
         }
-        let [least, greatest] = x.ends_times(&y.lo);
-        self.set_ends(least * y.ends_times(least)[0], greatest * y.ends_times(greatest)[1]);
+        self.at_corners(x, y, [0, 1], |a, b| a * b);
     }
 
     /// As `mul`, with the ends of `y` exchanged since `1/y` falls.
     fn div(&mut self, x: &Self, y: &Self) -> Result<(), Invalid> {
         domain(!y.holds_zero(), y.is_zero())?;
-        let [least, greatest] = x.ends_times(&y.lo);
-        self.set_ends(least / y.ends_times(least)[1], greatest / y.ends_times(greatest)[0]);
+        self.at_corners(x, y, [1, 0], |a, b| a / b);
         Ok(())
     }
 
+    /// A product or quotient by a `y` of one sign. `sides` picks from `y`'s ends for the lower and the upper result.
+    fn at_corners<'a, T: Computation>(
+        &mut self,
+        x: &'a Self,
+        y: &'a Self,
+        sides: [usize; 2],
+        operation: impl Fn(&'a Float, &'a Float) -> T,
+    ) {
+        let ends = x.ends_times(&y.lo);
+        let [(lo, lo_is_open), (hi, hi_is_open)] = [0, 1].map(|end| {
+            let (a, a_is_open) = ends[end];
+            let (b, b_is_open) = y.ends_times(a)[sides[end]];
+            (operation(a, b), a_is_open && !y.holds_zero() || b_is_open && !a.is_zero())
+        });
+        self.set_ends(lo, hi);
+        self.inherit([lo_is_open, hi_is_open]);
+    }
+
+    /// A function that rises strictly.
     fn increasing<'a, T: Computation>(&mut self, x: &'a Self, function: impl Fn(&'a Float) -> T) {
-        if x.is_point() { self.set_point(function(&x.lo)) } else { self.set_ends(function(&x.lo), function(&x.hi)) }
+        if x.is_point() {
+            self.set_point(function(&x.lo))
+        } else {
+            self.set_ends(function(&x.lo), function(&x.hi))
+        }
+        self.inherit(x.open);
     }
 
     /// The sine or cosine: its value at one end, give or take the width, since its slope is at most 1.
@@ -232,13 +280,12 @@ impl Enclosure {
             return;
         }
         let (zero, mut corner) = (Float::new(2), self.clone());
-        for base in [&x.lo, &x.hi].into_iter().chain(x.straddles_zero().then_some(&zero)) {
-            for exponent in [&y.lo, &y.hi] {
-                corner.set_point(base.pow(exponent));
-                self.lo.min_mut(&corner.lo);
-                self.hi.max_mut(&corner.hi);
-                self.open = self.open.map(|open| open && !corner.is_point());
-            }
+        let bases = x.distinct_ends().chain(x.straddles_zero().then_some(&zero));
+        for (base, exponent) in bases.flat_map(|base| y.distinct_ends().map(move |exponent| (base, exponent))).skip(1) {
+            corner.set_point(base.pow(exponent));
+            self.lo.min_mut(&corner.lo);
+            self.hi.max_mut(&corner.hi);
+            self.open = self.open.map(|open| open && !corner.is_point());
         }
     }
 }

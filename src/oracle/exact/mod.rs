@@ -33,6 +33,16 @@ pub enum Invalid {
     /// The highest precision did not show whether it is valid.
     #[error("no precision up to 8192 bits shows whether it is defined there")]
     Undecided,
+    /// No precision can, since an operand is too large or too small for MPFR.
+    #[error("a step is too far outside the range of doubles there to tell whether it is defined")]
+    OutOfRange,
+}
+
+impl Invalid {
+    /// Whether the sample is known to be invalid, rather than not known to be valid.
+    pub fn is_certain(self) -> bool {
+        !matches!(self, Self::Undecided | Self::OutOfRange)
+    }
 }
 
 /// Whether steps may exceed the largest double.
@@ -101,11 +111,19 @@ impl ExactTier {
             match *step {
                 Step::Variable(variable) => value.set_point(inputs[variable]),
                 Step::Constant(_) => {}
-                // An operand past even MPFR's range.
-                Step::Apply(_, [a, b]) if !(earlier[a].is_finite() && earlier[b].is_finite()) => {
-                    return Err(Invalid::Undecided);
+                Step::Apply(operator, [a, b]) => {
+                    let (x, y) = (&earlier[a], &earlier[b]);
+                    match if x.is_finite() && y.is_finite() {
+                        value.apply(operator, x, y)
+                    } else {
+                        Err(Invalid::Undecided)
+                    } {
+                        Err(Invalid::Undecided) if x.is_out_of_range() || y.is_out_of_range() => {
+                            return Err(Invalid::OutOfRange);
+                        }
+                        outcome => outcome?,
+                    }
                 }
-                Step::Apply(operator, [a, b]) => value.apply(operator, &earlier[a], &earlier[b])?,
             }
             if let Some(fractions) = &mut fractions {
                 sharpen(step, index, value, fractions);

@@ -32,6 +32,8 @@ fn values_that_are_doubles_are_recognised() {
 fn values_a_hair_from_a_double_are_settled() {
     assert_eq!(settled("(/ (exp x) (- (exp x) 1))", 700.0), (1.0, 1f64.next_up()));
     assert_eq!(settled("(exp x)", -1e300), (0.0, 5e-324));
+    assert_eq!(settled("(/ 1 (+ 1 (exp x)))", -5e4), (1f64.next_down(), 1.0));
+    assert_eq!(settled("(* -3 (sin (exp x)))", -1e12), (-5e-324, 0.0));
     assert_eq!(settled("(cos x)", 5e-324), (1f64.next_down(), 1.0));
     assert_eq!(settled("(- (sin x) x)", 1e-300), (-5e-324, 0.0));
 }
@@ -44,6 +46,7 @@ fn invalid_samples_are_told_apart() {
     assert_eq!(evaluate("(* 0 (+ x 1))", f64::MAX), Err(Invalid::Overflow));
     assert_eq!(evaluate("(- (exp x))", 1e300), Err(Invalid::Overflow));
     assert_eq!(settled("(- x 1)", f64::MAX), (f64::MAX.next_down(), f64::MAX));
+    assert_eq!(evaluate("(/ (exp x) (exp (+ x 1)))", -1e300), Err(Invalid::OutOfRange));
     assert_eq!(evaluate("(tan (/ PI x))", 2.0), Err(Invalid::Undecided));
 }
 
@@ -87,6 +90,32 @@ fn enclosures_hold_the_value_at_every_point_of_wide_operands() {
                     (Err(Invalid::Undecided), _) | (Err(Invalid::Undefined), None) => {}
                     _ => panic!("{case}: wrong about the domain"),
                 }
+            }
+        }
+    }
+}
+
+/// Rounding a fraction to two bits makes most ends open and many results exact, where a wrongly inherited end shows.
+#[test]
+fn an_open_end_is_never_the_value() {
+    let mut doubles = Doubles::new(6);
+    for _ in 0..100_000 {
+        let mut operand = || {
+            let value = Rational::from((doubles.below(25) as i32 - 12, 1 + doubles.below(3)));
+            let mut enclosure = Enclosure::new(2);
+            enclosure.set_point(&value);
+            (value, enclosure)
+        };
+        let mut values = vec![operand(), operand(), operand()];
+        for _ in 0..4 {
+            let operator = Operator::ALL[doubles.below(6) as usize];
+            let [x, y] = [(); 2].map(|()| &values[doubles.below(values.len() as u64) as usize]);
+            let mut result = Enclosure::new(8);
+            if result.apply(operator, &x.1, &y.1).is_ok() {
+                let (exact, Truth { outer, inner }) = (fraction::apply(operator, &x.0, &y.0).unwrap(), result.truth());
+                assert!(outer.lo <= exact && exact <= outer.hi, "{operator:?} {x:?} {y:?}");
+                assert!(exact != exact.to_f64() || inner.lo <= exact && exact <= inner.hi, "{operator:?} {x:?} {y:?}");
+                values.push((exact, result));
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Ball arithmetic: a double-double midpoint and a radius that accounts for every error.
 //!
-//! A radius is zero when the result is exact, so that a backend whose bound is the true value itself needs no second
+//! A radius stays zero through sums, and through exact products, quotients and roots of doubles other than zero, so that a backend whose bound is the true value itself needs no second
 //! opinion. Radii are summed rounding to nearest; [`SLACK`] makes up for that.
 
 use crate::{
