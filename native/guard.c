@@ -121,6 +121,8 @@ int ib_guard_isolate(void) {
   signal(SIGSEGV, SIG_DFL);
   signal(SIGBUS, SIG_DFL);
 #endif
+  /* A new thread on Windows starts with another precision in the x87 unit. */
+  set_environment(default_environment);
   const int null = open(NULL_DEVICE, O_RDWR);
   return null < 0 || dup2(null, 0) < 0 || dup2(null, 1) < 0 || dup2(null, 2) < 0;
 }

@@ -19,7 +19,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
 prepare_aarch64() {
   target=aarch64-unknown-linux-gnu tools=aarch64-linux-gnu label=qemu
-  has "$tools-g++" && has qemu-aarch64 || install_packages g++-aarch64-linux-gnu qemu-user
+  has "$tools-g++" qemu-aarch64 || install_packages g++-aarch64-linux-gnu qemu-user
   # The build of GMP reads only the plain CC.
   export CC=$tools-gcc HOST_CC=gcc CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=$tools-gcc
   export INTERVALBENCH_RUNNER="qemu-aarch64 -L /usr/$tools"
@@ -28,7 +28,7 @@ prepare_aarch64() {
 
 prepare_windows() {
   target=x86_64-pc-windows-gnu tools=x86_64-w64-mingw32 label=wine
-  has "$tools-g++" && has wine || install_packages g++-mingw-w64-x86-64 wine wine64
+  has "$tools-g++" wine || install_packages g++-mingw-w64-x86-64 wine wine64
   export CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER=wine
   export WINEPREFIX=$cache/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml='
   if [[ ! -d $WINEPREFIX ]]; then

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what the build needs and lacks: make, m4, a C++ compiler and Boost from the system's packages, and filib++
-# into a cache folder. Run it alone, or source it to get `cargo_options` and the other helpers too.
+# into a cache folder. The other scripts source it, for its helpers too.
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -8,7 +8,7 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/intervalbench
 cxx=${CXX:-c++}
 
 say() { echo "setup: $*" >&2; }
-has() { command -v "$1" >/dev/null; }
+has() { type "$@" &>/dev/null; }
 
 # Takes one word for each package: its names for apt, Homebrew and MSYS2, between colons.
 install_packages() {

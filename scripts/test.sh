@@ -5,4 +5,8 @@ set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 enable_inari_if_possible
+# The report is tested in a browser. Only Debian has a plain package of it; elsewhere that test is skipped without one.
+if ! has chromium && ! has google-chrome && grep -qs '^ID=debian' /etc/os-release; then
+  install_packages chromium
+fi
 exec cargo test "${cargo_options[@]}" "$@"

@@ -98,6 +98,11 @@ impl Run {
         for name in &preview.without_queries {
             note(format_args!("`{name}` gets no queries: with its `let`s written out it is too long"));
         }
+        for (name, advice) in &preview.beyond_the_oracle {
+            note(format_args!(
+                "`{name}` has inputs of unknown validity, which are slow to find and are left out. {advice}"
+            ));
+        }
         if self.queries == u64::MAX || preview.query_bytes > 1e8 {
             note(format_args!("the queries will take about {}", DecimalBytes(preview.query_bytes as u64)));
         }

@@ -170,9 +170,9 @@ impl Sampler {
     }
 
     /// The first few samples, or quickly an error if valid ones are scarce.
-    pub fn trial(&mut self) -> Result<Samples, SampleError> {
+    pub fn trial(&mut self) -> Result<(Samples, Effort), SampleError> {
         let mut samples = Samples::default();
-        self.draw(0, TRIAL_SAMPLES, TRIAL_CANDIDATES, &mut samples).map(|_| samples)
+        self.draw(0, TRIAL_SAMPLES, TRIAL_CANDIDATES, &mut samples).map(|effort| (samples, effort))
     }
 
     /// Replaces `samples` by the first `rows` of `chunk`.
@@ -268,7 +268,8 @@ impl Sampler {
         undecided
     }
 
-    fn advice(&self) -> String {
+    /// What would make valid samples easier to find.
+    pub fn advice(&self) -> String {
         match &self.unbounded[..] {
             [] => "Narrow the ranges in its :pre".into(),
             names => format!(

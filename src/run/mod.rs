@@ -80,6 +80,8 @@ pub struct Preview {
     pub query_bytes: f64,
     /// The expressions that are too long to be written as queries.
     pub without_queries: Vec<String>,
+    /// Those with candidates whose validity even the exact tier cannot tell, and what may help.
+    pub beyond_the_oracle: Vec<(String, String)>,
 }
 
 impl Plan {
@@ -92,7 +94,11 @@ impl Plan {
     pub fn preview(&self) -> Result<Preview, RunError> {
         let mut preview = Preview::default();
         for Entry { expression, .. } in &self.entries {
-            let samples = self.sampler(expression)?.trial().map_err(RunError::of_expression(expression))?;
+            let mut sampler = self.sampler(expression)?;
+            let (samples, effort) = sampler.trial().map_err(RunError::of_expression(expression))?;
+            if effort.of_unknown_validity > 0 {
+                preview.beyond_the_oracle.push((expression.name.clone(), sampler.advice()));
+            }
             let Some(template) = Template::new(&expression.program) else {
                 preview.without_queries.push(expression.name.clone());
                 continue;

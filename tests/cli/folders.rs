@@ -76,7 +76,8 @@ fn a_run_that_cannot_write_any_more_resumes_to_the_same_files() {
     sandbox.run(&format!("{options} --out whole"));
 
     // A limit on the size of files makes a write fail half way, as a full disk does.
-    let script = format!("trap '' XFSZ; ulimit -f 100; exec \"$0\" run {options} --timing off --out full");
+    let script =
+        format!("trap '' XFSZ; ulimit -f 100; exec $INTERVALBENCH_RUNNER \"$0\" run {options} --timing off --out full");
     let mut shell = std::process::Command::new("bash");
     let outcome = Outcome::from(shell.args(["-c", &script, PROGRAM]).current_dir(sandbox.path("")).output().unwrap());
     assert!(outcome.status == 2 && outcome.stderr.contains("--resume"), "{}", outcome.stderr);

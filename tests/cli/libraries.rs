@@ -1,8 +1,9 @@
 //! The real libraries: their known faults are found, and the harness adds none.
 
-use std::{env, fmt::Write, fs::File, process::Command};
+use std::{fmt::Write, fs::File, process::Command};
 
 use intervalbench::{
+    backends::launch,
     backends::native::{
         codegen::{self, Identity},
         installed::Installed,
@@ -15,7 +16,7 @@ use intervalbench::{
     suite,
 };
 
-use crate::support::{Sandbox, float, number, skip};
+use crate::support::{Sandbox, compiler, float, number, skip};
 
 /// Whether this is where the witnesses below were recorded. What depends on libm or on the processor may differ elsewhere.
 fn is_like_the_recording() -> bool {
@@ -135,14 +136,16 @@ fn a_plain_cpp_program_gets_the_same_bits() {
     let identity = Identity { entry_point: "plain_library", name: "plain", version: "", flags: "" };
     sandbox.write("kernels.cpp", codegen::translation_unit(&identity, &kernels));
     let (root, records) = (env!("CARGO_MANIFEST_DIR"), sandbox.json("list backends"));
-    for (native, record) in
-        NATIVES.iter().zip(records.as_array().unwrap()).filter(|(native, _)| sandbox.has(native.name))
+    for (native, record) in NATIVES
+        .iter()
+        .zip(records.as_array().unwrap())
+        .filter(|(native, _)| sandbox.has(native.name) && sandbox.can_compile())
     {
         let Some(installed) = Installed::find(native.package, None).unwrap() else {
             skip(&format!("{} is not set", native.package.variable));
             continue;
         };
-        let mut compiler = Command::new(env::var("CXX").unwrap_or("c++".into()));
+        let mut compiler = Command::new(compiler());
         compiler
             .args(record["flags"].as_str().unwrap().split(' '))
             .arg(format!("-I{root}/native"))
@@ -183,10 +186,8 @@ fn a_plain_cpp_program_gets_the_same_bits() {
             (0..SAMPLES).for_each(|row| writeln!(input, "{}", Hex::join(&samples.point(row))).unwrap());
         }
         sandbox.write("input.txt", input);
-        let output = Command::new(sandbox.path("plain.exe"))
-            .stdin(File::open(sandbox.path("input.txt")).unwrap())
-            .output()
-            .unwrap();
+        let output =
+            launch(&sandbox.path("plain.exe")).stdin(File::open(sandbox.path("input.txt")).unwrap()).output().unwrap();
         let bounds: Vec<f64> = String::from_utf8(output.stdout).unwrap().split_whitespace().map(float).collect();
         assert_eq!(bounds.len(), survived.len() * SAMPLES * 2);
         for ((entry, digests), bounds) in survived.iter().zip(bounds.chunks(2 * SAMPLES)) {

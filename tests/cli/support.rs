@@ -6,6 +6,7 @@ use std::{
     process::{Command, Output},
 };
 
+use intervalbench::backends::launch;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -49,7 +50,7 @@ impl Sandbox {
 
     /// The program with `arguments`, which are split as a shell would.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(PROGRAM);
+        let mut command = launch(Path::new(PROGRAM));
         command.args(shlex::split(arguments).unwrap()).current_dir(self.0.path());
         command
     }
@@ -111,6 +112,13 @@ impl Sandbox {
         available || skip(&format!("{backend} is not available"))
     }
 
+    /// Whether a C++ compiler can be started. If not, it says that the test is skipped.
+    pub fn can_compile(&self) -> bool {
+        // Wine starts a Linux program but cannot hear from it.
+        let version = Command::new(compiler()).arg("--version").output();
+        version.is_ok_and(|output| !output.stdout.is_empty()) || skip("there is no C++ compiler")
+    }
+
     /// Builds `tests/adapters/faulty.hpp` into `NAME.so`, for the expressions of `suite`.
     pub fn plant(&self, name: &str, suite: &str, flags: &str) {
         let adapter = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/adapters/faulty.hpp");
@@ -118,6 +126,10 @@ impl Sandbox {
         let outcome = Outcome::from(command.arg(adapter).arg(format!("--flags=-O1 {flags}")).output().unwrap());
         assert_eq!(outcome.status, 0, "{}", outcome.stderr);
     }
+}
+
+pub fn compiler() -> String {
+    env::var("CXX").unwrap_or("c++".into())
 }
 
 pub fn number(row: &Row, column: &str) -> u64 {
