@@ -94,6 +94,7 @@ fn blocks(comparison: &Comparison) -> Vec<Block> {
     let mut section = |title, block: Block| match &block {
         Block::Table(_, rows, _) if rows.is_empty() => {}
         Block::List(items) if items.is_empty() => {}
+        Block::Outline(items) if items.is_empty() => {}
         _ => blocks.extend([Block::Heading(title), block]),
     };
 
@@ -124,9 +125,9 @@ fn blocks(comparison: &Comparison) -> Vec<Block> {
             .iter()
             .zip(&comparison.platforms)
             .filter_map(|(value, platform)| Some(format!("{platform}: {}", value.as_ref()?)));
-        format!("{}{of}. {}", difference.fact, Vec::from_iter(values).join("; "))
+        (format!("{}{of}", difference.fact), Vec::from_iter(values))
     });
-    section("What differs in the set-ups", Block::List(setups.collect()));
+    section("What differs in the set-ups", Block::Outline(setups.collect()));
     let samples = comparison.differences.iter().map(|difference| (&difference.pair, sample(difference)));
     section("Samples that differ", pair_table(["sample", COMMAND], samples));
     section("Left out", Block::List(comparison.left_out.clone()));

@@ -10,6 +10,8 @@ pub enum Block {
     /// A header and rows. In Markdown, the column with this title is set as code.
     Table(Vec<String>, Vec<Vec<String>>, Option<&'static str>),
     List(Vec<String>),
+    /// A list whose items have items.
+    Outline(Vec<(String, Vec<String>)>),
 }
 
 pub fn as_text(blocks: &[Block]) -> String {
@@ -18,6 +20,7 @@ pub fn as_text(blocks: &[Block]) -> String {
         Block::Paragraph(text) => format!("{text}\n\n"),
         Block::Table(header, rows, _) => terminal::table(header, rows) + "\n\n",
         Block::List(items) => String::from_iter(items.iter().map(|item| format!("- {item}\n"))) + "\n",
+        Block::Outline(items) => outline(items, str::to_owned) + "\n\n",
     };
     String::from_iter(blocks.iter().map(text)).trim_end().into()
 }
@@ -39,8 +42,16 @@ pub fn as_markdown(blocks: &[Block]) -> String {
             Vec::from_iter(top.into_iter().chain(rows.iter().map(|row| line(row, code)))).join("\n")
         }
         Block::List(items) => Vec::from_iter(items.iter().map(|item| format!("- {}", escape(item)))).join("\n"),
+        Block::Outline(items) => outline(items, escape),
     };
     Vec::from_iter(blocks.iter().map(markdown)).join("\n\n")
+}
+
+fn outline(items: &[(String, Vec<String>)], escape: fn(&str) -> String) -> String {
+    let item = |(title, parts): &(String, Vec<String>)| {
+        format!("- {}{}", escape(title), String::from_iter(parts.iter().map(|part| format!("\n  - {}", escape(part)))))
+    };
+    Vec::from_iter(items.iter().map(item)).join("\n")
 }
 
 /// Keeps text from being taken for markup.

@@ -29,8 +29,8 @@ pub struct Overview<'a> {
     /// The platforms that the ranks of width and of speed come from.
     widths_from: &'a str,
     speed_from: Option<&'a str>,
-    /// The correct backends that rank best.
-    narrowest: Vec<&'a str>,
+    /// The correct backends that rank best: in width on rational expressions and on the others, and in speed.
+    narrowest: [Vec<&'a str>; 2],
     fastest: Vec<&'a str>,
 }
 
@@ -110,7 +110,7 @@ impl<'a> Overview<'a> {
         Self {
             widths_from: &for_widths.run.name,
             speed_from: for_speed.map(|platform| &*platform.run.name),
-            narrowest: best(&|row| Some(for_widths.standing(row.backend)?.width?.rank)),
+            narrowest: [0, 1].map(|kind| best(&|row| Some(row.widths[kind]?.rank))),
             fastest: best(&|row| Some(row.speed?.rank)),
             rows,
         }

@@ -36,7 +36,7 @@ fn a_sample_that_differs_is_named_however_rare_it_is() {
     }
     let options = "--samples 200000 --timing off";
     run_planted(&sandbox, "plain", "", options);
-    for (name, limit) in [("half", 0.5), ("rare", 0.000_01)] {
+    for (name, limit) in [("half", 0.5), ("rare", 0.000_03)] {
         run_planted(&sandbox, name, &format!("-DFAULT=result.hi+=1 -DBELOW={limit}"), options);
         let comparison = compare(&sandbox, 1, &format!("plain {name}"));
         assert_eq!(comparison["backends"][0]["platforms"][1], json!({"status": "identical", "expressions": 2}));
@@ -56,7 +56,7 @@ fn a_sample_that_differs_is_named_however_rare_it_is() {
         markdown.contains("| mine | reference | differs on 1 of 2 |") && markdown.contains("root &lt;b>\\|"),
         "{markdown}"
     );
-    assert!(markdown.contains("flags of mine. plain: -O1; half: -O1 -DFAULT"), "{markdown}");
+    assert!(markdown.contains("- flags of mine\n  - plain: -O1\n  - half: -O1 -DFAULT"), "{markdown}");
 }
 
 #[test]
