@@ -12,9 +12,9 @@ mod native {
     pub mod table;
 }
 
-#[path = "build/adapters.rs"]
+#[path = "src/backends/build/adapters.rs"]
 mod adapters;
-#[path = "build/rust_kernels.rs"]
+#[path = "src/backends/build/rust_kernels.rs"]
 mod rust_kernels;
 
 use std::{env, error::Error, fs, path::PathBuf, process::Command};

@@ -1,11 +1,13 @@
 //! Unevaluated sums of two doubles.
 
+use std::ops::{Add, Div, Mul};
+
 use super::{Lanes, lanes::Broadcast};
 
 /// The real number `hi + lo`. It is *normalised* if `|lo| <= u |hi|`, and *loose* if `|lo| <= 16 u |hi|`.
 ///
-/// On loose operands, and without underflow, `add`, `mul` and `div` are off by less than `2^-96 = 1024 u²` times the
-/// result (for `add`, times the larger operand). The figures beside each line count its error in those `u²`.
+/// On loose operands, and without underflow, `+`, `*` and `/` are off by less than `2^-96 = 1024 u²` times the
+/// result (for `+`, times the larger operand). The figures beside each line count its error in those `u²`.
 #[derive(Clone, Copy, Debug)]
 pub struct DoubleDouble<L> {
     /// The leading part.
@@ -55,30 +57,6 @@ impl<L: Lanes> DoubleDouble<L> {
         Self::ordered_sum(self.hi, self.lo)
     }
 
-    /// The sum.
-    #[inline(always)]
-    pub fn add(self, other: Self) -> Self {
-        let leading = Self::sum(self.hi, other.hi);
-        Self { hi: leading.hi, lo: leading.lo + (self.lo + other.lo) } // 32 + 34
-    }
-
-    /// The product.
-    #[inline(always)]
-    pub fn mul(self, other: Self) -> Self {
-        let leading = Self::product(self.hi, other.hi);
-        let lo = self.hi.fma(other.lo, leading.lo); // 17
-        Self { hi: leading.hi, lo: self.lo.fma(other.hi, lo) } // 33, and 256 for leaving out lo * lo
-    }
-
-    /// The quotient.
-    #[inline(always)]
-    pub fn div(self, other: Self) -> Self {
-        let hi = self.hi / other.hi;
-        // The remainder of a division rounded to nearest is a double, so the inner `fma` is exact.
-        let remainder = (-hi).fma(other.lo, (-hi).fma(other.hi, self.hi) + self.lo); // 17 + 33
-        Self { hi, lo: remainder / other.hi } // 33, and 33 * 16 for leaving out other.lo
-    }
-
     /// `replacement` where `mask` is true, and `self` elsewhere.
     #[inline(always)]
     pub fn unless(self, mask: L::Mask, replacement: Self) -> Self {
@@ -95,5 +73,38 @@ impl<L: Lanes> DoubleDouble<L> {
     #[inline(always)]
     pub fn capped(self, limit: f64) -> Self {
         self.unless(self.hi.abs().gt(limit), Self::of(self.hi.splat(limit).times_sign(self.hi)))
+    }
+}
+
+impl<L: Lanes> Add for DoubleDouble<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        let leading = Self::sum(self.hi, other.hi);
+        Self { hi: leading.hi, lo: leading.lo + (self.lo + other.lo) } // 32 + 34
+    }
+}
+
+impl<L: Lanes> Mul for DoubleDouble<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, other: Self) -> Self {
+        let leading = Self::product(self.hi, other.hi);
+        let lo = self.hi.fma(other.lo, leading.lo); // 17
+        Self { hi: leading.hi, lo: self.lo.fma(other.hi, lo) } // 33, and 256 for leaving out lo * lo
+    }
+}
+
+impl<L: Lanes> Div for DoubleDouble<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn div(self, other: Self) -> Self {
+        let hi = self.hi / other.hi;
+        // The remainder of a division rounded to nearest is a double, so the inner `fma` is exact.
+        let remainder = (-hi).fma(other.lo, (-hi).fma(other.hi, self.hi) + self.lo); // 17 + 33
+        Self { hi, lo: remainder / other.hi } // 33, and 33 * 16 for leaving out other.lo
     }
 }

@@ -142,7 +142,8 @@ pub fn float(hexadecimal: &str) -> f64 {
 
 /// Says, past the test harness's capture, that the current test skips something. Returns false.
 pub fn skip(reason: &str) -> bool {
-    writeln!(std::io::stderr(), "SKIPPED in {}: {reason}", std::thread::current().name().unwrap()).unwrap();
+    let message = format!("SKIPPED in {}: {reason}\n", std::thread::current().name().unwrap());
+    std::io::stderr().write_all(message.as_bytes()).unwrap();
     false
 }
 

@@ -151,7 +151,7 @@ impl<L: Lanes> Interval<L> {
                         // An infinite logarithm takes the power out of range, unless the exponent is zero.
                         let limit = y.splat(f64::MAX).times_sign(y).times_sign(x - 1.0).unless(y.eq(0.0), 0.0);
                         // So does an exponent this large, unless the logarithm is zero.
-                        let product = log.mul(DoubleDouble::of(y).capped(power_of_two(200))).normalised();
+                        let product = (log * DoubleDouble::of(y).capped(power_of_two(200))).normalised();
                         exp_range(product.unless(infinite, DoubleDouble::of(limit)))
                     },
                 );

@@ -41,6 +41,6 @@ pub fn atan<L: Lanes>(x: DoubleDouble<L>, accuracy: Accuracy) -> DoubleDouble<L>
     }
     // Products with p and q are exact, and so is the difference, by Sterbenz's lemma.
     let numerator = DoubleDouble::sum(q.fma(x.hi, -p), q * x.lo);
-    let t = numerator.div(DoubleDouble::of(q).add(DoubleDouble { hi: p * x.hi, lo: p * x.lo }));
-    angle.add(t.mul(ATAN.sum(t.mul(t).normalised(), accuracy))).times_sign(sign)
+    let t = numerator / (DoubleDouble::of(q) + DoubleDouble { hi: p * x.hi, lo: p * x.lo });
+    (angle + t * ATAN.sum((t * t).normalised(), accuracy)).times_sign(sign)
 }

@@ -27,8 +27,8 @@ pub fn log<L: Lanes>(x: DoubleDouble<L>, accuracy: Accuracy) -> DoubleDouble<L> 
     let m = DoubleDouble { hi: shifted.bits_and((1 << 52) - 1).bits_add(LOWEST), lo: scale(x.lo, -e) };
 
     // `m.hi - 1` is exact by Sterbenz's lemma, so the numerator keeps its relative accuracy next to 1.
-    let t = DoubleDouble::sum(m.hi - one, m.lo).div(m.add(DoubleDouble::of(one)));
+    let t = DoubleDouble::sum(m.hi - one, m.lo) / (m + DoubleDouble::of(one));
     let twice = DoubleDouble { hi: t.hi + t.hi, lo: t.lo + t.lo };
-    let of_significand = twice.mul(ATANH.sum(t.mul(t).normalised(), accuracy));
-    DoubleDouble::of(e).mul(DoubleDouble::splat(e, LN_2)).add(of_significand)
+    let of_significand = twice * ATANH.sum((t * t).normalised(), accuracy);
+    DoubleDouble::of(e) * DoubleDouble::splat(e, LN_2) + of_significand
 }

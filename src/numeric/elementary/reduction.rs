@@ -70,13 +70,13 @@ impl<L: Lanes> Angle<L> {
         let (mut angle, mut tail) = (Self::of(x.hi), x.lo);
         if x.hi.abs().ge(LARGE).any() {
             let low = Self::of(x.lo);
-            let both = angle.rest.add(low.rest);
+            let both = angle.rest + low.rest;
             let carry = Self::of_moderate(both.hi);
             angle = Self { turns: angle.turns + (low.turns - ROUNDER) + (carry.turns - ROUNDER), rest: carry.rest };
             tail = both.lo;
         }
         // The tail is now below 2^-18, so it leaves k as it is.
-        let rest = angle.rest.add(DoubleDouble::of(tail));
+        let rest = angle.rest + DoubleDouble::of(tail);
         Self { turns: angle.turns, rest: DoubleDouble::sum(rest.hi, rest.lo) }
     }
 
@@ -104,7 +104,7 @@ impl<L: Lanes> Angle<L> {
             [x.load(&parts[0]), x.load(&parts[1]), x.load(&parts[2]), x.load(&parts[3])];
         let leading = DoubleDouble::sum(first, second);
         let fraction = DoubleDouble::sum(leading.hi, leading.lo + third);
-        let rest = fraction.mul(DoubleDouble::splat(x, [HALF_PI[0], HALF_PI[1]])).normalised();
+        let rest = (fraction * DoubleDouble::splat(x, [HALF_PI[0], HALF_PI[1]])).normalised();
         Self { turns: whole.times_sign(x) + ROUNDER, rest: rest.times_sign(x) }
     }
 

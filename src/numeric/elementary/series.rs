@@ -143,7 +143,7 @@ fn horner<L: Lanes>(z: DoubleDouble<L>, plan: Plan, coefficient: impl Fn(usize) 
     }
     let mut sum = DoubleDouble::of(plain);
     for n in (0..plan.compensated).rev() {
-        let (term, carried) = (coefficient(n), sum.mul(z));
+        let (term, carried) = (coefficient(n), sum * z);
         // In each of our series `|z s(n+1)|` is below half of `|a(n)|`, so the sum is ordered and stays loose.
         let leading = DoubleDouble::ordered_sum(term.hi, carried.hi);
         sum = DoubleDouble { hi: leading.hi, lo: carried.lo + (leading.lo + term.lo) };

@@ -26,15 +26,15 @@ impl<L: Lanes> Angle<L> {
     pub fn sin(self, accuracy: Accuracy) -> DoubleDouble<L> {
         let odd = self.is_odd();
         let factor = self.rest.unless(odd, DoubleDouble::of(self.turns.splat(1.0)));
-        factor.times_sign(self.turns.bits_shl(62)).mul(SIN.sum_unless(odd, &COS, self.square(), accuracy))
+        factor.times_sign(self.turns.bits_shl(62)) * SIN.sum_unless(odd, &COS, self.square(), accuracy)
     }
 
     /// The tangent: `sin r / cos r` for even `k`, and `-cos r / sin r` for odd.
     #[inline(always)]
     pub fn tan(self, accuracy: Accuracy) -> DoubleDouble<L> {
         let (odd, square) = (self.is_odd(), self.square());
-        let (sin, cos) = (self.rest.mul(SIN.sum(square, accuracy)), COS.sum(square, accuracy));
-        sin.unless(odd, cos).div(cos.unless(odd, sin)).times_sign(self.turns.bits_shl(63))
+        let (sin, cos) = (self.rest * SIN.sum(square, accuracy), COS.sum(square, accuracy));
+        (sin.unless(odd, cos) / cos.unless(odd, sin)).times_sign(self.turns.bits_shl(63))
     }
 
     #[inline(always)]
@@ -44,6 +44,6 @@ impl<L: Lanes> Angle<L> {
 
     #[inline(always)]
     fn square(self) -> DoubleDouble<L> {
-        self.rest.mul(self.rest).normalised()
+        (self.rest * self.rest).normalised()
     }
 }

@@ -1,4 +1,4 @@
-//! Compiles and links the adapters of the native libraries that are installed.
+//! Compiles and links the adapters of the native libraries that are installed. Only the build script has this file.
 
 use std::{
     collections::{BTreeMap, BTreeSet},

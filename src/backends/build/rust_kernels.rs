@@ -1,4 +1,4 @@
-//! Writes the kernels that the Rust libraries are compiled into.
+//! Writes the kernels that the Rust libraries are compiled into. Only the build script has this file.
 
 use std::collections::BTreeMap;
 
