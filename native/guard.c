@@ -28,7 +28,8 @@ enum { ABORTED = 1, EXITED = 2, THREW = 4, SKIPPED = 8, CHANGED_ENVIRONMENT = 16
 /* An environment is the control bits alone: rounding, flushing to zero, precision and traps. */
 #if defined(__x86_64__)
 
-/* MXCSR, and the x87 control word above it. `fegetround` sees only the latter, and some libraries set only the former. */
+/* MXCSR, and the x87 control word above it. `fegetround` sees only the latter, and some libraries set only the
+   former. */
 static const uint64_t default_environment = 0x037f1f80;
 
 static uint64_t get_environment(void) {

@@ -1,7 +1,8 @@
 //! A benchmark that tells which interval arithmetic library to trust on a platform.
 //!
 //! Data flows one way: [`expression`] → [`inputs`] → [`backends`] → [`judge`], with the [`oracle`] → [`results`] →
-//! [`compare`] and [`report`]. [`run`] drives that flow, [`commands`] is the command line, and [`numeric`] is the arithmetic beneath.
+//! [`compare`] and [`report`]. [`run`] drives that flow, [`commands`] is the command line, and [`numeric`] is the
+//! arithmetic beneath.
 
 pub mod backends;
 pub mod commands;

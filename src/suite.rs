@@ -54,8 +54,8 @@ pub struct Entry {
     pub renamed_from: Option<String>,
 }
 
-/// Reads the expressions of `suites` that one of `patterns` names. No suites means all built-in ones, and no patterns all
-/// expressions. A form that cannot be run is an error only if it is named.
+/// Reads the expressions of `suites` that one of `patterns` names. No suites means all built-in ones, and no patterns
+/// all expressions. A form that cannot be run is an error only if it is named.
 ///
 /// Of several different expressions with one name, the second is called `NAME-2`, and so on.
 pub fn load(suites: &[String], patterns: &[String]) -> Result<Vec<Entry>, SuiteError> {

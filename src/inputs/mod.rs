@@ -1,8 +1,8 @@
 //! Seeded, valid samples.
 //!
 //! Samples come in chunks. Each chunk has a PCG stream for each variable, seeded from the seed, the formula's canonical
-//! form, the kind of inputs and the chunk's number, and takes the valid candidates of those streams in order. Validity is
-//! a fact about real numbers, so neither the platform nor the tier that establishes it has any influence.
+//! form, the kind of inputs and the chunk's number, and takes the valid candidates of those streams in order. Validity
+//! is a fact about real numbers, so neither the platform nor the tier that establishes it has any influence.
 
 mod domain;
 mod draw;

@@ -54,7 +54,7 @@ pub trait Lanes:
 {
     /// The result of a comparison.
     type Mask: Mask;
-    /// The number of lanes, at most [`MAX_LANES`].
+    /// The number of lanes, at most eight.
     const COUNT: usize;
 
     /// `value` in every lane.

@@ -93,7 +93,8 @@ impl<const N: usize> Machine<N> {
 }
 
 impl Machine<2> {
-    /// Evaluates on intervals the given `rows` of `operands`, at most a tile of them, into the same rows of `lo` and `hi`.
+    /// Evaluates on intervals the given `rows` of `operands`, at most a tile of them, into the same rows of `lo` and
+    /// `hi`.
     pub fn run_intervals(
         &mut self,
         operands: &[Operand],

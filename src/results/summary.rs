@@ -94,8 +94,8 @@ pub struct Standing {
 }
 
 impl Standing {
-    /// Whether it has no `missed` and no `empty` sample, and that says something: it was given all samples, and enclosed
-    /// some of each expression that it supports.
+    /// Whether it has no `missed` and no `empty` sample, and that says something: it was given all samples, and
+    /// enclosed some of each expression that it supports.
     pub fn passes(&self) -> bool {
         self.total.wrong + self.total.blank_expressions == 0 && self.total.enclosed > 0 && self.given_up == 0
     }

@@ -18,7 +18,8 @@ use intervalbench::{
 
 use crate::support::{Sandbox, compiler, float, number, skip};
 
-/// Whether this is where the witnesses below were recorded. What depends on libm or on the processor may differ elsewhere.
+/// Whether this is where the witnesses below were recorded. What depends on libm or on the processor may differ
+/// elsewhere.
 fn is_like_the_recording() -> bool {
     cfg!(all(target_arch = "x86_64", target_os = "linux", target_env = "gnu")) || skip("this is not x86-64 with glibc")
 }

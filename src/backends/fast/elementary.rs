@@ -134,8 +134,8 @@ impl<L: Lanes> Interval<L> {
 
     /// `x^y = e^(y ln x)` is monotonic in each operand, so its extremes are at the corners.
     ///
-    /// Where `e^(y ln x)` is in range, `|y ln x| < 746`, so a fine logarithm costs `746 × 2^-68 < 0.023 u`. The series of
-    /// the exponential leaves 0.049 u of the allowance unused.
+    /// Where `e^(y ln x)` is in range, `|y ln x| < 746`, so a fine logarithm costs `746 × 2^-68 < 0.023 u`. The series
+    /// of the exponential leaves 0.049 u of the allowance unused.
     #[inline(always)]
     pub fn pow(self, exponent: Self) -> Self {
         let [lowest, highest] = at_ends(

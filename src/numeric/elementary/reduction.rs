@@ -50,9 +50,9 @@ impl<L: Lanes> Angle<L> {
 
     /// Reduces a double. A lane's result does not depend on the other lanes.
     ///
-    /// The rest is off by at most `2^-95 |rest| + 2^-122`, and exact if `k = 0`. No double comes within `2^-61` of any
-    /// other multiple of π/2 (a test proves that from continued fractions). So the rest has the right sign, and a relative
-    /// error below `2^-60`.
+    /// The rest is off by at most `2^-95 |rest| + 2^-122`, and exact if `k = 0`. No double comes within `2^-61` of a
+    /// multiple of π/2 other than zero (a test proves that from continued fractions). So the rest has the right sign,
+    /// and a relative error below `2^-60`.
     #[inline(always)]
     pub fn of(x: L) -> Self {
         let moderate = Self::of_moderate(x);

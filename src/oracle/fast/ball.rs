@@ -1,7 +1,8 @@
 //! Ball arithmetic: a double-double midpoint and a radius that accounts for every error.
 //!
-//! A radius stays zero through sums, and through exact products, quotients and roots of doubles other than zero, so that a backend whose bound is the true value itself needs no second
-//! opinion. Radii are summed rounding to nearest; [`SLACK`] makes up for that.
+//! A radius stays zero through sums, and through exact products, quotients and roots of doubles other than zero, so
+//! that a backend whose bound is the true value itself needs no second opinion. Radii are summed rounding to nearest;
+//! [`SLACK`] makes up for that.
 
 use crate::{
     expression::Operator,
@@ -157,8 +158,8 @@ impl<L: Lanes> Ball<L> {
         Self { mid: DoubleDouble::ordered_sum(q, remainder / b.hi), radius }.known_if(other.is_well_off_zero())
     }
 
-    /// `|√x - √a| <= ra / √a`, and `√a = s + (a - s²) / (√a + s)`. The remainder `a - s²` and its quotient by `2s` round
-    /// once each, and `2s` is within `u` of the true divisor.
+    /// `|√x - √a| <= ra / √a`, and `√a = s + (a - s²) / (√a + s)`. The remainder `a - s²` and its quotient by `2s`
+    /// round once each, and `2s` is within `u` of the true divisor.
     #[inline(always)]
     fn sqrt(self) -> Self {
         let root = self.mid.hi.sqrt();
