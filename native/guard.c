@@ -17,6 +17,7 @@
 #define RETURN_TO(point) __builtin_longjmp((void **)(point), 1)
 #else
 #include <sys/resource.h>
+#include <sys/wait.h>
 #define NULL_DEVICE "/dev/null"
 #define MARK(point) _setjmp(point)
 #define RETURN_TO(point) _longjmp(point, 1)
@@ -169,6 +170,22 @@ void ib_guard_each(ib_function function, const ib_column *operands, double *lo, 
   }
   can_recover = 0;
   set_environment(default_environment);
+}
+
+/* Returns 1 in a copy of this process, which has `seconds` to live; 0 in the original once the copy has ended; and -1
+   if there can be no copy. */
+int ib_guard_copy(unsigned seconds) {
+#ifdef _WIN32
+  (void)seconds;
+  return -1;
+#else
+  const pid_t copy = fork();
+  if (copy == 0) {
+    alarm(seconds);
+    return 1;
+  }
+  return copy > 0 && waitpid(copy, NULL, 0) == copy ? 0 : -1;
+#endif
 }
 
 /* Evaluates all rows in one call, for timing. Returns 0 unless the library threw. */

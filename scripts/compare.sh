@@ -14,17 +14,24 @@ source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 enable_inari_if_possible
 intervalbench() { cargo run --quiet --release "${cargo_options[@]}" -- "$@"; }
 
-intervalbench report "$@" -o "$report" >&2
-intervalbench compare "$@" --format markdown || [[ $? == 1 ]]
+status=0
+fail() {
+  echo "$*" >&2
+  printf '\n**%s**\n\n' "$*"
+  status=1
+}
 
-if ! intervalbench compare "$@" --backend "$ours" >/dev/null; then
-  echo "$ours differs between the platforms" >&2
-  exit 1
-fi
+runs=()
 for run in "$@"; do
-  # The last seven columns are backend, samples and the five verdicts.
-  if ! awk -F, -v ours="$ours" '$(NF-6) == ours { rows++; bad += $(NF-5) != $(NF-4) } END { exit bad || !rows }' "$run/correctness.csv"; then
-    echo "$ours does not enclose every sample in $run" >&2
-    exit 1
-  fi
+  if grep -qs '"complete": true' "$run/manifest.json"; then runs+=("$run"); else fail "$run is not a complete run"; fi
 done
+intervalbench report "${runs[@]}" -o "$report" >&2
+intervalbench compare "${runs[@]}" --format markdown || [[ $? == 1 ]]
+
+intervalbench compare "${runs[@]}" --backend "$ours" >/dev/null || fail "$ours differs between the platforms"
+for run in "${runs[@]}"; do
+  # The last seven columns are backend, samples and the five verdicts.
+  awk -F, -v ours="$ours" '$(NF-6) == ours { rows++; bad += $(NF-5) != $(NF-4) } END { exit bad || !rows }' \
+    "$run/correctness.csv" || fail "$ours does not enclose every sample in $run"
+done
+exit "$status"

@@ -63,6 +63,7 @@ prepare_libraries() {
   mkdir -p "$BOOST_DIR/include"
   ln -sfn /usr/include/boost "$BOOST_DIR/include/boost"
   [[ -d $FILIBPP_DIR ]] || install_filibpp "$FILIBPP_DIR" "$CXX"
+  [[ -d $FILIBPP_DIR ]] || unset FILIBPP_DIR
 }
 
 "prepare_$platform"

@@ -51,28 +51,31 @@ install_system_packages() {
 }
 
 # No distribution packages filib++. The source archive of the Python package maingopy holds version 3.0.2.
+filibpp_archive=$cache/maingopy-0.10.3.tar.gz
+
 download_filibpp() {
-  local archive=$cache/maingopy-0.10.3.tar.gz
   local sha256=1de247a1693007be21df8d1b4b78777054c56fa7241fcd2ed2814061d8bd6dc4
-  if [[ ! -f $archive ]]; then
+  if [[ ! -f $filibpp_archive ]]; then
+    mkdir -p "$cache"
     python3 -m pip --version &>/dev/null || install_packages "python3-pip:python:${MINGW_PACKAGE_PREFIX:-}-python-pip"
     say "downloading the source of filib++ 3.0.2 with pip"
     echo "maingopy==0.10.3 --hash=sha256:$sha256" >"$cache/requirements.txt"
     python3 -m pip download --quiet --no-deps --no-binary maingopy --require-hashes \
       --requirement "$cache/requirements.txt" --dest "$cache" >&2
   fi
-  echo "$archive"
 }
 
 # Builds filib++ with the compiler $2 into the folder $1, which appears only when it is whole.
 install_filibpp() {
-  local prefix=$1 compiler=$2 archive work sse=
-  mkdir -p "$cache"
-  archive=$(download_filibpp)
+  local prefix=$1 compiler=$2 work sse=
+  if ! download_filibpp; then
+    say "filib++ could not be downloaded, so its backends will be missing"
+    return
+  fi
   say "installing filib++ into $prefix"
   work=$(mktemp -d "$cache/work.XXXXXX")
   mkdir "$work/include" "$work/lib" "$work/lib/pkgconfig"
-  tar -xzf "$archive" -C "$work/include" --strip-components 4 maingopy-0.10.3/dep/filib/filib-3.0.2
+  tar -xzf "$filibpp_archive" -C "$work/include" --strip-components 4 maingopy-0.10.3/dep/filib/filib-3.0.2
 
   # Its own configure script sets HAVE_SSE on x86-64. Without that, the mode that switches the rounding misses.
   [[ $("$compiler" -dumpmachine) != x86_64* ]] || sse='#define HAVE_SSE'

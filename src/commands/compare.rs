@@ -63,10 +63,14 @@ impl Compare {
         let comparison = Comparison::of(&Results::load_all(&self.folders)?, chosen)?;
         let against_first: Vec<_> =
             comparison.timings.iter().filter(|timing| timing.platforms[0] == comparison.platforms[0]).collect();
-        ensure!(
-            self.max_slowdown.is_none() || !against_first.is_empty(),
-            "--max-slowdown needs timings in the first run and in another, neither of them emulated"
-        );
+        for row in comparison.backends.iter().filter(|row| row.identical.is_some() && self.max_slowdown.is_some()) {
+            ensure!(
+                against_first.iter().any(|timing| timing.backend == row.name),
+                "--max-slowdown needs timings of {} in the first run and in another, with the same kind of kernel and \
+                 not emulated",
+                row.name
+            );
+        }
         print(match self.format {
             Format::Text => document::as_text(&blocks(&comparison)),
             Format::Markdown => document::as_markdown(&blocks(&comparison)),
@@ -74,9 +78,10 @@ impl Compare {
         })?;
         let mut ending = if comparison.identical { Ending::Done } else { Ending::Finding };
         for TimingRatio { backend, platforms: [first, other], ratio, significant, .. } in against_first {
-            if *significant && self.max_slowdown.is_some_and(|limit| *ratio > limit) {
-                note(format_args!("{backend} takes {ratio:.2} times as long in {other} as in {first}"));
-                ending = Ending::Finding;
+            if self.max_slowdown.is_some_and(|limit| *ratio > limit) {
+                let excuse = if *significant { "" } else { ", but that is within the noise" };
+                note(format_args!("{backend} takes {ratio:.2} times as long in {other} as in {first}{excuse}"));
+                ending = if *significant { Ending::Finding } else { ending };
             }
         }
         Ok(ending)

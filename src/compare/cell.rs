@@ -205,7 +205,7 @@ impl Cell<'_> {
         let occurs = |verdict| witnesses.clone().any(|row| row.verdict == verdict && row.sample < shared);
         self.counts
             .faults()
-            .filter(|&(verdict, _)| self.samples() == shared || occurs(verdict))
+            .filter(|&(verdict, count)| count > self.samples() - shared || occurs(verdict))
             .map(|(verdict, count)| (verdict, is_whole.then_some(count)))
             .collect()
     }

@@ -1,8 +1,8 @@
 //! What differs between saved runs.
 //!
 //! Each backend's results on each expression are held against those of a reference: the run with the most samples, or
-//! the first of those. Every other run's samples are a prefix of the reference's, so no difference between any two runs
-//! goes unseen.
+//! the first of those. Every other run's samples are a prefix of the reference's. A last block that is cut short cannot
+//! be held against a longer run, so it is held against the first run of the same size.
 
 mod cell;
 mod setups;
@@ -24,7 +24,7 @@ pub use self::{
 use crate::{
     expression::suggestion,
     judge::Blocks,
-    results::{DigestRow, Results},
+    results::{DigestRow, Results, counted},
 };
 
 /// Why runs cannot be compared.
@@ -181,7 +181,12 @@ impl Comparison {
             uses[*reference_run].as_reference += usize::from(cells.len() > 1);
             for (run, other) in cells.iter().filter(|(run, _)| run != reference_run) {
                 uses[*run].compared += 1;
-                if let Some(difference) = reference.difference(other) {
+                let peer = cells.iter().map(|(_, cell)| cell).find(|cell| cell.samples() == other.samples());
+                let found = [reference]
+                    .into_iter()
+                    .chain(peer)
+                    .find_map(|reference| Some((reference, reference.difference(other)?)));
+                if let Some((reference, difference)) = found {
                     uses[*run].different += 1;
                     self.differences.push(difference);
                     self.verdicts.extend(reference.verdict_change(other));
@@ -232,7 +237,7 @@ fn left_out(runs: &[Results], backends: &[BackendAgreement]) -> Vec<String> {
         .flat_map(|run| &run.manifest.expressions)
         .for_each(|record| *counts.entry(&record.name).or_default() += 1);
     let most = runs.iter().map(|run| run.manifest.settings.samples).max().unwrap_or(0);
-    for Results { name, manifest, timings, .. } in runs {
+    for run @ Results { name, manifest, timings, .. } in runs {
         let (samples, has) = (manifest.settings.samples, manifest.expressions.len());
         if has < counts.len() {
             notes.push(format!("{name} lacks {} of the {} expressions.", counts.len() - has, counts.len()));
@@ -247,6 +252,13 @@ fn left_out(runs: &[Results], backends: &[BackendAgreement]) -> Vec<String> {
             let shared = Blocks::shared_samples(samples, most);
             notes.push(format!(
                 "{name} has {samples} samples where another run has {most}: between them the first {shared} are compared, and widths are not."
+            ));
+        }
+        for standing in run.standings().iter().filter(|standing| standing.total.blank_expressions > 0) {
+            let blank = counted(standing.total.blank_expressions, "expression");
+            notes.push(format!(
+                "In {name}, {} has no result on {blank}: only its failures are compared.",
+                standing.backend
             ));
         }
         if let Some(emulator) = manifest.platform.emulation.as_ref().filter(|_| !timings.is_empty()) {

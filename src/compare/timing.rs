@@ -39,6 +39,12 @@ pub(super) fn ratios(runs: &[Results], backend: &str) -> Vec<TimingRatio> {
     timed.filter_map(|run| ratio(backend, reference, run)).collect()
 }
 
+/// The relative scatter of the rounds. One that was interrupted inflates the standard deviation but not the median, so
+/// the distance from the minimum serves as a cap.
+fn spread(row: &TimingRow) -> f64 {
+    row.ns_stddev.min(row.ns_median - row.ns_min) / row.ns_median
+}
+
 fn ratio(backend: &str, reference: &Results, run: &Results) -> Option<TimingRatio> {
     let is_usable = |row: &&TimingRow| row.backend == backend && row.ns_median > 0.0;
     let before: HashMap<&str, &TimingRow> =
@@ -47,7 +53,7 @@ fn ratio(backend: &str, reference: &Results, run: &Results) -> Option<TimingRati
     let mut changes: Vec<(&str, f64, f64)> = Vec::new();
     for after in run.timings.iter().filter(is_usable) {
         if let Some(before) = before.get(&*after.expression).filter(|before| before.kernel == after.kernel) {
-            let deviation = (before.ns_stddev / before.ns_median).hypot(after.ns_stddev / after.ns_median);
+            let deviation = spread(before).hypot(spread(after));
             changes.push((
                 &after.expression,
                 (after.ns_median / before.ns_median).ln(),

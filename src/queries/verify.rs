@@ -84,10 +84,18 @@ pub fn verify(
 fn read_block(reader: &mut impl BufRead, next_line: &mut u64) -> Result<Option<(u64, Vec<u8>)>, VerifyError> {
     let (first, mut bytes) = (*next_line, Vec::with_capacity(2 * BLOCK as usize));
     while (bytes.len() as u64) < BLOCK {
+        let start = bytes.len();
         match reader.take(MAX_LINE).read_until(b'\n', &mut bytes)? as u64 {
             0 => break,
             MAX_LINE => return Err(VerifyError::LineTooLong(*next_line)),
             _ => *next_line += 1,
+        }
+        // A carriage return alone ends a line too.
+        let inner = start..bytes.len().saturating_sub(2).max(start);
+        if bytes[inner.clone()].contains(&b'\r') {
+            for byte in bytes[inner].iter_mut().filter(|byte| **byte == b'\r') {
+                (*byte, *next_line) = (b'\n', *next_line + 1);
+            }
         }
     }
     Ok((!bytes.is_empty()).then_some((first, bytes)))
@@ -99,7 +107,8 @@ fn queries(first: u64, text: &str) -> impl Iterator<Item = (u64, &str)> {
 
 /// The backend and the inequality.
 fn split(line: &str) -> (&str, &str) {
-    line.rsplit_once(':').map_or(("", line), |(backend, inequality)| (backend.trim(), inequality))
+    let before_comparison = line.split('<').next().unwrap_or_default();
+    before_comparison.rfind(':').map_or(("", line), |colon| (line[..colon].trim(), &line[colon + 1..]))
 }
 
 fn judge(number: u64, line: &str) -> Result<Judgement, VerifyError> {
@@ -255,6 +264,7 @@ mod tests {
             ("é: 0 <= x <= 1", "Malformed(9,"),
             ("a: 0 <= sinh(1) <= 2", "Malformed(9,"),
             ("a: 0 <= (1 <= 2", "Malformed(12,"),
+            ("a: 2 <= 1 <= 2 b: 0 <= 1 <= 2", "Malformed(16,"),
             ("a: 0 <= 1 <= 2 <= 3", "Malformed(16,"),
         ] {
             assert!(outcome(line).starts_with(expected), "{line}: {}", outcome(line));

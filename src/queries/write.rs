@@ -3,7 +3,7 @@
 use rug::Integer;
 
 use crate::{
-    expression::{Constant, Expression, MAX_NESTING, Operator, Program, Step},
+    expression::{Expression, MAX_NESTING, Operator, Program, Step},
     numeric::Bounds,
 };
 
@@ -58,11 +58,8 @@ impl Template {
                     vec![Task::Text("()")]
                 }
                 Step::Constant(ref constant) => {
-                    template.text += &if let Constant::Rational(value) = constant {
-                        format!("({value})")
-                    } else {
-                        constant.to_string()
-                    };
+                    let text = constant.to_string();
+                    template.text += &if text.contains(['-', '/']) { format!("({text})") } else { text };
                     continue;
                 }
                 Step::Apply(Operator::Neg, [a, _]) => [Task::Text("-")].into_iter().chain(operand(a, 2)).collect(),

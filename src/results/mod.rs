@@ -169,7 +169,14 @@ impl Results {
 
 fn read_table<R: Row>(folder: &Path, manifest: &Manifest) -> Result<Vec<R>, ResultsError> {
     let (path, mut rows) = (folder.join(R::FILE), Vec::new());
-    let checksum = read_records(&path, |record, header| record.deserialize(Some(header)).map(|row| rows.push(row)))?;
+    let mut has_our_columns = true;
+    let checksum = read_records(&path, |record, header| {
+        has_our_columns &= *header == *R::COLUMNS;
+        record.deserialize(Some(header)).map(|row| rows.push(row))
+    })?;
+    if !has_our_columns {
+        return Err(ResultsError::Damaged(path, format!("its columns are not {}", R::COLUMNS.join(","))));
+    }
     let expected = manifest.progress.rows.get(R::FILE).copied().unwrap_or(0);
     if rows.len() as u64 != expected {
         return Err(ResultsError::Damaged(path, format!("it has {} rows instead of {expected}", rows.len())));

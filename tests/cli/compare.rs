@@ -77,6 +77,13 @@ fn runs_of_other_sizes_are_compared_on_what_they_share() {
             .iter()
             .all(|note| left_out.contains(note))
     );
+    // These two differ only past the last block that they share with the longest run.
+    run_planted(&sandbox, "odd", "", "--samples 13 --timing off");
+    let last =
+        sandbox.json("explain 'root*' --suite suite.fpcore --backend rust-fast --sample 12")["inputs"]["x"].take();
+    let fault = format!("'-DBEFORE=if (x.lo == {}) result.hi += 1'", last.as_str().unwrap());
+    run_planted(&sandbox, "late", &fault, "--samples 13 --timing off");
+    assert_eq!(compare(&sandbox, 1, "longer odd late")["differences"][0]["platforms"], json!(["odd", "late"]));
     // The first run alone would not show this difference between the other two.
     let comparison = compare(&sandbox, 1, "short faulty longer");
     assert_eq!(comparison["verdicts"][0]["verdicts"], json!(["some missed", "all enclosed"]));
@@ -89,7 +96,7 @@ fn runs_that_cannot_be_compared_are_refused() {
     let run = |folder: &str, options: &str| {
         sandbox.run(&format!("--backend rust-fast --samples 100 {options} --out {folder}"))
     };
-    for folder in ["good", "incomplete", "newer", "cut", "flipped", "missing"] {
+    for folder in ["good", "incomplete", "newer", "cut", "flipped", "swapped", "missing"] {
         run(folder, "--expr sin --expr exp");
     }
     run("reseeded", "--expr sin --seed 2");
@@ -99,6 +106,7 @@ fn runs_that_cannot_be_compared_are_refused() {
     edit(&sandbox, "incomplete/manifest.json", |text| text.replace("\"complete\": true", "\"complete\": false"));
     edit(&sandbox, "newer/manifest.json", |text| text.replace("\"format_version\": 1", "\"format_version\": 99"));
     edit(&sandbox, "cut/digests.csv", |text| text.lines().take(2).collect::<Vec<_>>().join("\n"));
+    edit(&sandbox, "swapped/correctness.csv", |text| text.replace("missed,empty,failed", "failed,empty,missed"));
     edit(&sandbox, "flipped/digests.csv", |text| text.replacen('A', "B", 1));
     fs::remove_file(sandbox.path("missing/width.csv")).unwrap();
     for (arguments, cause) in [
@@ -106,6 +114,7 @@ fn runs_that_cannot_be_compared_are_refused() {
         ("newer", "format version 99"),
         ("cut", "it has 1 rows instead of 2"),
         ("flipped", "checksum"),
+        ("swapped", "columns"),
         ("missing", "width.csv is damaged"),
         ("absent", "no manifest.json"),
         ("reseeded", "seeds differ"),
@@ -143,7 +152,7 @@ fn timings_count_only_beyond_noise_and_on_request() {
         if folder != "emulated" {
             edit(&sandbox, &format!("{folder}/manifest.json"), |text| text.replace("\"an emulator\"", "null"));
         }
-        let row = format!("sin,rust-fast,stepwise,{median},{median},{median},{deviation},1000");
+        let row = format!("sin,rust-fast,stepwise,{median},{},{median},{deviation},1000", median - deviation);
         edit(&sandbox, &format!("{folder}/timing.csv"), |text| format!("{}\n{row}\n", text.lines().next().unwrap()));
     }
     let timings = compare(&sandbox, 0, "base slow noisy emulated")["timings"].take();

@@ -72,7 +72,7 @@ fn terminating_costs_its_sample() {
 
 #[test]
 fn the_state_that_an_abort_leaves_costs_no_other_sample() {
-    for aftermath in ["result.lo = result.hi", "std::abort()", "spin()"] {
+    for aftermath in ["result.lo = result.hi", "std::abort()", "if (x.lo < 0.015) std::abort()", "spin()"] {
         check_failure_with(&format!("if (state) {aftermath}"), "state = 1; std::abort()", "abort", 0.01, 9_000);
     }
 }

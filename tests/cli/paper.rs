@@ -108,7 +108,8 @@ fn verify_finds_exactly_the_false_lines_of_the_papers_queries() {
     let expected = fs::read_to_string(false_lines).unwrap();
     sandbox.write("clean.txt", &text);
     sandbox.write("windows.txt", format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n")));
-    for file in ["clean.txt", "windows.txt"] {
+    sandbox.write("returns.txt", text.replace('\n', "\r"));
+    for file in ["clean.txt", "windows.txt", "returns.txt"] {
         let stdout = sandbox.expect(1, &format!("verify {file} --jobs 3")).stdout;
         let found: Vec<&str> = stdout.lines().filter_map(|line| line.strip_prefix(file)?.split(':').nth(1)).collect();
         assert_eq!(found, Vec::from_iter(expected.split_whitespace()));

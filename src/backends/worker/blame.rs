@@ -2,18 +2,17 @@
 //!
 //! Every result comes from a process in which the library has never aborted, exited or crashed.
 
-use std::{ops::Range, sync::atomic::Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::{
     Recipe, Worker,
-    guard::RETRY_NAPS,
     process::Death,
-    protocol::{Caution, Reply, Request},
+    protocol::{AfterRefusal, Reply, Request},
     shared::{Shape, status},
     unexpected,
 };
 use crate::{
-    backends::{BackendError, Evaluation, Failure, MAX_HANGS},
+    backends::{BackendError, Evaluation, Failure, MAX_HANGS, Source},
     numeric::{Bounds, Operand},
 };
 
@@ -51,61 +50,70 @@ impl Inquiry<'_> {
         self.worker.shared.samples.batch(self.shape).status
     }
 
-    /// Has `rows` evaluated, and returns how the worker died if it did.
-    fn attempt(&mut self, rows: Range<usize>, caution: Caution) -> Result<Option<Death>, BackendError> {
-        let progress = self.worker.shared.header.progress();
-        progress.tile.store(rows.start, Relaxed);
-        progress.row.store(0, Relaxed);
-        match self.worker.ask(&Request::Evaluate { shape: self.shape, rows, caution })? {
-            Ok(Reply::Took(time)) => *self.evaluation.worker_time.get_or_insert_default() += time,
-            Err(death) => return Ok(Some(death)),
-            other => return Err(unexpected(other)),
-        }
-        Ok(None)
-    }
-
     fn advance(&mut self) -> Result<(), BackendError> {
-        let mut caution = self.worker.caution;
-        caution.naps = if self.suspect.is_some() { RETRY_NAPS } else { caution.naps };
-        let death = self.attempt(self.start..self.shape.rows, caution)?;
-        let refusals: Vec<_> =
-            self.status().iter().enumerate().filter_map(|(row, &flags)| Some((row, refusal(flags)?))).collect();
-        match death {
-            _ if !refusals.is_empty() => self.settle(refusals, death.is_some(), caution),
-            Some(death) => self.examine(death),
-            None => {
-                // If more patience saw the library through, it keeps that.
-                (self.worker.caution, self.start) = (caution, self.shape.rows);
-                Ok(())
+        let progress = self.worker.shared.header.progress();
+        progress.tile.store(self.start, Relaxed);
+        progress.row.store(0, Relaxed);
+        let request = Request::Evaluate {
+            shape: self.shape,
+            rows: self.start..self.shape.rows,
+            after: self.worker.after_refusal,
+        };
+        let death = match self.worker.ask(&request)? {
+            Ok(Reply::Took(time)) => {
+                *self.evaluation.worker_time.get_or_insert_default() += time;
+                None
             }
+            Err(death) => Some(death),
+            other => return Err(unexpected(other)),
+        };
+        let refusals = self.refusals();
+        match death {
+            _ if !refusals.is_empty() => self.settle(refusals, death.is_some())?,
+            Some(death) => self.examine(death)?,
+            None => self.start = self.shape.rows,
         }
+        Ok(())
     }
 
-    /// Counts the samples on which the library tried to end the process, so that a new one can do the others.
-    ///
-    /// All refusals but the first came from a library in an unknown state. They are believed if the process got to the
-    /// end and a new one refuses the last of them too. If not, each refusal gets a process of its own from now on.
-    fn settle(
-        &mut self,
-        mut refusals: Vec<(usize, Failure)>,
-        has_died: bool,
-        caution: Caution,
-    ) -> Result<(), BackendError> {
-        self.worker.process = None;
-        if !caution.may_go_on {
-            self.resume_where_it_stopped();
-        }
+    /// The rows on which the library has tried to end the process, and how.
+    fn refusals(&mut self) -> Vec<(usize, Failure)> {
+        let refusal = |(row, &flags): (usize, &u16)| match flags & (status::ABORTED | status::EXITED) {
+            0 => None,
+            status::ABORTED => Some((row, Failure::Abort)),
+            _ => Some((row, Failure::Exit((flags >> 8).into()))),
+        };
+        self.status().iter().enumerate().filter_map(refusal).collect()
+    }
+
+    /// Forgets all that was noted about the unfinished rows, but for those that are blamed.
+    fn forget(&mut self) {
         let start = self.start;
         self.status()[start..].iter_mut().for_each(|flags| *flags &= status::SKIPPED);
-        let is_believed = match refusals[..] {
-            [_, .., (last, failure)] if !has_died => {
-                self.attempt(last..last + 1, Caution { may_go_on: false, ..caution })?;
-                refusal(std::mem::take(&mut self.status()[last])) == Some(failure)
-            }
-            _ => refusals.len() == 1,
-        };
-        self.worker.caution.may_go_on &= is_believed && !has_died;
-        refusals.retain(|_| is_believed);
+    }
+
+    /// Blames the samples on which the library tried to end the process, so that a new one can do the others.
+    ///
+    /// Each refusal but the first came from a library that had been cut short. The libraries that we know just print a
+    /// message first, and keep nothing. A plugin's refusals are believed only as far as they repeat in a clean process.
+    fn settle(&mut self, mut refusals: Vec<(usize, Failure)>, has_died: bool) -> Result<(), BackendError> {
+        self.worker.process = None;
+        if self.worker.after_refusal == AfterRefusal::Stop {
+            self.resume_where_it_stopped();
+        }
+        self.forget();
+        let claimed = refusals.len();
+        if claimed > 1 && matches!(self.worker.source, Source::Plugin(_)) {
+            // If it cannot be done, none repeats.
+            let _ = self
+                .worker
+                .ask(&Request::Confirm { shape: self.shape, rows: refusals.iter().map(|&(row, _)| row).collect() })?;
+            refusals = self.refusals();
+            self.forget();
+        }
+        if has_died || refusals.len() < claimed {
+            self.worker.after_refusal = AfterRefusal::Stop;
+        }
         refusals.into_iter().for_each(|(row, failure)| self.blame(row, failure));
         Ok(())
     }
@@ -165,14 +173,5 @@ impl Inquiry<'_> {
         evaluation.failures.sort_unstable();
         evaluation.failures.iter().for_each(|&(row, _)| evaluation.bounds.set(row, Bounds::NAN));
         evaluation.changes_environment_on_load = self.worker.changes_environment_on_load;
-    }
-}
-
-/// How the library tried to end the process on a sample with this status, if it did.
-fn refusal(flags: u16) -> Option<Failure> {
-    match flags & (status::ABORTED | status::EXITED) {
-        0 => None,
-        status::ABORTED => Some(Failure::Abort),
-        _ => Some(Failure::Exit((flags >> 8).into())),
     }
 }

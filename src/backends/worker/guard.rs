@@ -3,7 +3,7 @@
 #![allow(unsafe_code, reason = "calling C")]
 
 use std::{
-    ffi::c_int,
+    ffi::{c_int, c_uint},
     io,
     sync::{
         Arc,
@@ -13,7 +13,7 @@ use std::{
     time::Duration,
 };
 
-use super::{protocol::Caution, shared::Header};
+use super::{protocol::AfterRefusal, shared::Header};
 use crate::{
     backends::library::{Kernel, Library, RawColumn},
     numeric::Operand,
@@ -21,10 +21,9 @@ use crate::{
 
 /// The watchdog counts its own naps rather than the clock, so that a suspended machine does not look like a hang.
 const NAP: Duration = Duration::from_millis(50);
-/// The naps that one sample may take.
-pub const SAMPLE_NAPS: usize = 10;
-/// The naps that it may take on a second try, in case it is slow rather than stuck.
-pub const RETRY_NAPS: usize = 40;
+/// The seconds that one sample may take, and the naps.
+const SAMPLE_SECONDS: c_uint = 2;
+const SAMPLE_NAPS: usize = 20 * SAMPLE_SECONDS as usize;
 /// The naps that loading or setting up a library, or a timed call, may take.
 pub const LONG_NAPS: usize = 100;
 
@@ -42,7 +41,21 @@ unsafe extern "C" {
         may_go_on: c_int,
     );
     fn ib_guard_all(kernel: Kernel, operands: *const RawColumn, lo: *mut f64, hi: *mut f64, count: usize) -> c_int;
+    fn ib_guard_copy(seconds: c_uint) -> c_int;
     safe fn _exit(status: c_int) -> !;
+}
+
+/// Runs `work` in a copy of this process, so that only what it writes to shared memory remains. Returns whether the
+/// system can do that.
+pub fn in_a_copy(work: impl FnOnce()) -> bool {
+    // SAFETY: the only other thread is the watchdog, which takes no locks, and the copy never returns from here.
+    match unsafe { ib_guard_copy(SAMPLE_SECONDS) } {
+        1 => {
+            let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work));
+            _exit(0)
+        }
+        outcome => outcome == 0,
+    }
 }
 
 /// The only way into a library's code.
@@ -78,7 +91,8 @@ impl Guard {
     /// Runs `call`, which enters the library, under the watchdog.
     pub fn watch<T>(&self, naps: usize, call: impl FnOnce() -> T) -> T {
         let crossings = &self.watched.0.progress().crossings;
-        let before = crossings.load(Relaxed);
+        // A copy that died in the library has left the count odd.
+        let before = crossings.load(Relaxed).next_multiple_of(2);
         self.watched.1.store(naps, Relaxed);
         crossings.store(before + 1, Relaxed);
         let result = call();
@@ -103,7 +117,7 @@ impl Guard {
         kernel: Kernel,
         operands: impl Iterator<Item = Operand<'a>>,
         [lo, hi]: [&mut [f64]; 2],
-        status: Option<(&mut [u16], Caution)>,
+        status: Option<(&mut [u16], AfterRefusal)>,
     ) -> bool {
         let count = lo.len();
         self.columns.clear();
@@ -114,8 +128,17 @@ impl Guard {
         let row = self.watched.0.progress().row.as_ptr();
         match status {
             // SAFETY: slicing has checked that every array has `count` rows.
-            Some((status, Caution { naps, may_go_on })) => self.watch(naps, || unsafe {
-                ib_guard_each(kernel, columns, lo, hi, count, status[..count].as_mut_ptr(), row, may_go_on.into());
+            Some((status, after)) => self.watch(SAMPLE_NAPS, || unsafe {
+                ib_guard_each(
+                    kernel,
+                    columns,
+                    lo,
+                    hi,
+                    count,
+                    status[..count].as_mut_ptr(),
+                    row,
+                    (after == AfterRefusal::GoOn).into(),
+                );
                 true
             }),
             // SAFETY: as above.

@@ -18,7 +18,7 @@ use std::{
 
 use self::{
     process::{Death, Process},
-    protocol::{Caution, Reply, Request},
+    protocol::{AfterRefusal, Reply, Request},
     shared::{Header, Samples, Shape, write_operands},
 };
 pub use self::{
@@ -55,8 +55,8 @@ pub struct Worker {
     process: Option<Process>,
     is_prepared: bool,
     shared: Shared,
-    /// What has been learnt of how to treat the library.
-    caution: Caution,
+    /// `Stop`, once going on has proved misleading.
+    after_refusal: AfterRefusal,
     /// Whether loading the library changed the floating-point environment.
     changes_environment_on_load: bool,
 }
@@ -65,14 +65,13 @@ impl Worker {
     /// No process starts until one is needed.
     pub fn new(source: Source) -> Result<Self, BackendError> {
         let shared = Shared::new(Shape { rows: 1, variables: 1, points: false })?;
-        let caution = Caution { naps: guard::SAMPLE_NAPS, may_go_on: true };
         Ok(Self {
             source,
             recipe: None,
             process: None,
             is_prepared: false,
             shared,
-            caution,
+            after_refusal: AfterRefusal::GoOn,
             changes_environment_on_load: false,
         })
     }
@@ -124,7 +123,7 @@ impl Worker {
         };
         if let Some(recipe) = self.recipe.as_ref().filter(|_| !self.is_prepared) {
             match process.ask(&Request::Prepare(recipe.clone()), progress)? {
-                Ok(Reply::Prepared) => self.is_prepared = true,
+                Ok(Reply::Done) => self.is_prepared = true,
                 other => return Ok(other),
             }
         }

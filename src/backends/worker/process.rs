@@ -36,7 +36,7 @@ pub struct Death {
     pub cause: Failure,
     /// Whether the library's code was running.
     pub in_library: bool,
-    /// Whether something else may be to blame, such as a busy machine or a `kill`.
+    /// Whether something else may be to blame, such as a `kill`.
     pub is_doubtful: bool,
 }
 
@@ -71,7 +71,7 @@ impl Process {
         // It is dead already unless the library closed or wrote to our pipes. Killing the dead changes no status.
         self.child.kill()?;
         let status = self.child.wait()?;
-        let (cause, is_doubtful) = if progress.hung.load(Relaxed) { (Failure::Hang, true) } else { cause_of(status) };
+        let (cause, is_doubtful) = if progress.hung.load(Relaxed) { (Failure::Hang, false) } else { cause_of(status) };
         Ok(Err(Death { cause, in_library: progress.crossings.load(Relaxed) % 2 == 1, is_doubtful }))
     }
 }

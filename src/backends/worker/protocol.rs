@@ -24,13 +24,12 @@ pub enum Recipe {
     Stepwise(Vec<Step<[Hex; 2]>>),
 }
 
-/// How much a worker puts up with.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Caution {
-    /// The watchdog's naps that one sample may take.
-    pub naps: usize,
-    /// Whether to go on to the other samples after the library has tried to end the process.
-    pub may_go_on: bool,
+/// What a worker does once the library has tried to end it by aborting or exiting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum AfterRefusal {
+    /// It goes on, only to find the other samples that are refused.
+    GoOn,
+    Stop,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -43,7 +42,12 @@ pub enum Request {
     Evaluate {
         shape: Shape,
         rows: Range<usize>,
-        caution: Caution,
+        after: AfterRefusal,
+    },
+    /// Evaluate each of these rows in a copy of the process, to see whether it is refused there.
+    Confirm {
+        shape: Shape,
+        rows: Vec<usize>,
     },
     /// Evaluate the whole batch `passes` times, as fast as the library goes.
     Time {
@@ -58,7 +62,7 @@ pub enum Reply {
         changed_environment: bool,
     },
     Description(Description),
-    Prepared,
+    Done,
     /// The CPU time of an evaluation, or the wall time of the timed passes.
     Took(Duration),
     /// The request cannot be met, and why.

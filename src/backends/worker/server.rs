@@ -10,8 +10,8 @@ use std::{
 use cpu_time::ThreadTime;
 
 use super::{
-    guard::{Guard, LONG_NAPS},
-    protocol::{Caution, Recipe, Reply, Request, receive, send},
+    guard::{Guard, LONG_NAPS, in_a_copy},
+    protocol::{AfterRefusal, Recipe, Reply, Request, receive, send},
     shared::{Batch, Header, Samples, Shape, read_operands},
 };
 use crate::{
@@ -76,19 +76,26 @@ impl Server {
             Request::Describe => Reply::Description(library?.describe()),
             Request::Prepare(Recipe::Fused(key)) => {
                 self.evaluator = Some(Evaluator::Fused(library?.kernel(&key).ok_or("there is no such kernel")?));
-                Reply::Prepared
+                Reply::Done
             }
             Request::Prepare(Recipe::Stepwise(steps)) => {
                 let library = library?;
                 let kernels = Operator::ALL.iter().map(|operator| library.kernel(operator.name())).collect();
                 self.evaluator =
                     Some(Evaluator::Stepwise(Machine::new(&steps, |bounds| bounds.map(|hex| hex.0)), kernels));
-                Reply::Prepared
+                Reply::Done
             }
-            Request::Evaluate { shape, rows, caution } => {
+            Request::Evaluate { shape, rows, after } => {
                 let clock = ThreadTime::now();
-                self.evaluate(shape, rows, Some(caution))?;
+                self.evaluate(shape, rows, Some(after))?;
                 Reply::Took(clock.elapsed())
+            }
+            Request::Confirm { shape, rows } => {
+                let is_done = rows
+                    .into_iter()
+                    .all(|row| in_a_copy(|| _ = self.evaluate(shape, row..row + 1, Some(AfterRefusal::Stop))));
+                // This also tells the watchdog that the library is not running.
+                self.guard.watch(LONG_NAPS, || is_done.then_some(Reply::Done)).ok_or("a process cannot be copied")?
             }
             Request::Time { shape, passes } => {
                 let clock = Instant::now();
@@ -98,8 +105,8 @@ impl Server {
         })
     }
 
-    /// With `caution` it takes one sample at a time.
-    fn evaluate(&mut self, shape: Shape, rows: Range<usize>, caution: Option<Caution>) -> Result<(), String> {
+    /// With `after` it takes one sample at a time.
+    fn evaluate(&mut self, shape: Shape, rows: Range<usize>, after: Option<AfterRefusal>) -> Result<(), String> {
         let Batch { inputs, lo, hi, status } = self.samples.batch(shape);
         let (operands, guard) = (read_operands(inputs, shape), &mut self.guard);
         let mut went_well = true;
@@ -108,7 +115,7 @@ impl Server {
                 for rows in pieces(rows, FUSED_ROWS) {
                     guard.reach(rows.start);
                     let columns = operands.iter().map(|x| Operand { lo: &x.lo[rows.start..], hi: &x.hi[rows.start..] });
-                    let status = Some(&mut status[rows.clone()]).zip(caution);
+                    let status = Some(&mut status[rows.clone()]).zip(after);
                     went_well &= guard.call(*kernel, columns, [&mut lo[rows.clone()], &mut hi[rows.clone()]], status);
                 }
             }
@@ -120,7 +127,7 @@ impl Server {
                         let kernel = kernels[operator as usize].expect("the parent has checked the operators");
                         let columns = registers.iter().map(|[lo, hi]| Operand { lo: &lo.0, hi: &hi.0 });
                         let results = [&mut lower.0[..count], &mut upper.0[..count]];
-                        went_well &= guard.call(kernel, columns, results, Some(&mut *status).zip(caution));
+                        went_well &= guard.call(kernel, columns, results, Some(&mut *status).zip(after));
                     });
                 }
             }
