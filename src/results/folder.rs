@@ -5,8 +5,10 @@
 
 use std::{
     fs::{self, File, TryLockError},
-    io::{self, Write},
+    io,
     path::{Path, PathBuf},
+    thread,
+    time::Duration,
 };
 
 use super::{MANIFEST, Manifest, ResultsError, Row, TimingRow, is_ours, read_manifest, read_records, rows::TABLES};
@@ -117,10 +119,8 @@ impl Folder {
     pub fn checkpoint(&self) -> Result<(), ResultsError> {
         let next = self.path.join(NEXT_MANIFEST);
         let write = || {
-            let mut file = File::create(&next)?;
-            file.write_all(&serde_json::to_vec_pretty(&self.manifest)?)?;
-            file.write_all(b"\n")?;
-            fs::rename(&next, self.path.join(MANIFEST))
+            fs::write(&next, serde_json::to_string_pretty(&self.manifest)? + "\n")?;
+            replace(&next, &self.path.join(MANIFEST))
         };
         write().map_err(ResultsError::writing(&self.path))
     }
@@ -134,6 +134,17 @@ impl Folder {
         self.checkpoint()?;
         fs::remove_file(self.path.join(LOCK)).map_err(ResultsError::writing(&self.path))
     }
+}
+
+/// Renames a file over another. Windows refuses while a reader, such as a virus scanner, has that one open.
+fn replace(from: &Path, to: &Path) -> io::Result<()> {
+    for _ in 0..if cfg!(windows) { 40 } else { 0 } {
+        match fs::rename(from, to) {
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => thread::sleep(Duration::from_millis(50)),
+            outcome => return outcome,
+        }
+    }
+    fs::rename(from, to)
 }
 
 /// Whether it holds nothing, or only what a run makes before its first manifest.

@@ -5,7 +5,7 @@ use std::{env::consts, fs, process::Stdio, thread, time::Duration};
 use crate::support::Sandbox;
 
 const SMALL: &str = "--expr addition --backend rust-fast --samples 10";
-const LONG: &str = "--suite basic --backend rust-fast,rust-naive --samples 9000";
+const LONG: &str = "--suite basic --backend rust-fast,rust-naive --samples 20000";
 
 #[test]
 fn an_earlier_run_is_moved_aside() {
@@ -39,7 +39,8 @@ fn a_killed_run_resumes_to_the_same_files() {
         sandbox.command(&format!("run --timing off {LONG} --out broken")).stdout(Stdio::null()).spawn().unwrap();
     let judged = || sandbox.manifest("broken")["progress"]["judged"].as_u64().unwrap();
     while !sandbox.path("broken/manifest.json").exists() || judged() < 3 {
-        thread::sleep(Duration::from_millis(2));
+        assert!(child.try_wait().unwrap().is_none());
+        thread::sleep(Duration::from_millis(20));
     }
     for option in ["", "--resume"] {
         assert!(
