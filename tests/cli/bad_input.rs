@@ -1,6 +1,6 @@
 //! Bad input gets one clear message and exit status 2, before anything is written.
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, misses_on_arithmetic};
 
 #[test]
 fn mistakes_are_named() {
@@ -53,7 +53,7 @@ fn an_absent_backend_is_trouble_to_ask_for_and_a_finding_to_require() {
     let sandbox = Sandbox::new();
     for backend in sandbox.json("list backends").as_array().unwrap() {
         let (name, small) = (backend["name"].as_str().unwrap(), "run --expr addition --samples 10 --timing off");
-        let is_good = backend["available"] == true && name != "rust-naive";
+        let is_good = backend["available"] == true && !misses_on_arithmetic(name);
         sandbox.expect(i32::from(!is_good), &format!("{small} --backend rust-fast --require {name}"));
         if let Some(reason) = backend["reason"].as_str() {
             assert!(sandbox.expect(2, &format!("{small} --backend {name}")).stderr.contains(reason));

@@ -16,7 +16,7 @@ use intervalbench::{
     suite,
 };
 
-use crate::support::{Sandbox, compiler, float, number, skip};
+use crate::support::{Sandbox, compiler, float, misses_on_arithmetic, number, skip};
 
 /// Whether this is where the witnesses below were recorded. What depends on libm or on the processor may differ
 /// elsewhere.
@@ -75,9 +75,8 @@ fn known_witnesses_get_their_verdicts() {
 #[test]
 fn the_sound_libraries_have_no_miss() {
     let sandbox = Sandbox::new();
-    let switched = cfg!(target_arch = "x86_64").then_some("filibpp-switched");
-    let sound =
-        ["filib", "filibpp-multiplicative", "filibpp-pred-succ", "maryada", "inari"].into_iter().chain(switched);
+    let sound = ["filib", "filibpp-switched", "filibpp-multiplicative", "filibpp-pred-succ", "maryada", "inari"];
+    let sound = sound.into_iter().filter(|backend| !misses_on_arithmetic(backend));
     let required: String =
         sound.filter(|backend| sandbox.has(backend)).map(|backend| format!(" --require {backend}")).collect();
     sandbox.run(&format!("--samples 1000 --backend rust-fast{required} --out out"));

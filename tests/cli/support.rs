@@ -128,6 +128,11 @@ impl Sandbox {
     }
 }
 
+/// Whether a backend is known to miss even on plain arithmetic here.
+pub fn misses_on_arithmetic(backend: &str) -> bool {
+    backend == "rust-naive" || backend == "filibpp-switched" && !cfg!(target_arch = "x86_64")
+}
+
 pub fn compiler() -> String {
     env::var("CXX").unwrap_or("c++".into())
 }
