@@ -39,11 +39,14 @@ struct Row<'a> {
     backend: &'a str,
     /// The platforms on which it is not correct.
     wrong_on: Vec<&'a str>,
+    /// The platforms on which it ran.
+    runs: usize,
     /// Whether it passes wherever it ran.
     passes: bool,
     /// For each class: the most expressions that it got wrong on one platform, and the most that it ran. Nothing if it
     /// never gave a result.
     classes: [Option<[u64; 2]>; 3],
+    /// The most on one platform.
     failed: u64,
     undecided: u64,
     widths: [Option<Ranked>; 2],
@@ -77,6 +80,7 @@ impl<'a> Overview<'a> {
                     .filter(|platform| platform.is_wrong(backend))
                     .map(|platform| &*platform.run.name)
                     .collect(),
+                runs: standings.len(),
                 passes: standings.iter().all(|standing| standing.passes()),
                 classes: std::array::from_fn(|class| {
                     let answered = standings
@@ -87,8 +91,8 @@ impl<'a> Overview<'a> {
                         .map(|counts| [counts.wrong_expressions, counts.expressions - counts.blank_expressions])
                         .max()
                 }),
-                failed: standings.iter().map(|standing| standing.total.failed).sum(),
-                undecided: standings.iter().map(|standing| standing.total.undecided).sum(),
+                failed: standings.iter().map(|standing| standing.total.failed).max().unwrap_or(0),
+                undecided: standings.iter().map(|standing| standing.total.undecided).max().unwrap_or(0),
                 widths: for_widths.standing(backend).map_or([None; 2], |standing| standing.widths),
                 speed: for_speed.and_then(|platform| platform.standing(backend)?.speed),
                 identical: compared.and_then(|row| row.identical),

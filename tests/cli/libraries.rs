@@ -26,7 +26,7 @@ fn is_like_the_recording() -> bool {
 
 /// Expression, inputs, backend, verdict, its bounds if they are on record, and the double below the real value.
 #[rustfmt::skip]
-const WITNESSES: [(&str, &str, &str, &str, &str, &str); 19] = [
+const WITNESSES: [(&str, &str, &str, &str, &str, &str); 20] = [
     ("cos", "0x1.4cd3f98059db6p-1", "boost", "missed", "0x1.9793f4191659ep-1", "0x1.9793f4191659dp-1"),
     ("cos", "0x1.863d35c595d2ep-3", "boost", "missed", "0x1.f6bbb69d86addp-1", "0x1.f6bbb69d86adcp-1"),
     ("exp", "0x1.85ae76dcc54c8p+6", "boost", "missed", "0x1.76423ef5d7571p+140", "0x1.76423ef5d7571p+140"),
@@ -44,6 +44,8 @@ const WITNESSES: [(&str, &str, &str, &str, &str, &str); 19] = [
         "bias", "missed", "0x1.f2a292cc570d5p-1 0x1p+0", "0x1.341bd8982383dp-1"),
     ("random-1", "0x1.cd695f215ad52p+30 -0x1.089ec863017e4p+28 0x1.c56991f2bdcc0p+25 0x1.e4ffe8445e5cep+30 0x1.382cc8392a2f1p+29 0x1.0f65406117802p+30",
         "bias", "missed", "0x1.1ffd7e12594ecp-1 0x1.44322ec3bbc93p-1", "0x1.774be8b517619p-1"),
+    ("NMSE-problem-3-3-2", "-0x1.24c9244a74287p28 -0x1.65e617186d79ap30",
+        "filib", "empty", "0x1.437377cc07839p21 -0x1.32e73a08ea127p23", "0x1.8076f456cb74ap23"),
     // These miss only when a harness passes the nearest double of a literal.
     ("sineOrder3", "0x1.9a5ae24c0b400p-5", "filibpp-switched", "enclosed", "", "0x1.87ba330030db7p-5"),
     ("verhulst", "0x1.d105b922e9e33p-3", "filibpp-switched", "enclosed", "", "0x1.820d360a80aaep-1"),
