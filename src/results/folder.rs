@@ -138,9 +138,11 @@ impl Folder {
 
 /// Renames a file over another. Windows refuses while a reader, such as a virus scanner, has that one open.
 fn replace(from: &Path, to: &Path) -> io::Result<()> {
-    for _ in 0..if cfg!(windows) { 40 } else { 0 } {
+    for _ in 0..40 {
         match fs::rename(from, to) {
-            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => thread::sleep(Duration::from_millis(50)),
+            Err(error) if cfg!(windows) && error.kind() == io::ErrorKind::PermissionDenied => {
+                thread::sleep(Duration::from_millis(50))
+            }
             outcome => return outcome,
         }
     }
