@@ -76,6 +76,12 @@ pub enum Agreement {
     },
 }
 
+impl Agreement {
+    fn was_compared(&self) -> bool {
+        matches!(self, Self::Reference { .. } | Self::Identical { .. } | Self::Different { .. })
+    }
+}
+
 impl fmt::Display for Agreement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -137,14 +143,9 @@ impl Comparison {
         let indices = runs.iter().map(Index::new).collect::<Result<Vec<_>, _>>()?;
         cell::check_inputs(&indices)?;
         let mut comparison = Self { platforms: runs.iter().map(|run| run.name.clone()).collect(), ..Self::default() };
-        let mut is_used = vec![false; runs.len()];
         for name in backend_names(runs) {
             if chosen.is_empty() || chosen.iter().any(|chosen| chosen.eq_ignore_ascii_case(name)) {
                 let uses = comparison.compare_backend(&indices, name);
-                is_used
-                    .iter_mut()
-                    .zip(&uses)
-                    .for_each(|(is_used, used)| *is_used |= used.as_reference + used.compared > 0);
                 comparison.add_row(runs, name, &uses);
             }
         }
@@ -160,7 +161,8 @@ impl Comparison {
                 if is_known { String::new() } else { suggestion(name, others) },
             ));
         }
-        if let Some(unused) = is_used.iter().position(|&is_used| !is_used).filter(|_| chosen.is_empty()) {
+        let is_unused = |&run: &usize| !comparison.backends.iter().any(|row| row.platforms[run].was_compared());
+        if let Some(unused) = (0..runs.len()).find(is_unused).filter(|_| chosen.is_empty()) {
             return Err(CompareError::NothingShared(runs[unused].name.clone()));
         }
         comparison.timings = compared.iter().flat_map(|backend| timing::ratios(runs, backend)).collect();
@@ -184,7 +186,7 @@ impl Comparison {
                 let peer = cells.iter().map(|(_, cell)| cell).find(|cell| cell.samples() == other.samples());
                 let found = [reference]
                     .into_iter()
-                    .chain(peer)
+                    .chain(peer.filter(|peer| peer.samples() < reference.samples()))
                     .find_map(|reference| Some((reference, reference.difference(other)?)));
                 if let Some((reference, difference)) = found {
                     uses[*run].different += 1;
