@@ -1,6 +1,6 @@
 //! Generates the fused kernels from `expressions/`, and compiles them with each native library that is installed.
 
-#[allow(dead_code, unused_imports, reason = "the build uses a part of the library's modules")]
+#[allow(dead_code, unused_imports, unused_macros, reason = "the build uses a part of the library's modules")]
 #[path = "src/expression/mod.rs"]
 mod expression;
 

@@ -65,6 +65,15 @@ fn tree(program: &Program, index: usize, names: &[String]) -> Expr {
         Operator::Tan => Expr::Tan(x),
         Operator::Atan => Expr::Atan(x),
         Operator::Pow | Operator::Pown => Expr::Pow(x, y),
+        Operator::Asin => Expr::Asin(x),
+        Operator::Acos => Expr::Acos(x),
+        Operator::Atan2 => Expr::Atan2(x, y),
+        Operator::Sinh => Expr::Sinh(x),
+        Operator::Cosh => Expr::Cosh(x),
+        Operator::Tanh => Expr::Tanh(x),
+        Operator::Hypot => Expr::Hypot(x, y),
+        Operator::Fmin => Expr::Fmin(x, y),
+        Operator::Fmax => Expr::Fmax(x, y),
     }
 }
 

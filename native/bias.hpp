@@ -31,6 +31,11 @@ struct Adapter {
   static Interval cos(const Interval& x) { return call(BiasCos, &x); }
   static Interval tan(const Interval& x) { return call(BiasTan, &x); }
   static Interval atan(const Interval& x) { return call(BiasArcTan, &x); }
+  static Interval asin(const Interval& x) { return call(BiasArcSin, &x); }
+  static Interval acos(const Interval& x) { return call(BiasArcCos, &x); }
+  static Interval sinh(const Interval& x) { return call(BiasSinh, &x); }
+  static Interval cosh(const Interval& x) { return call(BiasCosh, &x); }
+  static Interval tanh(const Interval& x) { return call(BiasTanh, &x); }
   static Interval pow(const Interval& x, const Interval& y) { return call(BiasPowerI, &x, &y); }
   static Interval pown(const Interval& x, int n) { return call(BiasPowerN, &x, n); }
 

@@ -34,6 +34,13 @@ struct Adapter {
   static Interval cos(const Interval& x) { return boost::numeric::cos(x); }
   static Interval tan(const Interval& x) { return boost::numeric::tan(x); }
   static Interval atan(const Interval& x) { return boost::numeric::atan(x); }
+  static Interval asin(const Interval& x) { return boost::numeric::asin(x); }
+  static Interval acos(const Interval& x) { return boost::numeric::acos(x); }
+  static Interval sinh(const Interval& x) { return boost::numeric::sinh(x); }
+  static Interval cosh(const Interval& x) { return boost::numeric::cosh(x); }
+  static Interval tanh(const Interval& x) { return boost::numeric::tanh(x); }
+  static Interval fmin(const Interval& x, const Interval& y) { return boost::numeric::min(x, y); }
+  static Interval fmax(const Interval& x, const Interval& y) { return boost::numeric::max(x, y); }
   static Interval pown(const Interval& x, int n) { return boost::numeric::pow(x, n); }
 };
 

@@ -27,6 +27,11 @@ struct Adapter {
   static Interval cos(const Interval& x) { return j_cos(x); }
   static Interval tan(const Interval& x) { return j_tan(x); }
   static Interval atan(const Interval& x) { return j_atan(x); }
+  static Interval asin(const Interval& x) { return j_asin(x); }
+  static Interval acos(const Interval& x) { return j_acos(x); }
+  static Interval sinh(const Interval& x) { return j_sinh(x); }
+  static Interval cosh(const Interval& x) { return j_cosh(x); }
+  static Interval tanh(const Interval& x) { return j_tanh(x); }
 };
 
 }  // namespace

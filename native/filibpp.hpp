@@ -26,6 +26,13 @@ struct Adapter {
   static Interval cos(const Interval& x) { return filib::cos(x); }
   static Interval tan(const Interval& x) { return filib::tan(x); }
   static Interval atan(const Interval& x) { return filib::atan(x); }
+  static Interval asin(const Interval& x) { return filib::asin(x); }
+  static Interval acos(const Interval& x) { return filib::acos(x); }
+  static Interval sinh(const Interval& x) { return filib::sinh(x); }
+  static Interval cosh(const Interval& x) { return filib::cosh(x); }
+  static Interval tanh(const Interval& x) { return filib::tanh(x); }
+  static Interval fmin(const Interval& x, const Interval& y) { return filib::imin(x, y); }
+  static Interval fmax(const Interval& x, const Interval& y) { return filib::imax(x, y); }
   static Interval pow(const Interval& x, const Interval& y) { return filib::pow(x, y); }
   static Interval pown(const Interval& x, int n) { return filib::power(x, n); }
 };

@@ -188,12 +188,16 @@ int ib_guard_copy(unsigned seconds) {
 #endif
 }
 
-/* Evaluates all rows in one call, for timing. Returns 0 unless the library threw. */
-int ib_guard_all(ib_function function, const ib_column *operands, double *lo, double *hi, size_t count) {
+/* Evaluates all rows for timing, `stride` in each call, which divides `count`. Returns 0 unless the library threw. */
+int ib_guard_all(ib_function function, const ib_column *operands, double *lo, double *hi, size_t count,
+                 size_t stride) {
   if (entry_environment != default_environment) {
     set_environment(entry_environment);
   }
-  const int threw = function(operands, lo, hi, 0, count);
+  int threw = 0;
+  for (size_t row = 0; row < count; row += stride) {
+    threw |= function(operands, lo, hi, row, row + stride);
+  }
   if (get_environment() != default_environment) {
     set_environment(default_environment);
   }

@@ -3,6 +3,8 @@
 //! Data flows one way: [`expression`] → [`inputs`] → [`backends`] → [`judge`], with the [`oracle`] → [`results`] →
 //! [`compare`] and [`report`]. [`run`] drives that flow, [`commands`] is the command line, and [`numeric`] is the
 //! arithmetic beneath.
+//!
+//! To compute with intervals yourself, see [`interval`]: our own backends as an ordinary number type.
 
 pub mod backends;
 pub mod commands;
@@ -10,6 +12,7 @@ pub mod compare;
 pub mod explain;
 pub mod expression;
 pub mod inputs;
+pub mod interval;
 pub mod judge;
 pub mod numeric;
 pub mod oracle;

@@ -8,7 +8,7 @@ use rand_pcg::{
 };
 use rug::{Float, ops::Pow};
 
-use crate::{expression::Operator, numeric::power_of_two};
+use crate::{expression::Operator, inputs::hard_to_round, numeric::power_of_two};
 
 pub struct Doubles(Pcg64);
 
@@ -71,6 +71,19 @@ impl Doubles {
         self.near(sign * magnitude)
     }
 
+    /// A first operand for `operator`: as [`Self::finite`], but more often in its domain, and now and then hard to round.
+    pub fn operand(&mut self, operator: Operator) -> f64 {
+        let (x, hard) = (self.finite(), hard_to_round(operator));
+        match (self.below(16), operator) {
+            (0, _) if !hard.is_empty() => hard[self.below(hard.len() as u64) as usize],
+            (1, _) => 1.0 + self.unit() * power_of_two(-(self.below(56) as i32)),
+            (2, _) => (self.below(65) as f64 - 32.0) * power_of_two(-(self.below(60) as i32)),
+            (4.., Operator::Sqrt | Operator::Log | Operator::Pow) => x.abs(),
+            (4.., Operator::Asin | Operator::Acos) if x.abs() > 1.0 => self.unit(),
+            _ => x,
+        }
+    }
+
     /// A second operand for `x`: often one that cancels it, or takes the result to the ends of the range.
     pub fn partner(&mut self, x: f64) -> f64 {
         let aimed = match self.below(12) {
@@ -79,6 +92,8 @@ impl Doubles {
             2 => f64::MAX / x,
             3 => f64::MIN_POSITIVE * self.unit() / x,
             4 => 760.0 * self.unit() / libm::log(x.abs()),
+            6 => 1.0 + self.unit() * power_of_two(-(self.below(56) as i32)),
+            5 => x * self.unit() * power_of_two(-(self.below(70) as i32)),
             _ => f64::NAN,
         };
         if aimed.is_finite() { self.near(aimed) } else { self.finite() }
@@ -86,7 +101,7 @@ impl Doubles {
 
     /// An exponent for `pown`.
     pub fn exponent(&mut self) -> f64 {
-        let reach = [3, 12, 1100][self.below(3) as usize];
+        let reach = [3, 12, 1100, 3, 12, i32::MAX as u64][self.below(6) as usize];
         self.below(2 * reach + 1) as f64 - reach as f64
     }
 }
@@ -99,6 +114,8 @@ pub fn reference(operator: Operator, x: &Float, y: &Float) -> Option<Float> {
         Operator::Log => *x <= 0,
         Operator::Pow => *x < 0 || x.is_zero() && *y <= 0,
         Operator::Pown => x.is_zero() && *y < 0,
+        Operator::Asin | Operator::Acos => *x.as_abs() > 1,
+        Operator::Atan2 => x.is_zero() && y.is_zero(),
         _ => false,
     };
     let x = x.clone();
@@ -117,5 +134,14 @@ pub fn reference(operator: Operator, x: &Float, y: &Float) -> Option<Float> {
         Operator::Tan => x.tan(),
         Operator::Atan => x.atan(),
         Operator::Pow | Operator::Pown => x.pow(y),
+        Operator::Asin => x.asin(),
+        Operator::Acos => x.acos(),
+        Operator::Atan2 => if x.is_zero() { x.abs() } else { x }.atan2(y),
+        Operator::Sinh => x.sinh(),
+        Operator::Cosh => x.cosh(),
+        Operator::Tanh => x.tanh(),
+        Operator::Hypot => x.hypot(y),
+        Operator::Fmin => x.min(y),
+        Operator::Fmax => x.max(y),
     })
 }

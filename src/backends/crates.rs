@@ -1,16 +1,21 @@
-//! The Rust libraries, and the control. They get fused kernels and a worker like the native ones.
+//! The Rust libraries, our own among them, and the control. They get fused kernels and a worker like the native ones.
 
 use super::library::{Kernel, Library};
-use crate::expression::Operator;
+use crate::{
+    expression::Operator,
+    interval::{Interval, Mode},
+};
 
 /// The compiler of the Rust backends.
-pub const RUSTC: &str = env!("INTERVALBENCH_RUSTC");
+const RUSTC: &str = env!("INTERVALBENCH_RUSTC");
 /// Its flags.
-pub const RUSTFLAGS: &str = env!("INTERVALBENCH_RUSTFLAGS");
+const RUSTFLAGS: &str = env!("INTERVALBENCH_RUSTFLAGS");
 
 /// A Rust library's intervals.
 pub trait Adapter {
     type Interval: Copy;
+    /// The operators that it does not have.
+    const LACKS: &[Operator] = &[];
 
     fn make(lo: f64, hi: f64) -> Self::Interval;
     fn bounds(x: Self::Interval) -> (f64, f64);
@@ -20,6 +25,8 @@ pub trait Adapter {
 
 /// An expression as code.
 pub trait Formula {
+    const OPERATORS: &[Operator];
+
     fn evaluate<A: Adapter>(input: impl Fn(usize) -> A::Interval) -> A::Interval;
 }
 
@@ -27,7 +34,58 @@ pub trait Formula {
 include!(concat!(env!("OUT_DIR"), "/rust_kernels.rs"));
 
 fn library<A: Adapter>(name: &'static str, version: &'static str) -> Result<Library, String> {
-    Ok(Library::of_rust([name, version, RUSTC, RUSTFLAGS], kernels::<A>()))
+    let supported = kernels::<A>().into_iter().filter_map(|(key, kernel)| Some((key, kernel?)));
+    Ok(Library::of_rust([name, version, RUSTC, RUSTFLAGS], supported.collect()))
+}
+
+/// One of our own as an ordinary number type.
+pub fn ours<M: Mode>(name: &'static str) -> Result<Library, String> {
+    struct Ours<M>(M);
+
+    impl<M: Mode> Adapter for Ours<M> {
+        type Interval = Interval<M>;
+
+        #[inline]
+        fn make(lo: f64, hi: f64) -> Interval<M> {
+            Interval::new(lo, hi).unwrap_or(Interval::EMPTY)
+        }
+
+        fn bounds(x: Interval<M>) -> (f64, f64) {
+            (x.lo(), x.hi())
+        }
+
+        #[inline(always)]
+        fn apply(operator: Operator, x: Interval<M>, y: Interval<M>) -> Interval<M> {
+            match operator {
+                Operator::Add => x + y,
+                Operator::Sub => x - y,
+                Operator::Mul => x * y,
+                Operator::Div => x / y,
+                Operator::Neg => -x,
+                Operator::Fabs => x.abs(),
+                Operator::Sqrt => x.sqrt(),
+                Operator::Exp => x.exp(),
+                Operator::Log => x.ln(),
+                Operator::Sin => x.sin(),
+                Operator::Cos => x.cos(),
+                Operator::Tan => x.tan(),
+                Operator::Atan => x.atan(),
+                Operator::Pow => x.pow(y),
+                Operator::Pown => x.pown(y.lo() as i32),
+                Operator::Asin => x.asin(),
+                Operator::Acos => x.acos(),
+                Operator::Atan2 => x.atan2(y),
+                Operator::Sinh => x.sinh(),
+                Operator::Cosh => x.cosh(),
+                Operator::Tanh => x.tanh(),
+                Operator::Hypot => x.hypot(y),
+                Operator::Fmin => x.min(y),
+                Operator::Fmax => x.max(y),
+            }
+        }
+    }
+
+    library::<Ours<M>>(name, env!("CARGO_PKG_VERSION"))
 }
 
 pub fn naive() -> Result<Library, String> {
@@ -61,6 +119,15 @@ pub fn naive() -> Result<Library, String> {
                 Operator::Tan => x.tan(),
                 Operator::Atan => x.atan(),
                 Operator::Pow | Operator::Pown => x.powf(y),
+                Operator::Asin => x.asin(),
+                Operator::Acos => x.acos(),
+                Operator::Atan2 => x.atan2(y),
+                Operator::Sinh => x.sinh(),
+                Operator::Cosh => x.cosh(),
+                Operator::Tanh => x.tanh(),
+                Operator::Hypot => x.hypot(y),
+                Operator::Fmin => x.min(y),
+                Operator::Fmax => x.max(y),
             }
         }
     }
@@ -75,6 +142,7 @@ pub fn maryada() -> Result<Library, String> {
 
     impl Adapter for Maryada {
         type Interval = Interval;
+        const LACKS: &[Operator] = &[Operator::Hypot];
 
         fn make(lo: f64, hi: f64) -> Interval {
             Interval::new(lo, hi)
@@ -102,6 +170,15 @@ pub fn maryada() -> Result<Library, String> {
                 Operator::Atan => maryada::atan(x),
                 Operator::Pow => maryada::pow(x, y),
                 Operator::Pown => maryada::pown(x, y.inf() as i32),
+                Operator::Asin => maryada::asin(x),
+                Operator::Acos => maryada::acos(x),
+                Operator::Atan2 => maryada::atan2(x, y),
+                Operator::Sinh => maryada::sinh(x),
+                Operator::Cosh => maryada::cosh(x),
+                Operator::Tanh => maryada::tanh(x),
+                Operator::Fmin => maryada::min(x, y),
+                Operator::Fmax => maryada::max(x, y),
+                Operator::Hypot => unreachable!("it has none"),
             }
         }
     }
@@ -122,6 +199,7 @@ pub fn inari() -> Result<Library, String> {
 
     impl Adapter for Inari {
         type Interval = Interval;
+        const LACKS: &[Operator] = &[Operator::Hypot];
 
         fn make(lo: f64, hi: f64) -> Interval {
             Interval::try_from((lo, hi)).unwrap_or(Interval::EMPTY)
@@ -149,6 +227,15 @@ pub fn inari() -> Result<Library, String> {
                 Operator::Atan => x.atan(),
                 Operator::Pow => x.pow(y),
                 Operator::Pown => x.powi(y.inf() as i32),
+                Operator::Asin => x.asin(),
+                Operator::Acos => x.acos(),
+                Operator::Atan2 => x.atan2(y),
+                Operator::Sinh => x.sinh(),
+                Operator::Cosh => x.cosh(),
+                Operator::Tanh => x.tanh(),
+                Operator::Fmin => x.min(y),
+                Operator::Fmax => x.max(y),
+                Operator::Hypot => unreachable!("it has none"),
             }
         }
     }

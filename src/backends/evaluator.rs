@@ -6,14 +6,15 @@ use std::{
     time::{Duration, Instant},
 };
 
+use serde::{Deserialize, Serialize};
+
 use super::{
     Backend, BackendError, KernelKind,
-    fast::Batched,
     worker::{Recipe, Worker},
 };
 use crate::{
     expression::{Program, Step},
-    numeric::{BoundsColumn, Hex, Operand, SimdPath},
+    numeric::{BoundsColumn, Hex, Machine, Operand, SimdPath, StepFunction},
 };
 
 /// Each hang costs seconds, so after this many on one expression its remaining samples are given up.
@@ -78,6 +79,15 @@ impl Evaluation {
     }
 }
 
+/// What is timed.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Workload {
+    /// How often all rows are evaluated.
+    pub passes: usize,
+    /// Whether each row gets a call of its own. A backend that is batched cannot do that.
+    pub singly: bool,
+}
+
 /// One thread's handle on a backend.
 #[derive(Debug)]
 pub struct Evaluator<'a> {
@@ -89,16 +99,16 @@ pub struct Evaluator<'a> {
 #[derive(Debug)]
 enum Engine {
     /// Our own code, which runs in this process.
-    Batched(SimdPath, Option<Batched>),
+    Batched(SimdPath, StepFunction<2>, Option<Machine<2>>),
     Isolated(Box<Worker>),
 }
 
 impl<'a> Evaluator<'a> {
     /// `path` is for our own backends.
     pub fn new(backend: &'a Backend, path: SimdPath) -> Result<Self, BackendError> {
-        let engine = match &backend.source {
-            Some(source) => Engine::Isolated(Box::new(Worker::new(source.clone())?)),
-            None => Engine::Batched(path, None),
+        let engine = match backend.batched {
+            Some(step) => Engine::Batched(path, step, None),
+            None => Engine::Isolated(Box::new(Worker::new(backend.source.clone())?)),
         };
         Ok(Self { backend, engine, evaluation: Evaluation::default() })
     }
@@ -112,7 +122,7 @@ impl<'a> Evaluator<'a> {
     pub fn prepare(&mut self, program: &Program) -> Option<KernelKind> {
         let kind = self.backend.kernel_for(program)?;
         match &mut self.engine {
-            Engine::Batched(path, batched) => *batched = Some(Batched::new(program, *path)),
+            Engine::Batched(.., machine) => *machine = Some(Machine::of_intervals(program)),
             Engine::Isolated(worker) if kind == KernelKind::Fused => worker.prepare(Recipe::Fused(program.to_string())),
             Engine::Isolated(worker) => {
                 worker.prepare(Recipe::Stepwise(program.steps().iter().map(with_enclosure).collect()))
@@ -125,8 +135,9 @@ impl<'a> Evaluator<'a> {
     pub fn evaluate(&mut self, operands: &[Operand], rows: usize) -> Result<&Evaluation, BackendError> {
         self.evaluation.reset(rows);
         match &mut self.engine {
-            Engine::Batched(_, batched) => {
-                batched.as_mut().expect("a program is prepared").evaluate(operands, &mut self.evaluation.bounds);
+            Engine::Batched(path, step, machine) => {
+                let machine = machine.as_mut().expect("a program is prepared");
+                machine.run_columns(*path, *step, operands, &mut self.evaluation.bounds);
             }
             Engine::Isolated(worker) => worker.evaluate(operands, &mut self.evaluation)?,
         }
@@ -138,17 +149,21 @@ impl<'a> Evaluator<'a> {
         &self.evaluation
     }
 
-    /// The wall time of `passes` evaluations of all rows, with every result stored. Nothing if the library fails.
-    pub fn time(&mut self, operands: &[Operand], rows: usize, passes: usize) -> Result<Option<Duration>, BackendError> {
-        match &mut self.engine {
-            Engine::Batched(_, batched) => {
-                self.evaluation.reset(rows);
-                let (batched, clock) = (batched.as_mut().expect("a program is prepared"), Instant::now());
-                (0..passes).for_each(|_| batched.evaluate(operands, black_box(&mut self.evaluation.bounds)));
-                Ok(Some(clock.elapsed()))
-            }
-            Engine::Isolated(worker) => worker.time(operands, rows, passes),
+    /// The wall time of `workload`, with every result stored. Nothing if the library fails.
+    pub fn time(
+        &mut self,
+        operands: &[Operand],
+        rows: usize,
+        workload: Workload,
+    ) -> Result<Option<Duration>, BackendError> {
+        if let Engine::Isolated(worker) = &mut self.engine {
+            return worker.time(operands, rows, workload);
         }
+        self.evaluation.reset(rows);
+        let clock = Instant::now();
+        (0..workload.passes)
+            .try_for_each(|_| self.evaluate(operands, rows).map(|evaluation| _ = black_box(evaluation)))?;
+        Ok(Some(clock.elapsed()))
     }
 }
 

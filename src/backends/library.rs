@@ -141,8 +141,8 @@ impl Library {
 }
 
 impl Kernel {
-    /// The kernel of a formula in a Rust library. A panic counts as an exception.
-    pub fn of<A: Adapter, F: Formula>() -> Self {
+    /// The kernel of a formula in a Rust library. A panic counts as an exception. Nothing if it lacks an operator.
+    pub fn of<A: Adapter, F: Formula>() -> Option<Self> {
         unsafe extern "C" fn kernel<A: Adapter, F: Formula>(
             operands: *const RawColumn,
             lo: *mut f64,
@@ -164,6 +164,6 @@ impl Kernel {
             };
             std::panic::catch_unwind(evaluate).is_err().into()
         }
-        Self(kernel::<A, F>)
+        F::OPERATORS.iter().all(|operator| !A::LACKS.contains(operator)).then_some(Self(kernel::<A, F>))
     }
 }

@@ -2,7 +2,6 @@
 
 mod crates;
 mod evaluator;
-mod fast;
 mod library;
 pub mod native;
 mod worker;
@@ -15,12 +14,16 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    evaluator::{Evaluation, Evaluator, Failure, MAX_HANGS},
+    evaluator::{Evaluation, Evaluator, Failure, MAX_HANGS, Workload},
     library::Description,
     worker::{RUNNER_VARIABLE, WORKER_COMMAND, launch, serve},
 };
 use self::{library::Library, native::table::NATIVES, worker::Worker};
-use crate::expression::{Operator, Program};
+use crate::{
+    expression::{Operator, Program},
+    interval::{Fast, Tight},
+    numeric::{Arithmetic, StepFunction},
+};
 
 /// Trouble on our side of a backend. What a library does wrong is a [`Failure`] instead.
 #[derive(Debug, thiserror::Error)]
@@ -58,8 +61,9 @@ pub struct Backend {
     pub build: Result<Description, String>,
     /// The file that it came from, if it is a plugin.
     pub plugin: Option<PathBuf>,
-    /// Nothing for our own code, which needs no worker.
-    source: Option<Source>,
+    source: Source,
+    /// How it evaluates batches in SIMD, if it is our own code. That needs no worker.
+    batched: Option<StepFunction<2>>,
 }
 
 /// Where a worker gets its library.
@@ -88,18 +92,36 @@ struct Crate {
     licence: &'static str,
     is_default: bool,
     open: fn() -> Result<Library, String>,
+    batched: Option<StepFunction<2>>,
 }
 
 /// The backend that must be caught.
 pub const CONTROL: &str = "rust-naive";
 
-const CRATES: [Crate; 3] = [
+const CRATES: [Crate; 5] = [
+    Crate {
+        name: "rust-fast",
+        method: "directed rounding from exact residuals; its own elementary functions, to 3 ulps",
+        licence: env!("CARGO_PKG_LICENSE"),
+        is_default: true,
+        open: || crates::ours::<Fast>("rust-fast"),
+        batched: Some(Fast::step),
+    },
+    Crate {
+        name: "rust-tight",
+        method: "directed rounding from exact residuals; its own elementary functions, and MPFR for rare hard cases",
+        licence: env!("CARGO_PKG_LICENSE"),
+        is_default: true,
+        open: || crates::ours::<Tight>("rust-tight"),
+        batched: Some(Tight::step),
+    },
     Crate {
         name: "maryada",
         method: "directed rounding in software; series, and the libm crate's exp and log stepped outwards",
         licence: "MIT OR Apache-2.0",
         is_default: true,
         open: crates::maryada,
+        batched: None,
     },
     Crate {
         name: "inari",
@@ -107,6 +129,7 @@ const CRATES: [Crate; 3] = [
         licence: "MIT",
         is_default: false,
         open: crates::inari,
+        batched: None,
     },
     Crate {
         name: CONTROL,
@@ -114,6 +137,7 @@ const CRATES: [Crate; 3] = [
         licence: env!("CARGO_PKG_LICENSE"),
         is_default: false,
         open: crates::naive,
+        batched: None,
     },
 ];
 
@@ -134,34 +158,17 @@ impl Backend {
             is_default,
             build: source.open().map(|library| library.describe()),
             plugin: None,
-            source: Some(source),
+            source,
+            batched: None,
         };
         let natives = NATIVES.iter().enumerate().map(|(index, native)| {
             hosted(native.name, native.method, native.package.licence, native.is_default, Source::Native(index))
         });
-        let crates = CRATES.iter().enumerate().map(|(index, library)| {
-            hosted(library.name, library.method, library.licence, library.is_default, Source::Crate(index))
+        let crates = CRATES.iter().enumerate().map(|(index, library)| Self {
+            batched: library.batched,
+            ..hosted(library.name, library.method, library.licence, library.is_default, Source::Crate(index))
         });
-        natives.chain([Self::rust_fast()]).chain(crates).collect()
-    }
-
-    fn rust_fast() -> Self {
-        let description = Description {
-            name: "rust-fast".into(),
-            version: env!("CARGO_PKG_VERSION").into(),
-            compiler: crates::RUSTC.into(),
-            flags: crates::RUSTFLAGS.trim().into(),
-            kernels: Operator::ALL.iter().map(|operator| operator.name().into()).collect(),
-        };
-        Self {
-            name: description.name.clone(),
-            method: "rounds to nearest, then steps outwards; its own elementary functions; SIMD over batches",
-            licence: env!("CARGO_PKG_LICENSE"),
-            is_default: true,
-            build: Ok(description),
-            plugin: None,
-            source: None,
-        }
+        natives.chain(crates).collect()
     }
 
     /// The backend in a plugin. Only workers load the file.
@@ -179,8 +186,19 @@ impl Backend {
             is_default: true,
             build: Ok(description),
             plugin: Some(path.into()),
-            source: Some(source),
+            source,
+            batched: None,
         })
+    }
+
+    /// Whether it evaluates batches in SIMD.
+    pub fn is_batched(&self) -> bool {
+        self.batched.is_some()
+    }
+
+    /// Makes it take one sample at a time in a worker, as the other libraries do.
+    pub fn stop_batching(&mut self) {
+        self.batched = None;
     }
 
     /// Whether it is available and has `operator`.
@@ -190,7 +208,7 @@ impl Backend {
 
     /// How it would evaluate `program`; nothing if it cannot.
     pub fn kernel_for(&self, program: &Program) -> Option<KernelKind> {
-        if self.build.as_ref().ok()?.kernels.contains(&program.to_string()) {
+        if !self.is_batched() && self.build.as_ref().ok()?.kernels.contains(&program.to_string()) {
             return Some(KernelKind::Fused);
         }
         program.operators().all(|operator| self.has(operator)).then_some(KernelKind::Stepwise)

@@ -91,7 +91,10 @@ fn parse_queries(text: &str) -> Result<u64, String> {
 
 impl Run {
     pub(super) fn execute(self) -> Result<Ending> {
-        let known = self.backends.plugins.known_backends()?;
+        let mut known = self.backends.plugins.known_backends()?;
+        if self.timing == TimingMode::Single {
+            known.iter_mut().for_each(Backend::stop_batching);
+        }
         let required = self.required.iter().map(|name| options::find(&known, name)).collect::<Result<Vec<_>>>()?;
         let plan = self.plan(self.backends.select(&known, &required)?)?;
         let preview = plan.preview()?;

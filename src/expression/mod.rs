@@ -16,6 +16,7 @@ use std::hash::Hasher;
 pub use condition::{Condition, Relation};
 pub use constant::{Constant, NumberError};
 pub use fpcore::{Form, parse, parse_forms};
+pub(crate) use operator::match_operator;
 pub use operator::{Operator, OperatorVisitor};
 pub use program::{Builder, Program, Step};
 pub use sexpr::{MAX_NESTING, SyntaxError};

@@ -2,9 +2,23 @@
 
 /// Code that is compiled anew for each operator, without a choice among them in its inner loop.
 pub trait OperatorVisitor {
-    /// Runs for `Operator::ALL[INDEX]`.
-    fn visit<const INDEX: usize>(self);
+    /// What it returns.
+    type Output;
+
+    /// Runs for `Operator::ALL[OP]`.
+    fn visit<const OP: usize>(self) -> Self::Output;
 }
+
+/// A `match` on `Operator::ALL[OP]`, of which only the one arm is compiled. With a plain `match`, inlining would first
+/// copy the kernels of all operators into that of each.
+macro_rules! match_operator {
+    ($index:ident { $($pattern:pat => $arm:expr,)* }) => {{
+        // This checks that the patterns are exhaustive.
+        match Operator::ALL[$index] { $($pattern => {})* }
+        $(if const { matches!(Operator::ALL[$index], $pattern) } { $arm } else)* { unreachable!() }
+    }};
+}
+pub(crate) use match_operator;
 
 macro_rules! operators {
     ($($(#[$doc:meta])* $variant:ident: $name:literal, $symbol:literal, $arity:literal, $rational:literal;)*) => {
@@ -20,7 +34,7 @@ macro_rules! operators {
 
             /// Calls `visitor` with the operator as a constant, so that the code inside is compiled once for each.
             #[inline(always)]
-            pub fn specialise(self, visitor: impl OperatorVisitor) {
+            pub fn specialise<V: OperatorVisitor>(self, visitor: V) -> V::Output {
                 match self { $(Self::$variant => visitor.visit::<{ Self::$variant as usize }>(),)* }
             }
 
@@ -80,6 +94,24 @@ operators! {
     /// `x^n` for an integer literal `n`, and `x != 0` if `n < 0`. Interval libraries keep this apart from `pow`,
     /// which refuses a negative base.
     Pown: "pown", "pow", 2, true;
+    /// The arcsine, for `|x| <= 1`.
+    Asin: "asin", "asin", 1, false;
+    /// The arccosine, for `|x| <= 1`.
+    Acos: "acos", "acos", 1, false;
+    /// `atan2(y, x)`: the angle of a point other than the origin, above `-π` and up to `π`.
+    Atan2: "atan2", "atan2", 2, false;
+    /// The hyperbolic sine.
+    Sinh: "sinh", "sinh", 1, false;
+    /// The hyperbolic cosine.
+    Cosh: "cosh", "cosh", 1, false;
+    /// The hyperbolic tangent.
+    Tanh: "tanh", "tanh", 1, false;
+    /// `√(x² + y²)`
+    Hypot: "hypot", "hypot", 2, false;
+    /// The smaller operand.
+    Fmin: "fmin", "fmin", 2, true;
+    /// The larger operand.
+    Fmax: "fmax", "fmax", 2, true;
 }
 
 impl Operator {

@@ -6,7 +6,6 @@ use crate::{
     oracle::{ExactTier, Overflow},
 };
 
-const EVERYTHING: Bounds = Bounds { lo: f64::NEG_INFINITY, hi: f64::INFINITY };
 const NOTHING: Bounds = Bounds { lo: f64::INFINITY, hi: f64::NEG_INFINITY };
 
 /// A precondition, split into a box to draw from and what is left to test.
@@ -19,7 +18,7 @@ pub struct Domain {
 
 impl Domain {
     pub fn of(expression: &Expression) -> Self {
-        let mut ranges = vec![EVERYTHING; expression.variables.len()];
+        let mut ranges = vec![Bounds::ENTIRE; expression.variables.len()];
         let rest = narrow(&mut ranges, &expression.precondition).unwrap_or(Condition::ALWAYS);
         Self { ranges, rest }
     }
@@ -39,7 +38,7 @@ fn narrow(ranges: &mut [Bounds], condition: &Condition) -> Option<Condition> {
                 let mut narrowed = ranges.to_vec();
                 narrow(&mut narrowed, part);
                 for (all, one) in hull.iter_mut().zip(narrowed) {
-                    *all = Bounds { lo: all.lo.min(one.lo), hi: all.hi.max(one.hi) };
+                    *all = all.hull(one);
                 }
             }
             ranges.copy_from_slice(&hull);
@@ -70,8 +69,8 @@ fn bound(difference: &Program, signs: [bool; 3]) -> Option<(usize, Bounds)> {
     let (least, greatest) = if equal { (ceiling, floor) } else { (floor.next_up(), ceiling.next_down()) };
     let allowed = match (below, above) {
         (true, true) => return None,
-        (true, false) => Bounds { hi: greatest, ..EVERYTHING },
-        (false, true) => Bounds { lo: least, ..EVERYTHING },
+        (true, false) => Bounds { hi: greatest, ..Bounds::ENTIRE },
+        (false, true) => Bounds { lo: least, ..Bounds::ENTIRE },
         (false, false) => Bounds { lo: least, hi: greatest },
     };
     match steps[subject] {

@@ -6,12 +6,14 @@
 
 mod domain;
 mod draw;
+mod hard_cases;
 
 use std::ops::AddAssign;
 
 use rand_pcg::{Pcg64Mcg, rand_core::SeedableRng};
 use serde::{Deserialize, Serialize};
 
+pub use self::hard_cases::hard_to_round;
 use self::{domain::Domain, draw::Distribution};
 use crate::{
     expression::{Expression, fingerprint},

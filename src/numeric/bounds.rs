@@ -17,6 +17,18 @@ pub struct Bounds {
 impl Bounds {
     /// Two NaNs.
     pub const NAN: Self = Self { lo: f64::NAN, hi: f64::NAN };
+    /// Both infinities.
+    pub const ENTIRE: Self = Self { lo: f64::NEG_INFINITY, hi: f64::INFINITY };
+
+    /// `x` twice.
+    pub const fn point(x: f64) -> Self {
+        Self { lo: x, hi: x }
+    }
+
+    /// The lower of the lower bounds, and the higher of the upper. A NaN does not count.
+    pub fn hull(self, other: Self) -> Self {
+        Self { lo: self.lo.min(other.lo), hi: self.hi.max(other.hi) }
+    }
 
     /// Whether `other` lies inside. False if any bound is NaN.
     pub fn covers(self, other: Self) -> bool {
@@ -100,6 +112,18 @@ impl BoundsColumn {
     /// The bounds of each sample.
     pub fn iter(&self) -> impl Iterator<Item = Bounds> + '_ {
         self.lo.iter().zip(&self.hi).map(|(&lo, &hi)| Bounds { lo, hi })
+    }
+
+    /// Replaces all bounds.
+    pub fn refill(&mut self, bounds: impl Iterator<Item = Bounds> + Clone) {
+        self.resize(0);
+        self.lo.extend(bounds.clone().map(|bounds| bounds.lo));
+        self.hi.extend(bounds.map(|bounds| bounds.hi));
+    }
+
+    /// The bounds as a kernel's input.
+    pub fn operand(&self) -> Operand<'_> {
+        Operand { lo: &self.lo, hi: &self.hi }
     }
 
     /// Makes it hold `rows` samples.

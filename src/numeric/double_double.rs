@@ -1,12 +1,12 @@
 //! Unevaluated sums of two doubles.
 
-use std::ops::{Add, Div, Mul};
+use std::ops::{Add, Div, Mul, Neg};
 
 use super::{Lanes, lanes::Broadcast};
 
 /// The real number `hi + lo`. It is *normalised* if `|lo| <= u |hi|`, and *loose* if `|lo| <= 16 u |hi|`.
 ///
-/// On loose operands, and without underflow, `+`, `*` and `/` are off by less than `2^-96 = 1024 u²` times the
+/// On loose operands, and without underflow, `+`, `*`, `/` and `sqrt` are off by less than `2^-96 = 1024 u²` times the
 /// result (for `+`, times the larger operand). The figures beside each line count its error in those `u²`.
 #[derive(Clone, Copy, Debug)]
 pub struct DoubleDouble<L> {
@@ -17,10 +17,10 @@ pub struct DoubleDouble<L> {
 }
 
 impl<L: Lanes> DoubleDouble<L> {
-    /// A double, exactly.
+    /// A double, exactly. The compiler drops sums with `-0`, though not with `+0`.
     #[inline(always)]
     pub fn of(x: L) -> Self {
-        Self { hi: x, lo: x.splat(0.0) }
+        Self { hi: x, lo: x.splat(-0.0) }
     }
 
     /// A constant in every lane.
@@ -37,7 +37,7 @@ impl<L: Lanes> DoubleDouble<L> {
         Self { hi, lo: (a - (hi - from_b)) + (b - from_b) }
     }
 
-    /// [`Self::sum`] for `|a| >= |b|` or `a = 0` (Dekker's).
+    /// [`Self::sum`] for `|a| >= |b|`, or any other `a` that is a multiple of the ulp of `b` (Dekker's).
     #[inline(always)]
     pub fn ordered_sum(a: L, b: L) -> Self {
         let hi = a + b;
@@ -57,6 +57,43 @@ impl<L: Lanes> DoubleDouble<L> {
         Self::ordered_sum(self.hi, self.lo)
     }
 
+    /// `self + other`, where the leading parts suit [`Self::ordered_sum`].
+    #[inline(always)]
+    pub fn ordered_add(self, other: Self) -> Self {
+        let leading = Self::ordered_sum(self.hi, other.hi);
+        Self { hi: leading.hi, lo: leading.lo + (self.lo + other.lo) }
+    }
+
+    /// The square of a normalised number. Its low part is at most `3u` of it.
+    #[inline(always)]
+    pub fn square(self) -> Self {
+        let leading = Self::product(self.hi, self.hi);
+        Self { hi: leading.hi, lo: (self.hi + self.hi).fma(self.lo, leading.lo) }
+    }
+
+    /// `1 + self` for a normalised number, to within `2^-104` of the result however much cancels: where the leading
+    /// parts do, their sum is exact.
+    #[inline(always)]
+    pub fn plus_one(self) -> Self {
+        let leading = Self::sum(self.hi.splat(1.0), self.hi);
+        Self::sum(leading.hi, leading.lo + self.lo)
+    }
+
+    /// The square root of a number that is not negative.
+    #[inline(always)]
+    pub fn sqrt(self) -> Self {
+        let hi = self.hi.sqrt();
+        // The remainder of a root rounded to nearest is a double, so the `fma` is exact.
+        let remainder = (-hi).fma(hi, self.hi) + self.lo; // 9
+        Self { hi, lo: remainder / (hi + hi).at_least(f64::MIN_POSITIVE) } // 9, and 41 for the second order
+    }
+
+    /// `self` times a power of two, which is exact short of underflow.
+    #[inline(always)]
+    pub fn scaled(self, power: impl Broadcast<L>) -> Self {
+        Self { hi: self.hi * power.like(self.hi), lo: self.lo * power.like(self.hi) }
+    }
+
     /// `replacement` where `mask` is true, and `self` elsewhere.
     #[inline(always)]
     pub fn unless(self, mask: L::Mask, replacement: Self) -> Self {
@@ -73,6 +110,15 @@ impl<L: Lanes> DoubleDouble<L> {
     #[inline(always)]
     pub fn capped(self, limit: f64) -> Self {
         self.unless(self.hi.abs().gt(limit), Self::of(self.hi.splat(limit).times_sign(self.hi)))
+    }
+}
+
+impl<L: Lanes> Neg for DoubleDouble<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self { hi: -self.hi, lo: -self.lo }
     }
 }
 

@@ -2,12 +2,18 @@
 //!
 //! Every operation gives the same bits in each lane on every implementation, except for the payload of a NaN.
 
-use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
+use std::{
+    hint::select_unpredictable,
+    ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub},
+};
 
-use super::UNIT;
+use super::ROUNDER;
 
 /// A truth value for each lane.
 pub trait Mask: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self> {
+    /// The number of lanes.
+    const COUNT: usize;
+
     /// Lane `i` as bit `i`.
     fn bits(self) -> u64;
 
@@ -15,6 +21,12 @@ pub trait Mask: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output
     #[inline(always)]
     fn any(self) -> bool {
         self.bits() != 0
+    }
+
+    /// Whether it is true in every lane.
+    #[inline(always)]
+    fn all(self) -> bool {
+        !(!self).any()
     }
 }
 
@@ -54,8 +66,11 @@ pub trait Lanes:
 {
     /// The result of a comparison.
     type Mask: Mask;
-    /// The number of lanes, at most eight.
-    const COUNT: usize;
+    /// The number of lanes, at most [`MAX_LANES`].
+    const COUNT: usize = Self::Mask::COUNT;
+
+    /// Whether these are two lanes that stand for one double, and so have room for another.
+    const IS_TWIN: bool = false;
 
     /// `value` in every lane.
     fn splat(self, value: f64) -> Self;
@@ -77,19 +92,36 @@ pub trait Lanes:
     fn le(self, other: impl Broadcast<Self>) -> Self::Mask;
     /// `self == other`
     fn eq(self, other: impl Broadcast<Self>) -> Self::Mask;
+    /// Whether it is below zero, or `-0`.
+    fn has_minus_sign(self) -> Self::Mask;
     /// `replacement` where `mask` is true, and `self` elsewhere.
     fn unless(self, mask: Self::Mask, replacement: impl Broadcast<Self>) -> Self;
+    /// The next double up or down where `mask` is true. There a zero must have the sign of that side, and an infinity
+    /// the other.
+    fn stepped(self, is_up: bool, mask: Self::Mask) -> Self;
 
     /// The double whose bits are those of `self`, and `mask`.
     fn bits_and(self, mask: u64) -> Self;
     /// The double whose bits are those of `self` plus `term`, wrapping around.
     fn bits_add(self, term: u64) -> Self;
     /// The double whose bits are the exclusive or of those of `self` and `other`.
-    fn bits_xor(self, other: Self) -> Self;
+    fn bits_xor(self, other: impl Broadcast<Self>) -> Self;
     /// The double whose bits are those of `self` shifted left.
     fn bits_shl(self, places: u32) -> Self;
     /// The double whose bits are those of `self` shifted right, with zeros coming in.
     fn bits_shr(self, places: u32) -> Self;
+
+    /// For twins: `self` in the first lane, and `other` in the second.
+    #[inline(always)]
+    fn beside(self, _other: Self) -> Self {
+        unreachable!("these are not twins")
+    }
+
+    /// For twins: the inverse of [`Self::beside`].
+    #[inline(always)]
+    fn apart(self) -> [Self; 2] {
+        unreachable!("these are not twins")
+    }
 
     /// `self > other`
     #[inline(always)]
@@ -133,21 +165,16 @@ pub trait Lanes:
         self.splat(limit).max(self)
     }
 
-    /// The first lane.
+    /// The nearest integer to a number below `2^51` in size.
     #[inline(always)]
-    fn first(self) -> f64 {
-        let mut lanes = [0.0; MAX_LANES];
-        self.store(&mut lanes);
-        lanes[0]
+    fn rounded(self) -> Self {
+        self + ROUNDER - ROUNDER
     }
 
-    /// The next double down from a normal number; any other stays as it is, but for `+∞`, which gives NaN.
-    ///
-    /// `|x| u (1 + 2u)` is more than half the gap below `x` and hardly more than all of it, so the difference rounds to
-    /// the neighbour.
+    /// Whether an integer below `2^51` in size is odd.
     #[inline(always)]
-    fn step_down(self) -> Self {
-        self.abs().fma(-UNIT * (1.0 + 2.0 * UNIT), self)
+    fn is_odd(self) -> Self::Mask {
+        (self + ROUNDER).bits_shl(63).has_minus_sign()
     }
 
     /// `self`, negated where the sign bit of `sign` is set.
@@ -158,7 +185,10 @@ pub trait Lanes:
 }
 
 /// The most lanes that any implementation has.
-pub const MAX_LANES: usize = 8;
+pub const MAX_LANES: usize = 32;
+
+/// As signed integers, the doubles from `-0` to `-∞` come first, and end here.
+pub(super) const LAST_NEGATIVE: i64 = f64::NEG_INFINITY.to_bits() as i64;
 
 /// Implements the arithmetic operators for a wrapper around a type that has them.
 macro_rules! forward_arithmetic {
@@ -203,6 +233,8 @@ pub struct Scalar(pub f64);
 forward_arithmetic!([] Scalar);
 
 impl Mask for bool {
+    const COUNT: usize = 1;
+
     #[inline(always)]
     fn bits(self) -> u64 {
         self.into()
@@ -211,7 +243,6 @@ impl Mask for bool {
 
 impl Lanes for Scalar {
     type Mask = bool;
-    const COUNT: usize = 1;
 
     #[inline(always)]
     fn splat(self, value: f64) -> Self {
@@ -235,8 +266,9 @@ impl Lanes for Scalar {
     }
     #[inline(always)]
     fn fma(self, factor: impl Broadcast<Self>, term: impl Broadcast<Self>) -> Self {
-        // Not `f64::mul_add`, which calls the system's `fma`: MinGW's is not correctly rounded.
-        Self(libm::fma(self.0, factor.like(self).0, term.like(self).0))
+        // Without the instruction `mul_add` calls the system's `fma`, and MinGW's is not correctly rounded.
+        let fma = if cfg!(any(target_feature = "fma", target_arch = "aarch64")) { f64::mul_add } else { libm::fma };
+        Self(fma(self.0, factor.like(self).0, term.like(self).0))
     }
     #[inline(always)]
     fn lt(self, other: impl Broadcast<Self>) -> bool {
@@ -252,7 +284,16 @@ impl Lanes for Scalar {
     }
     #[inline(always)]
     fn unless(self, mask: bool, replacement: impl Broadcast<Self>) -> Self {
-        if mask { replacement.like(self) } else { self }
+        Self(select_unpredictable(mask, replacement.like(self).0, self.0))
+    }
+    #[inline(always)]
+    fn has_minus_sign(self) -> bool {
+        self.0.to_bits() as i64 <= LAST_NEGATIVE
+    }
+    #[inline(always)]
+    fn stepped(self, is_up: bool, mask: bool) -> Self {
+        let upwards = select_unpredictable(mask, self.0.to_bits() as i64 >> 63 | 1, 0);
+        self.bits_add(if is_up { upwards } else { -upwards } as u64)
     }
     #[inline(always)]
     fn bits_and(self, mask: u64) -> Self {
@@ -263,8 +304,8 @@ impl Lanes for Scalar {
         Self(f64::from_bits(self.0.to_bits().wrapping_add(term)))
     }
     #[inline(always)]
-    fn bits_xor(self, other: Self) -> Self {
-        Self(f64::from_bits(self.0.to_bits() ^ other.0.to_bits()))
+    fn bits_xor(self, other: impl Broadcast<Self>) -> Self {
+        Self(f64::from_bits(self.0.to_bits() ^ other.like(self).0.to_bits()))
     }
     #[inline(always)]
     fn bits_shl(self, places: u32) -> Self {

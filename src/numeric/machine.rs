@@ -2,8 +2,8 @@
 
 use std::{marker::PhantomData, ops::Range};
 
-use super::{Lanes, Operand, SimdKernel, SimdPath};
-use crate::expression::{Operator, OperatorVisitor, Step};
+use super::{BoundsColumn, Lanes, Operand, Pair, SimdKernel, SimdPath};
+use crate::expression::{Operator, OperatorVisitor, Program, Step};
 
 /// The samples in a tile.
 pub const TILE: usize = 128;
@@ -16,15 +16,46 @@ pub struct Tile(pub [f64; TILE]);
 /// A value made of `N` doubles, such as an interval's two, for each sample of a tile.
 pub type Register<const N: usize> = [Tile; N];
 
-/// A program with registers assigned to its steps.
+/// Such values to read, wherever they lie.
+pub type Source<'a, const N: usize> = [&'a [f64; TILE]; N];
+/// Where to write such values.
+pub type Target<'a, const N: usize> = [&'a mut [f64; TILE]; N];
+
+/// A register, to be read.
+pub fn source<const N: usize>(register: &Register<N>) -> Source<'_, N> {
+    register.each_ref().map(|tile| &tile.0)
+}
+
+/// A register, to be written.
+pub fn target<const N: usize>(register: &mut Register<N>) -> Target<'_, N> {
+    register.each_mut().map(|tile| &mut tile.0)
+}
+
+/// What one step reads and writes. It is passed by reference, as copying it would take as long as a quick step does.
+#[derive(Debug)]
+pub struct Ports<'a, const N: usize> {
+    /// The operands. A unary operator has its one twice.
+    pub operands: [Source<'a, N>; 2],
+    /// The result.
+    pub target: Target<'a, N>,
+}
+
+/// Where a step's values are.
+#[derive(Clone, Copy, Debug)]
+enum Place {
+    Variable(usize),
+    Register(usize),
+}
+
+/// A program with registers assigned to its steps. Inputs are read, and the result is written, where they lie.
 #[derive(Debug)]
 pub struct Machine<const N: usize> {
     registers: Vec<Register<N>>,
-    /// The index of each variable that the program reads, and its register.
-    variables: Vec<(usize, usize)>,
-    /// An operator, the registers of its operands, and that of its result, which is neither of them.
-    instructions: Vec<(Operator, [usize; 2], usize)>,
-    result: usize,
+    /// An operator, the places of its operands, and the register of its result, which is neither of them.
+    instructions: Vec<(Operator, [Place; 2], usize)>,
+    result: Place,
+    /// Whole tiles for the inputs of one that is not.
+    padded: Vec<Register<N>>,
 }
 
 impl<const N: usize> Machine<N> {
@@ -37,78 +68,109 @@ impl<const N: usize> Machine<N> {
             }
         }
 
-        let mut machine = Self { registers: Vec::new(), variables: Vec::new(), instructions: Vec::new(), result: 0 };
-        let mut register_of = Vec::with_capacity(steps.len());
-        let mut free = Vec::new();
+        let (mut registers, mut instructions, mut places, mut free) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut allocate = |value: [f64; N]| {
+            registers.push(value.map(|part| Tile([part; TILE])));
+            registers.len() - 1
+        };
         for (index, step) in steps.iter().enumerate() {
-            machine.result = match *step {
-                Step::Constant(ref constant) => machine.allocate(represent(constant)),
-                Step::Variable(variable) => {
-                    machine.variables.push((variable, machine.registers.len()));
-                    machine.allocate([0.0; N])
-                }
+            places.push(match *step {
+                Step::Variable(variable) => Place::Variable(variable),
+                Step::Constant(ref constant) => Place::Register(allocate(represent(constant))),
                 Step::Apply(operator, operands) => {
-                    let target = free.pop().unwrap_or_else(|| machine.allocate([0.0; N]));
-                    machine.instructions.push((operator, operands.map(|operand| register_of[operand]), target));
+                    let result = free.pop().unwrap_or_else(|| allocate([0.0; N]));
+                    instructions.push((operator, operands.map(|operand| places[operand]), result));
                     for &operand in &operands[usize::from(operands[0] == operands[1])..] {
-                        if last_use[operand] == index && matches!(steps[operand], Step::Apply(..)) {
-                            free.push(register_of[operand]);
+                        if let (Step::Apply(..), Place::Register(register)) = (&steps[operand], places[operand])
+                            && last_use[operand] == index
+                        {
+                            free.push(register);
                         }
                     }
-                    target
+                    Place::Register(result)
                 }
+            });
+        }
+        Self { registers, instructions, result: places[steps.len() - 1], padded: Vec::new() }
+    }
+
+    /// Calls `apply` for each step in turn. The last target is `output`.
+    #[inline]
+    pub fn run<'a>(
+        &mut self,
+        input: impl Fn(usize) -> Source<'a, N>,
+        output: Target<N>,
+        mut apply: impl FnMut(Operator, &mut Ports<N>),
+    ) {
+        let mut output = Some(output);
+        for (left, &(operator, operands, result)) in (0..self.instructions.len()).rev().zip(&self.instructions) {
+            let (below, rest) = self.registers.split_at_mut(result);
+            let (written, above) = rest.split_first_mut().expect("the result has a register");
+            let read = |place| match place {
+                Place::Variable(variable) => input(variable),
+                Place::Register(index) => source(below.get(index).unwrap_or_else(|| &above[index - result - 1])),
             };
-            register_of.push(machine.result);
+            let target = output.take_if(|_| left == 0).unwrap_or_else(|| target(written));
+            apply(operator, &mut Ports { operands: [read(operands[0]), read(operands[1])], target });
         }
-        machine
-    }
-
-    fn allocate(&mut self, value: [f64; N]) -> usize {
-        self.registers.push(value.map(|part| Tile([part; TILE])));
-        self.registers.len() - 1
-    }
-
-    /// Lets `fill` write each variable's register. What it does not write stays as it was, at first zero.
-    pub fn load(&mut self, mut fill: impl FnMut(usize, &mut Register<N>)) {
-        for &(variable, register) in &self.variables {
-            fill(variable, &mut self.registers[register]);
+        // A program without an operator is one variable or constant.
+        for (part, column) in output.into_iter().flatten().enumerate() {
+            *column = match self.result {
+                Place::Variable(variable) => *input(variable)[part],
+                Place::Register(register) => self.registers[register][part].0,
+            };
         }
-    }
-
-    /// Calls `apply` with the operands and the target of each step in turn, and returns the last value.
-    pub fn run(&mut self, mut apply: impl FnMut(Operator, [&Register<N>; 2], &mut Register<N>)) -> &Register<N> {
-        for &(operator, operands, target) in &self.instructions {
-            let (below, rest) = self.registers.split_at_mut(target);
-            let (result, above) = rest.split_first_mut().expect("the target is a register");
-            let read = |register: usize| below.get(register).unwrap_or_else(|| &above[register - target - 1]);
-            apply(operator, operands.map(read), result);
-        }
-        self.result()
-    }
-
-    /// The value of the last run.
-    pub fn result(&self) -> &Register<N> {
-        &self.registers[self.result]
     }
 }
 
 impl Machine<2> {
-    /// Evaluates on intervals the given `rows` of `operands`, at most a tile of them, into the same rows of `lo` and
-    /// `hi`.
+    /// Prepares `program` for intervals, with the tightest around each constant.
+    pub fn of_intervals(program: &Program) -> Self {
+        Self::new(program.steps(), |constant| constant.enclosure().into())
+    }
+
+    /// Fills every row of `results`, with `step` for the arithmetic.
+    pub fn run_columns(
+        &mut self,
+        path: SimdPath,
+        step: StepFunction<2>,
+        operands: &[Operand],
+        results: &mut BoundsColumn,
+    ) {
+        // A store that spans two cache lines costs twice as much, so a long column gets a short first tile.
+        let count = results.lo.len();
+        let head = if count >= 32 * TILE { results.lo.as_ptr().align_offset(align_of::<Tile>()).min(TILE) } else { 0 };
+        for rows in pieces(0..head, TILE).chain(pieces(head..count, TILE)) {
+            let results = [&mut *results.lo, &mut *results.hi];
+            self.run_intervals(operands, rows, results, |operator, ports| step(path, operator, ports));
+        }
+    }
+
+    /// Evaluates on intervals the given `rows` of `operands`, at most a tile of them, into the same rows of `results`.
     pub fn run_intervals(
         &mut self,
         operands: &[Operand],
         rows: Range<usize>,
-        [lo, hi]: [&mut [f64]; 2],
-        apply: impl FnMut(Operator, [&Register<2>; 2], &mut Register<2>),
+        results: [&mut [f64]; 2],
+        apply: impl FnMut(Operator, &mut Ports<2>),
     ) {
-        self.load(|variable, [lower, upper]| {
-            lower.0[..rows.len()].copy_from_slice(&operands[variable].lo[rows.clone()]);
-            upper.0[..rows.len()].copy_from_slice(&operands[variable].hi[rows.clone()]);
-        });
-        let [lower, upper] = self.run(apply);
-        lo[rows.clone()].copy_from_slice(&lower.0[..rows.len()]);
-        hi[rows.clone()].copy_from_slice(&upper.0[..rows.len()]);
+        const WHOLE: &str = "the rows are a whole tile";
+        let (results, count) = (results.map(|column| &mut column[rows.clone()]), rows.len());
+        let columns = |variable: usize| [&operands[variable].lo[rows.clone()], &operands[variable].hi[rows.clone()]];
+        if count == TILE {
+            let whole = |column| <&[f64; TILE]>::try_from(column).expect(WHOLE);
+            let input = |variable| [whole(columns(variable)[0]), whole(columns(variable)[1])];
+            return self.run(input, results.map(|column| column.try_into().expect(WHOLE)), apply);
+        }
+        let mut padded = std::mem::take(&mut self.padded);
+        padded.resize(operands.len() + 1, [Tile([0.0; TILE]); 2]);
+        let (output, inputs) = padded.split_last_mut().expect("there is one for the output");
+        for (variable, register) in inputs.iter_mut().enumerate() {
+            register.iter_mut().zip(columns(variable)).for_each(|(tile, part)| tile.0[..count].copy_from_slice(part));
+        }
+        self.run(|variable| source(&inputs[variable]), target(output), apply);
+        results.into_iter().zip(output).for_each(|(column, tile)| column.copy_from_slice(&tile.0[..count]));
+        self.padded = padded;
     }
 }
 
@@ -117,63 +179,75 @@ pub fn pieces(rows: Range<usize>, size: usize) -> impl Iterator<Item = Range<usi
     rows.clone().step_by(size).map(move |start| start..rows.end.min(start + size))
 }
 
+/// Computes the values of one step from those of its operands.
+pub type StepFunction<const N: usize> = fn(SimdPath, Operator, &mut Ports<N>);
+
 /// A way to compute with values made of `N` doubles.
 pub trait Arithmetic<const N: usize>: Sized {
-    /// The result of `operator` in each lane. Mark it `#[inline(always)]`.
-    fn apply<L: Lanes>(operator: Operator, x: [L; N], y: [L; N]) -> [L; N];
+    /// The result of `Operator::ALL[OP]` in each lane. Mark it `#[inline(always)]`.
+    fn apply<L: Lanes, const OP: usize>(x: [L; N], y: [L; N]) -> [L; N];
 
-    /// Applies `operator` to whole registers.
-    fn step(path: SimdPath, operator: Operator, operands: [&Register<N>; 2], target: &mut Register<N>) {
-        operator.specialise(Instruction::<Self, N> { path, operands, target, arithmetic: PhantomData });
+    /// Applies `operator` to whole tiles.
+    fn step(path: SimdPath, operator: Operator, ports: &mut Ports<N>) {
+        operator.specialise(Instruction::<Self, N> { path, ports, arithmetic: PhantomData });
     }
 }
 
-struct Instruction<'a, A, const N: usize> {
+struct Instruction<'a, 'b, A, const N: usize> {
     path: SimdPath,
-    operands: [&'a Register<N>; 2],
-    target: &'a mut Register<N>,
+    ports: &'a mut Ports<'b, N>,
     arithmetic: PhantomData<A>,
 }
 
-/// An instruction for `Operator::ALL[INDEX]`.
-struct Specialised<'a, A, const N: usize, const INDEX: usize>(Instruction<'a, A, N>);
+/// An instruction for `Operator::ALL[OP]`.
+struct Specialised<'a, 'b, A, const N: usize, const OP: usize>(&'a mut Ports<'b, N>, PhantomData<A>);
 
-impl<A: Arithmetic<N>, const N: usize> OperatorVisitor for Instruction<'_, A, N> {
-    fn visit<const INDEX: usize>(self) {
-        self.path.run(Specialised::<A, N, INDEX>(self));
+impl<A: Arithmetic<N>, const N: usize> OperatorVisitor for Instruction<'_, '_, A, N> {
+    type Output = ();
+
+    #[inline]
+    fn visit<const OP: usize>(self) {
+        self.path.run(Specialised::<A, N, OP>(self.ports, PhantomData));
     }
 }
 
-impl<A: Arithmetic<N>, const N: usize, const INDEX: usize> SimdKernel for Specialised<'_, A, N, INDEX> {
+impl<A: Arithmetic<N>, const N: usize, const OP: usize> Specialised<'_, '_, A, N, OP> {
     #[inline(always)]
-    fn run<L: Lanes>(self, like: L) {
+    fn map<L: Lanes>(self, like: L) {
         map_tiles(
             like,
             self.0.operands,
-            self.0.target,
+            self.0.target.each_mut().map(|column| &mut **column),
             #[inline(always)]
-            |x, y| A::apply(Operator::ALL[INDEX], x, y),
+            |x, y| A::apply::<L, OP>(x, y),
         );
     }
 }
 
-/// Applies `function` to each group of lanes of two registers.
+impl<A: Arithmetic<N>, const N: usize, const OP: usize> SimdKernel for Specialised<'_, '_, A, N, OP> {
+    #[inline(always)]
+    fn run<L: Lanes>(self, like: L) {
+        if const { L::COUNT == 1 } { self.map(like) } else { self.map(Pair(like, like)) }
+    }
+}
+
+/// Applies `function` to each group of lanes of two operands.
 #[inline(always)]
 pub fn map_tiles<L: Lanes, const N: usize, const M: usize>(
     like: L,
-    operands: [&Register<N>; 2],
-    target: &mut Register<M>,
+    operands: [Source<N>; 2],
+    mut target: Target<M>,
     function: impl Fn([L; N], [L; N]) -> [L; M],
 ) {
     for group in 0..TILE / L::COUNT {
         let start = group * L::COUNT;
         let (mut x, mut y) = ([like; N], [like; N]);
         for part in 0..N {
-            x[part] = like.load(&operands[0][part].0[start..]);
-            y[part] = like.load(&operands[1][part].0[start..]);
+            x[part] = like.load(&operands[0][part][start..]);
+            y[part] = like.load(&operands[1][part][start..]);
         }
-        for (part, tile) in function(x, y).into_iter().zip(&mut *target) {
-            part.store(&mut tile.0[start..]);
+        for (part, column) in function(x, y).into_iter().zip(&mut target) {
+            part.store(&mut column[start..]);
         }
     }
 }

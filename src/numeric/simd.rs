@@ -5,15 +5,15 @@ use std::{
     str::FromStr,
 };
 
-use fearless_simd::{Level, prelude::*};
+use fearless_simd::{Level, f64x2, prelude::*};
 
-use super::lanes::{Broadcast, Lanes, Mask, Scalar, forward_arithmetic};
+use super::lanes::{Broadcast, LAST_NEGATIVE, Lanes, Mask, Scalar, forward_arithmetic};
 
 /// A computation that can run on any kind of lanes.
-pub trait SimdKernel {
+pub trait SimdKernel<T = ()> {
     /// Runs on lanes of the kind of `like`. Mark it and all that it calls `#[inline(always)]`, or they are compiled
     /// without the path's instructions.
-    fn run<L: Lanes>(self, like: L);
+    fn run<L: Lanes>(self, like: L) -> T;
 }
 
 /// An instruction set that this CPU has.
@@ -62,32 +62,45 @@ impl SimdPath {
     /// Runs plain code, which the compiler may then vectorise with this path's instructions. Mark `code`
     /// `#[inline(always)]`.
     pub fn vectorize<T>(self, code: impl FnOnce() -> T) -> T {
-        struct Plain<'a, F, T>(F, &'a mut Option<T>);
+        struct Plain<F>(F);
 
-        impl<F: FnOnce() -> T, T> SimdKernel for Plain<'_, F, T> {
+        impl<F: FnOnce() -> T, T> SimdKernel<T> for Plain<F> {
             #[inline(always)]
-            fn run<L: Lanes>(self, _: L) {
-                *self.1 = Some(self.0());
+            fn run<L: Lanes>(self, _: L) -> T {
+                self.0()
             }
         }
 
-        let mut result = None;
-        self.run(Plain(code, &mut result));
-        result.expect("the code has run")
+        self.run(Plain(code))
     }
 
     /// Runs `kernel` with this path's instructions.
-    pub fn run(self, kernel: impl SimdKernel) {
+    #[inline]
+    pub fn run<T>(self, kernel: impl SimdKernel<T>) -> T {
         match self.0 {
             #[cfg(target_arch = "x86_64")]
-            Path::Avx512(simd) => run_on(simd, kernel),
+            Path::Avx512(simd) => run_on::<Full<_>, T>(simd, kernel),
             #[cfg(target_arch = "x86_64")]
-            Path::Avx2(simd) => run_on(simd, kernel),
+            Path::Avx2(simd) => run_on::<Full<_>, T>(simd, kernel),
             #[cfg(target_arch = "aarch64")]
-            Path::Neon(simd) => run_on(simd, kernel),
+            Path::Neon(simd) => run_on::<Full<_>, T>(simd, kernel),
             Path::Portable => kernel.run(Scalar(0.0)),
         }
     }
+}
+
+/// Runs `kernel` on lanes that stand for one double, with a hardware fused multiply-add if there is one.
+#[inline(always)]
+pub fn run_singly<T>(kernel: impl SimdKernel<T>) -> T {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(simd) = Level::new().as_avx2() {
+        return run_on::<Twin<_>, T>(simd, kernel);
+    }
+    #[cfg(target_arch = "aarch64")]
+    if let Some(simd) = Level::new().as_neon() {
+        return run_on::<Twin<_>, T>(simd, kernel);
+    }
+    kernel.run(Scalar(0.0))
 }
 
 /// The widest path.
@@ -109,22 +122,55 @@ impl FromStr for SimdPath {
 }
 
 #[inline(always)]
-fn run_on<S: Simd>(simd: S, kernel: impl SimdKernel) {
+fn run_on<W: Width, T>(simd: W::Simd, kernel: impl SimdKernel<T>) -> T {
     simd.vectorize(
         #[inline(always)]
-        || kernel.run(Vector::<S>(S::f64s::splat(simd, 0.0))),
-    );
+        move || kernel.run(Vector::<W>(W::Doubles::splat(simd, 0.0))),
+    )
+}
+
+/// A size of vector on some instruction set.
+trait Width: Copy {
+    type Simd: Simd;
+    type Doubles: SimdFloat<Self::Simd, Element = f64>;
+    const IS_TWIN: bool;
+}
+
+/// The widest vector.
+#[derive(Clone, Copy)]
+struct Full<S>(S);
+
+/// Two lanes for one double.
+#[derive(Clone, Copy)]
+struct Twin<S>(S);
+
+impl<S: Simd> Width for Full<S> {
+    type Simd = S;
+    type Doubles = S::f64s;
+    const IS_TWIN: bool = false;
+}
+
+impl<S: Simd> Width for Twin<S> {
+    type Simd = S;
+    type Doubles = f64x2<S>;
+    const IS_TWIN: bool = true;
+}
+
+/// `mask.select`, for a mask that the compiler knows only as that of another type.
+#[inline(always)]
+fn select<S: Simd, V: SimdBase<S>>(mask: V::Mask, if_true: V, if_false: V) -> V {
+    mask.select(if_true, if_false)
 }
 
 #[derive(Clone, Copy)]
-struct Vector<S: Simd>(S::f64s);
+struct Vector<W: Width>(W::Doubles);
 
 #[derive(Clone, Copy)]
-struct VectorMask<S: Simd>(S::mask64s);
+struct VectorMask<W: Width>(<W::Doubles as SimdBase<W::Simd>>::Mask);
 
-forward_arithmetic!([S: Simd] Vector<S>);
+forward_arithmetic!([W: Width] Vector<W>);
 
-impl<S: Simd> BitAnd for VectorMask<S> {
+impl<W: Width> BitAnd for VectorMask<W> {
     type Output = Self;
     #[inline(always)]
     fn bitand(self, other: Self) -> Self {
@@ -132,7 +178,7 @@ impl<S: Simd> BitAnd for VectorMask<S> {
     }
 }
 
-impl<S: Simd> BitOr for VectorMask<S> {
+impl<W: Width> BitOr for VectorMask<W> {
     type Output = Self;
     #[inline(always)]
     fn bitor(self, other: Self) -> Self {
@@ -140,7 +186,7 @@ impl<S: Simd> BitOr for VectorMask<S> {
     }
 }
 
-impl<S: Simd> Not for VectorMask<S> {
+impl<W: Width> Not for VectorMask<W> {
     type Output = Self;
     #[inline(always)]
     fn not(self) -> Self {
@@ -148,24 +194,26 @@ impl<S: Simd> Not for VectorMask<S> {
     }
 }
 
-impl<S: Simd> Mask for VectorMask<S> {
+impl<W: Width> Mask for VectorMask<W> {
+    const COUNT: usize = W::Doubles::LEN;
+
     #[inline(always)]
     fn bits(self) -> u64 {
         self.0.to_bitmask()
     }
 }
 
-impl<S: Simd> Lanes for Vector<S> {
-    type Mask = VectorMask<S>;
-    const COUNT: usize = S::f64s::LEN;
+impl<W: Width> Lanes for Vector<W> {
+    type Mask = VectorMask<W>;
+    const IS_TWIN: bool = W::IS_TWIN;
 
     #[inline(always)]
     fn splat(self, value: f64) -> Self {
-        Self(S::f64s::splat(self.0.token(), value))
+        Self(W::Doubles::splat(self.0.token(), value))
     }
     #[inline(always)]
     fn load(self, source: &[f64]) -> Self {
-        Self(S::f64s::from_slice(self.0.token(), &source[..Self::COUNT]))
+        Self(W::Doubles::from_slice(self.0.token(), &source[..Self::COUNT]))
     }
     #[inline(always)]
     fn store(self, target: &mut [f64]) {
@@ -200,24 +248,42 @@ impl<S: Simd> Lanes for Vector<S> {
         Self(mask.0.select(replacement.like(self).0, self.0))
     }
     #[inline(always)]
+    fn has_minus_sign(self) -> Self::Mask {
+        VectorMask(self.0.to_bits().cast_signed().simd_le(LAST_NEGATIVE))
+    }
+    #[inline(always)]
+    fn stepped(self, is_up: bool, mask: Self::Mask) -> Self {
+        let bits = self.0.to_bits();
+        let upwards = (bits.cast_signed() >> 63).cast_unsigned() | 1;
+        Self(W::Doubles::from_bits(select(mask.0, if is_up { bits + upwards } else { bits - upwards }, bits)))
+    }
+    #[inline(always)]
     fn bits_and(self, mask: u64) -> Self {
-        Self(S::f64s::from_bits(self.0.to_bits() & mask))
+        Self(W::Doubles::from_bits(self.0.to_bits() & mask))
     }
     #[inline(always)]
     fn bits_add(self, term: u64) -> Self {
-        Self(S::f64s::from_bits(self.0.to_bits() + term))
+        Self(W::Doubles::from_bits(self.0.to_bits() + term))
     }
     #[inline(always)]
-    fn bits_xor(self, other: Self) -> Self {
-        Self(S::f64s::from_bits(self.0.to_bits() ^ other.0.to_bits()))
+    fn bits_xor(self, other: impl Broadcast<Self>) -> Self {
+        Self(W::Doubles::from_bits(self.0.to_bits() ^ other.like(self).0.to_bits()))
     }
     #[inline(always)]
     fn bits_shl(self, places: u32) -> Self {
-        Self(S::f64s::from_bits(self.0.to_bits() << places))
+        Self(W::Doubles::from_bits(self.0.to_bits() << places))
     }
     #[inline(always)]
     fn bits_shr(self, places: u32) -> Self {
-        Self(S::f64s::from_bits(self.0.to_bits() >> places))
+        Self(W::Doubles::from_bits(self.0.to_bits() >> places))
+    }
+    #[inline(always)]
+    fn beside(self, other: Self) -> Self {
+        Self(self.0.zip_low(other.0))
+    }
+    #[inline(always)]
+    fn apart(self) -> [Self; 2] {
+        [Self(self.0.zip_low(self.0)), Self(self.0.zip_high(self.0))]
     }
 
     // On x86-64 these are `minpd` and `maxpd`, which treat ties and NaNs as `Lanes` asks. Arm's instructions do not.

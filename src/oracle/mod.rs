@@ -6,10 +6,12 @@
 mod exact;
 mod fast;
 mod precondition;
+mod range;
 mod truth;
 
 pub use exact::{ExactTier, Invalid, Overflow, Real};
-pub use fast::{Estimate, FastKernels, StepFunction};
+pub use fast::{Estimate, FastKernels};
+pub use range::Range;
 pub use truth::{Certainty, Truth};
 
 use self::{fast::FastTier, precondition::Precondition};

@@ -3,7 +3,15 @@
 use crate::expression::{Constant, MAX_NESTING, NumberError, Operator};
 
 /// Mathematica's names, where they differ from ours by more than letter case.
-const ALIASES: [(&str, &str); 3] = [("abs", "fabs"), ("arctan", "atan"), ("power", "pow")];
+const ALIASES: [(&str, &str); 7] = [
+    ("abs", "fabs"),
+    ("arcsin", "asin"),
+    ("arccos", "acos"),
+    ("arctan", "atan"),
+    ("power", "pow"),
+    ("min", "fmin"),
+    ("max", "fmax"),
+];
 
 /// What a formula is turned into as it is read.
 pub trait Algebra {

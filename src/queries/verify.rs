@@ -262,7 +262,7 @@ mod tests {
             ("a: -inf <= 0 * sqrt(-1) <= inf", "False(\"the formula is undefined"),
             ("a: 0 <= sin(Pi) <= 0", "Undecided"),
             ("é: 0 <= x <= 1", "Malformed(9,"),
-            ("a: 0 <= sinh(1) <= 2", "Malformed(9,"),
+            ("a: 0 <= erf(1) <= 2", "Malformed(9,"),
             ("a: 0 <= (1 <= 2", "Malformed(12,"),
             ("a: 2 <= 1 <= 2 b: 0 <= 1 <= 2", "Malformed(16,"),
             ("a: 0 <= 1 <= 2 <= 3", "Malformed(16,"),

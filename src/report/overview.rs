@@ -32,6 +32,8 @@ pub struct Overview<'a> {
     /// The correct backends that rank best: in width on rational expressions and on the others, and in speed.
     narrowest: [Vec<&'a str>; 2],
     fastest: Vec<&'a str>,
+    /// The backends whose speed is that of batches.
+    batched: Vec<&'a str>,
 }
 
 #[derive(Debug, Serialize)]
@@ -116,6 +118,12 @@ impl<'a> Overview<'a> {
             speed_from: for_speed.map(|platform| &*platform.run.name),
             narrowest: [0, 1].map(|kind| best(&|row| Some(row.widths[kind]?.rank))),
             fastest: best(&|row| Some(row.speed?.rank)),
+            batched: for_speed
+                .iter()
+                .flat_map(|platform| &platform.run.manifest.backends)
+                .filter(|record| record.selected && record.batched)
+                .map(|record| &*record.name)
+                .collect(),
             rows,
         }
     }

@@ -74,6 +74,8 @@ pub enum TimingMode {
     Off,
     /// Short interleaved rounds over many distinct inputs
     Quick,
+    /// As quick, but with one evaluation in each call, so that no backend gains from batches
+    Single,
     /// As in the paper: 1,000 inputs, 10,000 times each. This takes hours with all backends
     Paper,
 }
@@ -109,6 +111,9 @@ pub struct BackendRecord {
     pub flags: Option<String>,
     /// The operators that it has.
     pub operators: Vec<String>,
+    /// Whether it is timed on batches in SIMD.
+    #[serde(default)]
+    pub batched: bool,
     /// Why it is not available, and how to add it.
     pub reason: Option<String>,
     /// The file that it came from, if it is a plugin.
@@ -137,6 +142,7 @@ impl BackendRecord {
                 .filter(|&&operator| backend.has(operator))
                 .map(|operator| operator.name().into())
                 .collect(),
+            batched: backend.is_batched(),
             reason: backend.build.clone().err(),
             plugin: backend.plugin.as_ref().map(|file| file.display().to_string()),
             warnings: Vec::new(),

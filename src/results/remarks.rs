@@ -71,6 +71,9 @@ impl Results {
         if unsupported > 0 {
             add(format!("{} unsupported, for lack of an operator", counted(unsupported, "expression")), None);
         }
+        if standing.speed.is_some() && manifest.backend(name).is_some_and(|record| record.batched) {
+            add("timed on batches, in SIMD; `--timing single` times one evaluation in each call".into(), None);
+        }
         manifest
             .backend(name)
             .iter()

@@ -4,8 +4,7 @@ use super::*;
 use crate::{
     expression::Operator,
     inputs::{DEFAULT_SEED, InputKind},
-    numeric::{Register, power_of_two},
-    oracle::StepFunction,
+    numeric::{Ports, StepFunction, power_of_two},
     results::{OracleMode, Results},
     suite,
 };
@@ -18,7 +17,7 @@ impl Observer for Silent {
 }
 
 /// The outcome of a run of `expression` with this arithmetic, and whether its folder says that it is complete.
-fn run(expression: &str, step: StepFunction) -> (Result<(), RunError>, bool) {
+fn run(expression: &str, step: StepFunction<3>) -> (Result<(), RunError>, bool) {
     let path = SimdPath::default();
     let plan = Plan {
         entries: suite::load(&[], &[expression.into()]).unwrap(),
@@ -42,8 +41,8 @@ fn run(expression: &str, step: StepFunction) -> (Result<(), RunError>, bool) {
     (plan.execute(folder, &Silent), Results::load(out.path()).is_ok())
 }
 
-fn sound(path: SimdPath, operator: Operator, operands: [&Register<3>; 2], target: &mut Register<3>) {
-    (FastKernels::on(path).step)(path, operator, operands, target);
+fn sound(path: SimdPath, operator: Operator, ports: &mut Ports<3>) {
+    (FastKernels::on(path).step)(path, operator, ports);
 }
 
 fn is_stopped_by_the_audit(outcome: (Result<(), RunError>, bool)) -> bool {
@@ -57,11 +56,11 @@ fn a_sound_fast_tier_passes_the_audit() {
 
 #[test]
 fn an_error_of_a_thousandth_of_an_ulp_on_a_tenth_of_the_samples_is_caught() {
-    assert!(is_stopped_by_the_audit(run("exp", |path, operator, operands, target| {
-        sound(path, operator, operands, target);
-        let [hi, lo, _] = target;
-        for lane in (0..hi.0.len()).filter(|&lane| operands[0][0].0[lane] > 560.0) {
-            lo.0[lane] += hi.0[lane] * power_of_two(-62);
+    assert!(is_stopped_by_the_audit(run("exp", |path, operator, ports| {
+        sound(path, operator, ports);
+        let Ports { operands, target: [hi, lo, _] } = ports;
+        for lane in (0..hi.len()).filter(|&lane| operands[0][0][lane] > 560.0) {
+            lo[lane] += hi[lane] * power_of_two(-62);
         }
     })));
 }
@@ -69,10 +68,10 @@ fn an_error_of_a_thousandth_of_an_ulp_on_a_tenth_of_the_samples_is_caught() {
 #[test]
 fn rejecting_valid_samples_is_caught() {
     // The sum under the root gets the wrong sign for some inputs, so that they look undefined.
-    assert!(is_stopped_by_the_audit(run("hypot", |path, operator, operands, target| {
-        sound(path, operator, operands, target);
+    assert!(is_stopped_by_the_audit(run("hypot", |path, operator, ports| {
+        sound(path, operator, ports);
         if operator == Operator::Add {
-            target[0].0.iter_mut().filter(|sum| **sum > 9_000.0).for_each(|sum| *sum = -*sum);
+            ports.target[0].iter_mut().filter(|sum| **sum > 9_000.0).for_each(|sum| *sum = -*sum);
         }
     })));
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::{Plan, RunError, bench::Bench};
 use crate::{
-    backends::{BackendError, Evaluator},
+    backends::{BackendError, Evaluator, Workload},
     inputs::CHUNK,
     numeric::{Operand, pieces},
     results::{TimingMode, TimingRow},
@@ -23,6 +23,7 @@ const DISTINCT_INPUTS: (usize, usize) = (256, 8 * CHUNK);
 const MAX_DOUBLES: usize = 1 << 20;
 /// About the most failures that finding those inputs may cost.
 const MAX_FAILURES: usize = 256;
+const ONCE: Workload = Workload { passes: 1, singly: false };
 const PAPER_INPUTS: usize = 1_000;
 const PAPER_REPEATS: usize = 10_000;
 
@@ -58,19 +59,19 @@ impl Pool {
     }
 
     /// The nanoseconds for one evaluation; nothing if there is none to time.
-    fn time(&self, evaluator: &mut Evaluator, passes: usize) -> Result<Option<f64>, BackendError> {
+    fn time(&self, evaluator: &mut Evaluator, workload: Workload) -> Result<Option<f64>, BackendError> {
         if self.rows == 0 {
             return Ok(None);
         }
-        let time = evaluator.time(&Operand::points(&self.columns, 0..self.rows), self.rows, passes)?;
-        Ok(time.map(|time| time.as_nanos() as f64 / (self.rows * passes) as f64))
+        let time = evaluator.time(&Operand::points(&self.columns, 0..self.rows), self.rows, workload)?;
+        Ok(time.map(|time| time.as_nanos() as f64 / (self.rows * workload.passes) as f64))
     }
 }
 
 /// What one backend does in a round.
 enum Round {
     /// So many passes over distinct inputs.
-    Quick(Pool, usize),
+    Quick(Pool, Workload),
     /// Each input so many times in a row.
     Paper(Pool, usize),
 }
@@ -82,26 +83,26 @@ impl Round {
             return Ok((inputs.rows > 0).then_some(Self::Paper(inputs, PAPER_REPEATS / MEASURED_ROUNDS)));
         }
         let trial = pool.survivors(evaluator, DISTINCT_INPUTS.0)?;
-        let Some(guess) = trial.time(evaluator, 1)? else { return Ok(None) };
+        let Some(guess) = trial.time(evaluator, ONCE)? else { return Ok(None) };
         let evaluations = (ROUND.as_nanos() as f64 / guess.max(0.1)) as usize;
         let affordable =
             (DISTINCT_INPUTS.0 * MAX_FAILURES).checked_div(DISTINCT_INPUTS.0 - trial.rows).unwrap_or(usize::MAX);
         let inputs = pool.survivors(evaluator, evaluations.min(affordable).clamp(DISTINCT_INPUTS.0, pool.rows))?;
         let passes = (evaluations / inputs.rows.max(1)).max(1);
-        Ok(Some(Self::Quick(inputs, passes)))
+        Ok(Some(Self::Quick(inputs, Workload { passes, singly: mode == TimingMode::Single })))
     }
 
     fn evaluations(&self) -> usize {
-        let (Self::Quick(inputs, times) | Self::Paper(inputs, times)) = self;
+        let (Self::Quick(inputs, Workload { passes: times, .. }) | Self::Paper(inputs, times)) = self;
         inputs.rows * times
     }
 
     fn time(&self, evaluator: &mut Evaluator, is_warm_up: bool) -> Result<Option<f64>, BackendError> {
         match *self {
-            Self::Quick(ref inputs, passes) => inputs.time(evaluator, passes),
-            Self::Paper(ref inputs, _) if is_warm_up => inputs.time(evaluator, 1),
+            Self::Quick(ref inputs, workload) => inputs.time(evaluator, workload),
+            Self::Paper(ref inputs, _) if is_warm_up => inputs.time(evaluator, ONCE),
             Self::Paper(ref inputs, repeats) => {
-                let times = (0..inputs.rows).map(|row| inputs.pick(&vec![row; repeats]).time(evaluator, 1));
+                let times = (0..inputs.rows).map(|row| inputs.pick(&vec![row; repeats]).time(evaluator, ONCE));
                 Ok(times.sum::<Result<Option<f64>, _>>()?.map(|sum| sum / inputs.rows as f64))
             }
         }

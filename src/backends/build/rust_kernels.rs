@@ -1,6 +1,6 @@
 //! Writes the kernels that the Rust libraries are compiled into. Only the build script has this file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::expression::{Program, Step};
 
@@ -9,7 +9,9 @@ pub fn source(kernels: &BTreeMap<String, Program>) -> String {
     let formulas: String = kernels.values().enumerate().map(|(index, program)| formula(index, program)).collect();
     let entry = |(index, key)| format!("        ({key:?}, Kernel::of::<A, Formula{index}>()),\n");
     let entries: String = kernels.keys().enumerate().map(entry).collect();
-    format!("{formulas}fn kernels<A: Adapter>() -> Vec<(&'static str, Kernel)> {{\n    vec![\n{entries}    ]\n}}\n")
+    format!(
+        "{formulas}fn kernels<A: Adapter>() -> Vec<(&'static str, Option<Kernel>)> {{\n    vec![\n{entries}    ]\n}}\n"
+    )
 }
 
 fn formula(index: usize, program: &Program) -> String {
@@ -24,8 +26,11 @@ fn formula(index: usize, program: &Program) -> String {
         };
         format!("        let t{index} = {value};\n")
     });
+    let operators: BTreeSet<String> = program.operators().map(|operator| format!("Operator::{operator:?}, ")).collect();
+    let operators = String::from_iter(operators);
     format!(
-        "struct Formula{index};\nimpl Formula for Formula{index} {{\n    #[inline(always)]\n    \
+        "struct Formula{index};\nimpl Formula for Formula{index} {{\n    \
+         const OPERATORS: &[Operator] = &[{operators}];\n    #[inline(always)]\n    \
          #[allow(unused_variables, clippy::let_and_return)]\n    \
          fn evaluate<A: Adapter>(input: impl Fn(usize) -> A::Interval) -> A::Interval {{\n{}        t{}\n    }}\n}}\n\n",
         statements.collect::<String>(),

@@ -40,7 +40,14 @@ unsafe extern "C" {
         row: *mut usize,
         may_go_on: c_int,
     );
-    fn ib_guard_all(kernel: Kernel, operands: *const RawColumn, lo: *mut f64, hi: *mut f64, count: usize) -> c_int;
+    fn ib_guard_all(
+        kernel: Kernel,
+        operands: *const RawColumn,
+        lo: *mut f64,
+        hi: *mut f64,
+        count: usize,
+        stride: usize,
+    ) -> c_int;
     fn ib_guard_copy(seconds: c_uint) -> c_int;
     safe fn _exit(status: c_int) -> !;
 }
@@ -56,6 +63,17 @@ pub fn in_a_copy(work: impl FnOnce()) -> bool {
         }
         outcome => outcome == 0,
     }
+}
+
+/// How a kernel is called.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Calls {
+    /// For one sample at a time, marking what goes wrong.
+    Guarded(AfterRefusal),
+    /// For one sample at a time, and nothing else.
+    Single,
+    /// For all samples at once.
+    Batch,
 }
 
 /// The only way into a library's code.
@@ -110,14 +128,15 @@ impl Guard {
         self.watch(LONG_NAPS, || ib_guard_setup(library.setup) != 0)
     }
 
-    /// Evaluates `kernel`, whose variables `operands` must cover. With `status` it takes one sample at a time and marks
-    /// what goes wrong. Without, it takes all at once and returns whether that went well.
+    /// Evaluates `kernel`, whose variables `operands` must cover. Guarded calls mark their `status`, and the others
+    /// return whether they went well.
     pub fn call<'a>(
         &mut self,
         kernel: Kernel,
         operands: impl Iterator<Item = Operand<'a>>,
         [lo, hi]: [&mut [f64]; 2],
-        status: Option<(&mut [u16], AfterRefusal)>,
+        status: &mut [u16],
+        calls: Calls,
     ) -> bool {
         let count = lo.len();
         self.columns.clear();
@@ -126,9 +145,10 @@ impl Guard {
         );
         let (columns, lo, hi) = (self.columns.as_ptr(), lo.as_mut_ptr(), hi[..count].as_mut_ptr());
         let row = self.watched.0.progress().row.as_ptr();
-        match status {
+        let stride = if calls == Calls::Single { 1 } else { count };
+        match calls {
             // SAFETY: slicing has checked that every array has `count` rows.
-            Some((status, after)) => self.watch(SAMPLE_NAPS, || unsafe {
+            Calls::Guarded(after) => self.watch(SAMPLE_NAPS, || unsafe {
                 ib_guard_each(
                     kernel,
                     columns,
@@ -142,7 +162,9 @@ impl Guard {
                 true
             }),
             // SAFETY: as above.
-            None => self.watch(LONG_NAPS, || unsafe { ib_guard_all(kernel, columns, lo, hi, count) == 0 }),
+            Calls::Single | Calls::Batch => {
+                self.watch(LONG_NAPS, || unsafe { ib_guard_all(kernel, columns, lo, hi, count, stride) == 0 })
+            }
         }
     }
 }

@@ -26,7 +26,7 @@ pub use self::{
     protocol::Recipe,
     server::serve,
 };
-use super::{BackendError, Description, Source};
+use super::{BackendError, Description, Source, Workload};
 use crate::numeric::Operand;
 
 /// The shared file, which has no name and so cannot be left behind.
@@ -87,10 +87,15 @@ impl Worker {
         (self.recipe, self.is_prepared) = (Some(recipe), false);
     }
 
-    /// The wall time of `passes` over all rows; nothing if the library fails on one.
-    pub fn time(&mut self, operands: &[Operand], rows: usize, passes: usize) -> Result<Option<Duration>, BackendError> {
+    /// The wall time of `workload`; nothing if the library fails on a row.
+    pub fn time(
+        &mut self,
+        operands: &[Operand],
+        rows: usize,
+        workload: Workload,
+    ) -> Result<Option<Duration>, BackendError> {
         let shape = self.share(operands, rows)?;
-        Ok(if let Ok(Reply::Took(time)) = self.ask(&Request::Time { shape, passes })? { Some(time) } else { None })
+        Ok(if let Ok(Reply::Took(time)) = self.ask(&Request::Time { shape, workload })? { Some(time) } else { None })
     }
 
     fn share(&mut self, operands: &[Operand], rows: usize) -> io::Result<Shape> {

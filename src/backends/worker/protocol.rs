@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::shared::Shape;
 use crate::{
-    backends::{Description, Source},
+    backends::{Description, Source, Workload},
     expression::Step,
     numeric::Hex,
 };
@@ -49,10 +49,10 @@ pub enum Request {
         shape: Shape,
         rows: Vec<usize>,
     },
-    /// Evaluate the whole batch `passes` times, as fast as the library goes.
+    /// Evaluate the whole batch as fast as the library goes.
     Time {
         shape: Shape,
-        passes: usize,
+        workload: Workload,
     },
 }
 

@@ -10,14 +10,14 @@ use std::{
 use cpu_time::ThreadTime;
 
 use super::{
-    guard::{Guard, LONG_NAPS, in_a_copy},
+    guard::{Calls, Guard, LONG_NAPS, in_a_copy},
     protocol::{AfterRefusal, Recipe, Reply, Request, receive, send},
     shared::{Batch, Header, Samples, Shape, read_operands},
 };
 use crate::{
     backends::library::{Kernel, Library},
     expression::Operator,
-    numeric::{Machine, Operand, TILE, pieces},
+    numeric::{Machine, Operand, Ports, TILE, pieces},
 };
 
 /// The samples in one call of a fused kernel.
@@ -87,26 +87,26 @@ impl Server {
             }
             Request::Evaluate { shape, rows, after } => {
                 let clock = ThreadTime::now();
-                self.evaluate(shape, rows, Some(after))?;
+                self.evaluate(shape, rows, Calls::Guarded(after))?;
                 Reply::Took(clock.elapsed())
             }
             Request::Confirm { shape, rows } => {
-                let is_done = rows
-                    .into_iter()
-                    .all(|row| in_a_copy(|| _ = self.evaluate(shape, row..row + 1, Some(AfterRefusal::Stop))));
+                let is_done = rows.into_iter().all(|row| {
+                    in_a_copy(|| _ = self.evaluate(shape, row..row + 1, Calls::Guarded(AfterRefusal::Stop)))
+                });
                 // This also tells the watchdog that the library is not running.
                 self.guard.watch(LONG_NAPS, || is_done.then_some(Reply::Done)).ok_or("a process cannot be copied")?
             }
-            Request::Time { shape, passes } => {
+            Request::Time { shape, workload } => {
+                let calls = if workload.singly { Calls::Single } else { Calls::Batch };
                 let clock = Instant::now();
-                (0..passes).try_for_each(|_| self.evaluate(shape, 0..shape.rows, None))?;
+                (0..workload.passes).try_for_each(|_| self.evaluate(shape, 0..shape.rows, calls))?;
                 Reply::Took(clock.elapsed())
             }
         })
     }
 
-    /// With `after` it takes one sample at a time.
-    fn evaluate(&mut self, shape: Shape, rows: Range<usize>, after: Option<AfterRefusal>) -> Result<(), String> {
+    fn evaluate(&mut self, shape: Shape, rows: Range<usize>, calls: Calls) -> Result<(), String> {
         let Batch { inputs, lo, hi, status } = self.samples.batch(shape);
         let (operands, guard) = (read_operands(inputs, shape), &mut self.guard);
         let mut went_well = true;
@@ -115,20 +115,26 @@ impl Server {
                 for rows in pieces(rows, FUSED_ROWS) {
                     guard.reach(rows.start);
                     let columns = operands.iter().map(|x| Operand { lo: &x.lo[rows.start..], hi: &x.hi[rows.start..] });
-                    let status = Some(&mut status[rows.clone()]).zip(after);
-                    went_well &= guard.call(*kernel, columns, [&mut lo[rows.clone()], &mut hi[rows.clone()]], status);
+                    let status = &mut status[rows.clone()];
+                    went_well &=
+                        guard.call(*kernel, columns, [&mut lo[rows.clone()], &mut hi[rows.clone()]], status, calls);
                 }
             }
             Evaluator::Stepwise(machine, kernels) => {
                 for rows in pieces(rows, TILE) {
                     guard.reach(rows.start);
                     let (count, status) = (rows.len(), &mut status[rows.clone()]);
-                    machine.run_intervals(&operands, rows, [lo, hi], |operator, registers, [lower, upper]| {
-                        let kernel = kernels[operator as usize].expect("the parent has checked the operators");
-                        let columns = registers.iter().map(|[lo, hi]| Operand { lo: &lo.0, hi: &hi.0 });
-                        let results = [&mut lower.0[..count], &mut upper.0[..count]];
-                        went_well &= guard.call(kernel, columns, results, Some(&mut *status).zip(after));
-                    });
+                    machine.run_intervals(
+                        &operands,
+                        rows,
+                        [lo, hi],
+                        |operator, Ports { operands, target: [lower, upper] }| {
+                            let kernel = kernels[operator as usize].expect("the parent has checked the operators");
+                            let columns = operands.iter().map(|&[lo, hi]| Operand { lo, hi });
+                            let results = [&mut lower[..count], &mut upper[..count]];
+                            went_well &= guard.call(kernel, columns, results, status, calls);
+                        },
+                    );
                 }
             }
         }

@@ -1,13 +1,14 @@
-//! The arctangent.
+//! The arctangent, and the functions that come down to it.
 
 use super::{
     Accuracy, HALF_PI,
     series::{Coefficients, Series},
+    shrinking_factor,
 };
 use crate::numeric::{DoubleDouble, Lanes, power_of_two};
 
 /// `atan(t) / t` in `z = t²`, for `|t| <= 1/4`.
-pub(super) const ATAN: Series = Series::new(Coefficients::Odd, -1.0, 0.0626, 0.979, 0.95);
+pub(super) const ATAN: Series = Series::new(Coefficients::Odd, -1.0, 0.0626, 0.979, 0.6);
 
 /// From `x = start` on, the angle is measured from `atan(p / q)`.
 pub(super) struct Sector {
@@ -40,7 +41,42 @@ pub fn atan<L: Lanes>(x: DoubleDouble<L>, accuracy: Accuracy) -> DoubleDouble<L>
         angle = angle.unless(reached, DoubleDouble::splat(sign, sector.angle));
     }
     // Products with p and q are exact, and so is the difference, by Sterbenz's lemma.
-    let numerator = DoubleDouble::sum(q.fma(x.hi, -p), q * x.lo);
-    let t = numerator / (DoubleDouble::of(q) + DoubleDouble { hi: p * x.hi, lo: p * x.lo });
-    (angle + t * ATAN.sum((t * t).normalised(), accuracy)).times_sign(sign)
+    let numerator = DoubleDouble::ordered_sum(q.fma(x.hi, -p), q * x.lo);
+    let t = numerator / (DoubleDouble::of(q) + x.scaled(p));
+    angle.ordered_add(ATAN.odd_sum(t, accuracy)).times_sign(sign)
+}
+
+/// The angle of the point `(x, y)`, which is finite and not the origin. On the negative x-axis it has the sign of `y`.
+///
+/// It is `atan(y / x)`, and to the left `±π` more, which is no smaller. The arctangent passes on no more than the
+/// relative error of the quotient. Next to the y-axis, moving `x` out to `2^-200` turns the angle by about as little.
+#[inline(always)]
+pub fn atan2<L: Lanes>(y: DoubleDouble<L>, x: DoubleDouble<L>, accuracy: Accuracy) -> DoubleDouble<L> {
+    const LEAST: f64 = power_of_two(-200);
+    let (is_left, factor) = (x.hi.lt(0.0), shrinking_factor(x.hi.abs().max(y.hi.abs())));
+    let (height, base) = (y.scaled(factor), x.scaled(factor).times_sign(x.hi));
+    let base = base.unless(base.hi.lt(LEAST), DoubleDouble::of(factor.splat(LEAST)));
+    let acute = atan((height / base).normalised(), accuracy);
+    let half_turn = DoubleDouble::splat(factor, [2.0 * HALF_PI[0], 2.0 * HALF_PI[1]]);
+    acute.unless(is_left, half_turn.times_sign(y.hi) + -acute)
+}
+
+/// `asin x`, for `|x| <= 1`.
+#[inline(always)]
+pub fn asin<L: Lanes>(x: DoubleDouble<L>, accuracy: Accuracy) -> DoubleDouble<L> {
+    let angle = atan2(x, other_leg(x), accuracy);
+    // Scaling could underflow here, where `asin x - x` is below `2^-200 x`.
+    angle.unless(x.hi.abs().lt(power_of_two(-100)), x)
+}
+
+/// `acos x`, for `|x| <= 1`.
+#[inline(always)]
+pub fn acos<L: Lanes>(x: DoubleDouble<L>, accuracy: Accuracy) -> DoubleDouble<L> {
+    atan2(other_leg(x), x, accuracy)
+}
+
+/// `√(1 - x²)`, as `√((1 - x)(1 + x))`, which keeps its relative accuracy next to ±1.
+#[inline(always)]
+fn other_leg<L: Lanes>(x: DoubleDouble<L>) -> DoubleDouble<L> {
+    ((-x).plus_one() * x.plus_one()).sqrt().normalised()
 }

@@ -3,7 +3,7 @@
 use std::f64::consts::LOG2_E;
 
 use super::{
-    Accuracy, LN_2, ROUNDER,
+    Accuracy, LN_2, ROUNDER, Scaled,
     series::{Coefficients, Series},
 };
 use crate::numeric::{DoubleDouble, Lanes};
@@ -11,28 +11,15 @@ use crate::numeric::{DoubleDouble, Lanes};
 /// `e^r` for `|r|` up to a little over `ln(2) / 2`.
 pub(super) const EXP: Series = Series::new(Coefficients::Factorial { first: 0, stride: 1 }, 1.0, 0.3466, 0.707, 0.95);
 
-/// `m` and an integer `k` with `e^x = m 2^k`.
+/// `e^x`.
 ///
 /// An `x` beyond ±800 is taken as ±800, whose exponential is already far outside the doubles.
 #[inline(always)]
-pub fn exp<L: Lanes>(x: DoubleDouble<L>, accuracy: Accuracy) -> (DoubleDouble<L>, L) {
+pub fn exp<L: Lanes>(x: DoubleDouble<L>, accuracy: Accuracy) -> Scaled<L> {
     let x = x.capped(800.0);
     let k = x.hi.fma(LOG2_E, ROUNDER) - ROUNDER;
     // r = x - k ln 2. The first `fma` is exact: unless k = 0, its terms are multiples of 2^-54 and their sum is below
     // 1/2. The second is below 2^-42 and so rounds by at most 2^-95, which becomes a relative error of e^x.
-    let r = DoubleDouble::sum(k.fma(-LN_2[0], x.hi), k.fma(-LN_2[1], x.lo));
-    (EXP.sum(r, accuracy), k)
-}
-
-/// `x 2^k` for an integer `|k| <= 2000`, in two steps since `2^k` may not be a double. For `x` near 1 only the second
-/// can round or overflow.
-#[inline(always)]
-pub fn scale<L: Lanes>(x: L, k: L) -> L {
-    let half = k.fma(0.5, ROUNDER) - ROUNDER;
-    x * two_to_the(half) * two_to_the(k - half)
-}
-
-#[inline(always)]
-fn two_to_the<L: Lanes>(k: L) -> L {
-    (k + (ROUNDER + 1023.0)).bits_shl(52)
+    let r = DoubleDouble::ordered_sum(k.fma(-LN_2[0], x.hi), k.fma(-LN_2[1], x.lo));
+    Scaled { significand: EXP.sum(r, accuracy), exponent: k }
 }

@@ -6,10 +6,10 @@ use super::{
     Accuracy, LN_2, ROUNDER, scale,
     series::{Coefficients, Series},
 };
-use crate::numeric::{DoubleDouble, Lanes, power_of_two};
+use crate::numeric::{DoubleDouble, Lanes, Mask, power_of_two};
 
 /// `atanh(t) / t` in `z = t²`, for `|t| <= (√2 - 1) / (√2 + 1)`.
-pub(super) const ATANH: Series = Series::new(Coefficients::Odd, 1.0, 0.0295, 1.0, 0.95);
+pub(super) const ATANH: Series = Series::new(Coefficients::Odd, 1.0, 0.0295, 1.0, 0.6);
 
 /// `ln x` for finite `x > 0`.
 ///
@@ -24,11 +24,12 @@ pub fn log<L: Lanes>(x: DoubleDouble<L>, accuracy: Accuracy) -> DoubleDouble<L> 
     let shifted = x.hi.unless(subnormal, x.hi * power_of_two(54)).bits_add(1f64.to_bits() - LOWEST);
     let bias = one.splat(ROUNDER + 1023.0).unless(subnormal, ROUNDER + 1023.0 + 54.0);
     let e = shifted.bits_shr(52).bits_add(ROUNDER.to_bits()) - bias;
-    let m = DoubleDouble { hi: shifted.bits_and((1 << 52) - 1).bits_add(LOWEST), lo: scale(x.lo, -e) };
+    let lo = if (!x.lo.eq(0.0)).any() { scale(x.lo, -e) } else { x.lo };
+    let m = DoubleDouble { hi: shifted.bits_and((1 << 52) - 1).bits_add(LOWEST), lo };
 
     // `m.hi - 1` is exact by Sterbenz's lemma, so the numerator keeps its relative accuracy next to 1.
-    let t = DoubleDouble::sum(m.hi - one, m.lo) / (m + DoubleDouble::of(one));
-    let twice = DoubleDouble { hi: t.hi + t.hi, lo: t.lo + t.lo };
-    let of_significand = twice * ATANH.sum((t * t).normalised(), accuracy);
-    DoubleDouble::of(e) * DoubleDouble::splat(e, LN_2) + of_significand
+    let t = DoubleDouble::ordered_sum(m.hi - one, m.lo) / DoubleDouble::of(one).ordered_add(m);
+    let leading = DoubleDouble::product(e, LN_2[0]);
+    let of_exponent = DoubleDouble { hi: leading.hi, lo: e.fma(LN_2[1], leading.lo) };
+    of_exponent.ordered_add(ATANH.odd_sum(t, accuracy).scaled(2.0))
 }

@@ -2,24 +2,28 @@
 //!
 //! Each reduces its argument and sums a Taylor series. The series may use a stated share of the error that an
 //! [`Accuracy`] allows, and `series` works out how many terms that takes. The rest of the allowance, at least
-//! `2^-74`, covers the few [`DoubleDouble`](super::DoubleDouble) operations around it, at `2^-96` each.
+//! `2^-84`, covers the few [`DoubleDouble`](super::DoubleDouble) operations around it, at `2^-96` each.
 //!
 //! Arguments are normalised, and results loose. Underflow adds at most `4η` to the error, and nothing when the
-//! argument is a plain double: it matters only for tiny arguments, which then pass through unchanged.
+//! argument is one plain double: it matters only for tiny arguments, which then pass through unchanged.
 
 mod atan;
 mod exp;
+mod hyperbolic;
 mod log;
 mod reduction;
+mod scaling;
 mod series;
 mod trig;
 
-pub use atan::atan;
-pub use exp::{exp, scale};
+pub use atan::{acos, asin, atan, atan2};
+pub use exp::exp;
+pub use hyperbolic::{cosh, sinh, tanh};
 pub use log::log;
 pub use reduction::{Angle, HALF_PI};
+pub use scaling::{Scaled, scale, shrinking_factor};
 
-use super::{UNIT, power_of_two};
+use super::{ROUNDER, UNIT, power_of_two};
 
 /// How exact a result must be.
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +32,8 @@ pub enum Accuracy {
     Coarse,
     /// Fifteen bits more: enough to tell the neighbouring doubles apart, all but once in some ten thousand times.
     Fine,
+    /// Ten more again, for a step whose error the next one magnifies.
+    Finest,
 }
 
 impl Accuracy {
@@ -36,12 +42,19 @@ impl Accuracy {
         match self {
             Self::Coarse => 0.98 * UNIT,
             Self::Fine => power_of_two(-68),
+            Self::Finest => power_of_two(-78),
+        }
+    }
+
+    /// The accuracy with a 1,024th of the error, or less.
+    pub const fn finer(self) -> Self {
+        match self {
+            Self::Coarse => Self::Fine,
+            Self::Fine => Self::Finest,
+            Self::Finest => panic!("there is none"),
         }
     }
 }
-
-/// Adding this to a number below `2^51` in size rounds it to an integer, which then stands in the low bits.
-const ROUNDER: f64 = 1.5 * power_of_two(52);
 
 /// ln 2, to within `2^-110`.
 const LN_2: [f64; 2] = [std::f64::consts::LN_2, 2.319_046_813_846_299_6e-17];

@@ -3,7 +3,7 @@
 use std::f64::consts::{FRAC_2_PI, FRAC_PI_2};
 
 use super::ROUNDER;
-use crate::numeric::{DoubleDouble, Lanes, Mask, lanes::MAX_LANES, power_of_two};
+use crate::numeric::{DoubleDouble, Lanes, MAX_LANES, Mask, power_of_two};
 
 /// π/2, to within `2^-163`.
 pub const HALF_PI: [f64; 3] = [FRAC_PI_2, 6.123_233_995_736_766e-17, -1.497_384_904_859_169_8e-33];
@@ -50,9 +50,9 @@ impl<L: Lanes> Angle<L> {
 
     /// Reduces a double. A lane's result does not depend on the other lanes.
     ///
-    /// The rest is off by at most `2^-95 |rest| + 2^-122`, and exact if `k = 0`. No double comes within `2^-61` of a
-    /// multiple of π/2 other than zero (a test proves that from continued fractions). So the rest has the right sign,
-    /// and a relative error below `2^-60`.
+    /// The rest is off by at most `2^-95 |rest| + 2^-157 min(|x|, 2^35)`, and exact if `k = 0`. No double comes within
+    /// `2^-61` of a multiple of π/2 other than zero (a test proves that from continued fractions). So the rest has the
+    /// right sign, and a relative error below `2^-60`.
     #[inline(always)]
     pub fn of(x: L) -> Self {
         let moderate = Self::of_moderate(x);
@@ -62,6 +62,12 @@ impl<L: Lanes> Angle<L> {
         }
         let reduced = Self::of_large(x, large);
         Self { turns: moderate.turns.unless(large, reduced.turns), rest: moderate.rest.unless(large, reduced.rest) }
+    }
+
+    /// Where this reduction of `x` is *sharp*: its rest has a relative error below `2^-75`. All but a few doubles are.
+    #[inline(always)]
+    pub fn is_sharp(self, x: L) -> L::Mask {
+        (self.rest.hi.abs() * power_of_two(81)).ge(x.abs().at_most(LARGE))
     }
 
     /// Reduces a normalised double-double. The error comes from at most three reductions and two sums.
@@ -88,10 +94,10 @@ impl<L: Lanes> Angle<L> {
         // Exact: unless k = 0, the terms are multiples of 2^-53 and their sum is below 1.
         let first = k.fma(-HALF_PI[0], x);
         let second = DoubleDouble::product(k, -HALF_PI[1]);
-        let leading = DoubleDouble::sum(first, second.hi);
-        // These terms are below u |leading| + 2^-71, so the two roundings cost at most 2u² |leading| + 2^-123.
+        let leading = DoubleDouble::ordered_sum(first, second.hi);
+        // These terms are below u |leading| + 2^-106 |k|, so the two roundings cost at most 2u² |leading| + 2^-158 |k|.
         let tail = leading.lo + k.fma(-HALF_PI[2], second.lo);
-        Self { turns, rest: DoubleDouble::sum(leading.hi, tail) }
+        Self { turns, rest: DoubleDouble::ordered_sum(leading.hi, tail) }
     }
 
     /// Payne and Hanek's method, in the lanes of `large`.
@@ -108,10 +114,10 @@ impl<L: Lanes> Angle<L> {
         Self { turns: whole.times_sign(x) + ROUNDER, rest: rest.times_sign(x) }
     }
 
-    /// The number of whole quarter turns in the angle, modulo 4.
+    /// The number of whole quarter turns in the angle, give or take a multiple of 4.
     #[inline(always)]
     pub fn quadrant(self) -> L {
-        Self::modulo_4(self.turns.unless(self.rest.hi.lt(0.0), self.turns - 1.0) - ROUNDER)
+        self.turns - self.turns.splat(ROUNDER).unless(self.rest.hi.lt(0.0), ROUNDER + 1.0)
     }
 
     /// An integer modulo 4, as 0, 1, 2 or 3.

@@ -4,10 +4,12 @@
 //! terms are summed in plain doubles, and only the first few steps carry their rounding errors along.
 //! [`Series::error`] bounds the total, and the compiler picks the cheapest plan that it allows.
 
+use std::ops::Range;
+
 use super::Accuracy;
 use crate::numeric::{DoubleDouble, Lanes, UNIT, power_of_two};
 
-const MAX_TERMS: usize = 20;
+const MAX_TERMS: usize = 22;
 
 /// The sizes of the coefficients `a(n)`, which never grow.
 #[derive(Clone, Copy)]
@@ -28,12 +30,16 @@ pub struct Plan {
 }
 
 /// The sum of `a(n) z^n`, for `|z| <= reach`, where it is at least `floor`.
+///
+/// The exponential's `z` is normalised. The others' is a square, whose low part may be `3u` of it.
 pub struct Series {
     /// Each `a(n)` as a double-double.
     pub coefficients: [[f64; 2]; MAX_TERMS],
     reach: f64,
     floor: f64,
-    plans: [Plan; 2],
+    /// The bound on the low part of `z`, as a fraction of it.
+    blur: f64,
+    plans: [Plan; 3],
 }
 
 impl Series {
@@ -51,9 +57,13 @@ impl Series {
             coefficients[n] = [hi, (-hi).mul_add(denominator, 1.0) / denominator];
             n += 1;
         }
-        let mut series = Self { coefficients, reach, floor, plans: [Plan { terms: 0, compensated: 0 }; 2] };
-        series.plans =
-            [series.cheapest(share * Accuracy::Coarse.error()), series.cheapest(share * Accuracy::Fine.error())];
+        let blur = if matches!(sizes, Coefficients::Factorial { stride: 1, .. }) { UNIT } else { 3.0 * UNIT };
+        let mut series = Self { coefficients, reach, floor, blur, plans: [Plan { terms: 0, compensated: 0 }; 3] };
+        series.plans = [
+            series.cheapest(share * Accuracy::Coarse.error()),
+            series.cheapest(share * Accuracy::Fine.error()),
+            series.cheapest(share * Accuracy::Finest.error()),
+        ];
         series
     }
 
@@ -62,7 +72,7 @@ impl Series {
         self.plans[accuracy as usize]
     }
 
-    /// A compensated step costs ten plain ones, so their number is kept down first.
+    /// A compensated step costs six plain ones, so their number is kept down first.
     const fn cheapest(&self, allowed: f64) -> Plan {
         let mut plan = Plan { terms: 2, compensated: 1 };
         while self.error(plan) > allowed {
@@ -75,14 +85,14 @@ impl Series {
         plan
     }
 
-    /// A bound on the relative error of summing by `plan`, at a normalised `z`.
+    /// A bound on the relative error of summing by `plan`.
     ///
     /// With `M = reach`, let `size(n) = |a(n)| + M size(n+1)`, which bounds `|s(n)|`, and let `error(n)` bound the
     /// error of the computed `s(n)`.
     ///
     /// - The terms left out make up `s(terms)`, at most `|a(terms)| / (1 - M)`.
     /// - A plain step inherits `M error(n+1)`. It leaves out the low parts of `a(n)` and of `z`, the latter worth at
-    ///   most `u M size(n+1)`, and rounds once, by at most `u size(n)`.
+    ///   most `blur M size(n+1)`, and rounds once, by at most `u size(n)`.
     /// - A compensated step inherits the same, and adds less than `2^-96 size(n)` like any double-double operation.
     ///
     /// One part in a thousand covers the terms of second order and the rounding in this function.
@@ -95,14 +105,37 @@ impl Series {
             let [hi, lo] = self.coefficients[n];
             let carried = self.reach * size;
             size = hi.abs() + carried;
-            let added =
-                if n < plan.compensated { power_of_two(-96) * size } else { lo.abs() + UNIT * (carried + size) };
+            let added = if n < plan.compensated {
+                power_of_two(-96) * size
+            } else {
+                lo.abs() + self.blur * carried + UNIT * size
+            };
             error = self.reach * error + added;
         }
         1.001 * error / self.floor
     }
 
-    /// The sum at a normalised `z`.
+    /// `t` times the sum at `z = t²`, for a series that starts with 1 and a `t` whose low part is at most `4u` of it.
+    ///
+    /// Where `|z s(1)| <= M/3 <= 0.021`, plain doubles do for that term at coarse accuracy. It is then off by `4u` for
+    /// each of three `t`s, `3u` for rounding and `2u` in `s(1)`. That makes 0.38 of the allowance, and the terms left
+    /// out no more than the series' share, which must be 0.6 or less.
+    #[inline(always)]
+    pub fn odd_sum<L: Lanes>(&self, t: DoubleDouble<L>, accuracy: Accuracy) -> DoubleDouble<L> {
+        if !matches!(accuracy, Accuracy::Coarse) {
+            return t * self.sum(t.normalised().square(), accuracy);
+        }
+        let z = t.hi * t.hi;
+        let tail = plain_sum(
+            z,
+            1..self.plan(accuracy).terms,
+            #[inline(always)]
+            |n| z.splat(self.coefficients[n][0]),
+        );
+        DoubleDouble::ordered_sum(t.hi, (t.hi * z).fma(tail, t.lo))
+    }
+
+    /// The sum at `z`.
     #[inline(always)]
     pub fn sum<L: Lanes>(&self, z: DoubleDouble<L>, accuracy: Accuracy) -> DoubleDouble<L> {
         horner(
@@ -137,21 +170,34 @@ impl Series {
 
 #[inline(always)]
 fn horner<L: Lanes>(z: DoubleDouble<L>, plan: Plan, coefficient: impl Fn(usize) -> DoubleDouble<L>) -> DoubleDouble<L> {
-    let mut plain = coefficient(plan.terms - 1).hi;
-    for n in (plan.compensated..plan.terms - 1).rev() {
-        plain = plain.fma(z.hi, coefficient(n).hi);
-    }
-    let mut sum = DoubleDouble::of(plain);
+    let mut sum = DoubleDouble::of(plain_sum(
+        z.hi,
+        plan.compensated..plan.terms,
+        #[inline(always)]
+        |n| coefficient(n).hi,
+    ));
     for n in (0..plan.compensated).rev() {
-        let (term, carried) = (coefficient(n), sum * z);
-        // In each of our series `|z s(n+1)|` is below half of `|a(n)|`, so the sum is ordered and stays loose.
-        let leading = DoubleDouble::ordered_sum(term.hi, carried.hi);
-        sum = DoubleDouble { hi: leading.hi, lo: carried.lo + (leading.lo + term.lo) };
+        let term = coefficient(n);
+        let hi = sum.hi.fma(z.hi, term.hi);
+        // In each of our series `|z s(n+1)|` is below half of `|a(n)|`. So this difference is exact, which makes the
+        // `fma` the rounding error of `hi`, and the sum stays loose.
+        let lo = sum.hi.fma(z.hi, term.hi - hi) + sum.hi.fma(z.lo, term.lo);
+        sum = DoubleDouble { hi, lo: if n + 1 == plan.compensated { lo } else { sum.lo.fma(z.hi, lo) } };
     }
     sum
 }
 
-/// Exact up to `22!`, which is as far as any plan goes.
+/// `s(terms.start)` in plain doubles.
+#[inline(always)]
+fn plain_sum<L: Lanes>(z: L, terms: Range<usize>, coefficient: impl Fn(usize) -> L) -> L {
+    let mut sum = coefficient(terms.end - 1);
+    for n in (terms.start..terms.end - 1).rev() {
+        sum = sum.fma(z, coefficient(n));
+    }
+    sum
+}
+
+/// Exact up to `22!`, which is as far as any plan in use goes.
 const fn factorial(n: usize) -> f64 {
     if n == 0 { 1.0 } else { n as f64 * factorial(n - 1) }
 }

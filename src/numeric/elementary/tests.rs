@@ -45,6 +45,7 @@ fn the_coefficients_in_use_are_exact_to_two_doubles() {
     check(&exp::EXP, 1, |n| Integer::factorial(n).into());
     check(&trig::SIN, -1, |n| Integer::factorial(2 * n + 1).into());
     check(&trig::COS, -1, |n| Integer::factorial(2 * n).into());
+    check(&hyperbolic::SINH, 1, |n| Integer::factorial(2 * n + 1).into());
     check(&log::ATANH, 1, |n| (2 * n + 1).into());
     check(&atan::ATAN, -1, |n| (2 * n + 1).into());
 }
@@ -72,10 +73,27 @@ fn no_double_is_within_2_to_the_minus_61_of_a_multiple_of_half_pi() {
 }
 
 #[test]
+fn the_finest_logarithm_and_exponential_keep_their_error_bound() {
+    let mut doubles = Doubles::new(8);
+    for _ in 0..20_000 {
+        let (x, y) = (doubles.finite().abs().max(5e-324), 800.0 * doubles.unit());
+        let [log_of, exp_of] = [x, y].map(|point| DoubleDouble::of(Scalar(point)));
+        let Scaled { significand, exponent } = exp(exp_of, Accuracy::Finest);
+        for (result, exact) in [
+            (log(log_of, Accuracy::Finest), Float::with_val(200, x).ln()),
+            (significand, Float::with_val(200, y).exp() >> exponent.0 as i32),
+        ] {
+            assert!((value(result) - exact).abs() <= result.hi.0.abs() * Accuracy::Finest.error(), "{x:e} {y:e}");
+        }
+    }
+}
+
+#[test]
 fn every_function_keeps_its_error_bound() {
     let mut doubles = Doubles::new(1);
     for _ in 0..40_000 {
         let x = doubles.finite();
+        let y = doubles.partner(x);
         let (point, exact) = (DoubleDouble::of(Scalar(x)), || Float::with_val(200, x));
         for accuracy in [Accuracy::Coarse, Accuracy::Fine] {
             let check = |name: &str, result: DoubleDouble<Scalar>, exact: Float| {
@@ -88,12 +106,28 @@ fn every_function_keeps_its_error_bound() {
             check("cos", angle.quarter_turn_on().sin(accuracy), exact().cos());
             check("tan", angle.tan(accuracy), exact().tan());
             check("atan", atan(point, accuracy), exact().atan());
+            check("tanh", tanh(point, accuracy), exact().tanh());
             if x > 0.0 {
                 check("log", log(point, accuracy), exact().ln());
             }
             if x.abs() <= 800.0 {
-                let (significand, k) = exp(point, accuracy);
-                check("exp", significand, exact().exp() >> k.0 as i32);
+                let scaled = |name, value: Scaled<Scalar>, exact: Float| {
+                    check(name, value.significand, exact >> value.exponent.0 as i32);
+                };
+                scaled("exp", exp(point, accuracy), exact().exp());
+                scaled("sinh", sinh(point, accuracy), exact().sinh());
+                scaled("cosh", cosh(point, accuracy), exact().cosh());
+            }
+            if x.abs() <= 1.0 {
+                check("asin", asin(point, accuracy), exact().asin());
+                check("acos", acos(point, accuracy), exact().acos());
+            }
+            if (x / y).abs() > power_of_two(-900) {
+                check(
+                    "atan2",
+                    atan2(point, DoubleDouble::of(Scalar(y)), accuracy),
+                    exact().atan2(&Float::with_val(53, y + 0.0)),
+                );
             }
         }
     }

@@ -1,10 +1,11 @@
 //! The sine, cosine and tangent of a reduced angle.
 //!
 //! The two series take shares that add up to 0.97, since the tangent suffers both errors. Its sensitivity to a relative
-//! error of the rest is at most π/2, so the `2^-60` of [`Angle::of`] fits in what remains of [`Accuracy::Coarse`].
+//! error of the rest is at most π/2, so the `2^-60` of [`Angle::of`] fits in what remains of [`Accuracy::Coarse`],
+//! and the `2^-75` of a sharp angle in what remains of [`Accuracy::Fine`].
 
 use super::{
-    Accuracy, Angle, ROUNDER,
+    Accuracy, Angle,
     series::{Coefficients, Series},
 };
 use crate::numeric::{DoubleDouble, Lanes};
@@ -26,24 +27,19 @@ impl<L: Lanes> Angle<L> {
     pub fn sin(self, accuracy: Accuracy) -> DoubleDouble<L> {
         let odd = self.is_odd();
         let factor = self.rest.unless(odd, DoubleDouble::of(self.turns.splat(1.0)));
-        factor.times_sign(self.turns.bits_shl(62)) * SIN.sum_unless(odd, &COS, self.square(), accuracy)
+        factor.times_sign(self.turns.bits_shl(62)) * SIN.sum_unless(odd, &COS, self.rest.square(), accuracy)
     }
 
     /// The tangent: `sin r / cos r` for even `k`, and `-cos r / sin r` for odd.
     #[inline(always)]
     pub fn tan(self, accuracy: Accuracy) -> DoubleDouble<L> {
-        let (odd, square) = (self.is_odd(), self.square());
+        let (odd, square) = (self.is_odd(), self.rest.square());
         let (sin, cos) = (self.rest * SIN.sum(square, accuracy), COS.sum(square, accuracy));
         (sin.unless(odd, cos) / cos.unless(odd, sin)).times_sign(self.turns.bits_shl(63))
     }
 
     #[inline(always)]
     fn is_odd(self) -> L::Mask {
-        self.turns.bits_and(1).bits_add(ROUNDER.to_bits()).gt(ROUNDER)
-    }
-
-    #[inline(always)]
-    fn square(self) -> DoubleDouble<L> {
-        (self.rest * self.rest).normalised()
+        self.turns.bits_shl(63).has_minus_sign()
     }
 }

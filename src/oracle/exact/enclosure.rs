@@ -181,7 +181,58 @@ impl Enclosure {
                 domain(y.lo >= 0 || !x.holds_zero(), x.is_zero())?;
                 self.power(x, y);
             }
+            Operator::Asin | Operator::Acos => {
+                domain(x.lo >= -1 && x.hi <= 1, x.hi < -1 || x.lo > 1)?;
+                if operator == Operator::Asin {
+                    self.increasing(x, Float::asin_ref);
+                } else {
+                    self.set_ends(x.hi.acos_ref(), x.lo.acos_ref());
+                    self.inherit([x.open[1], x.open[0]]);
+                }
+            }
+            Operator::Atan2 => self.atan2(x, y)?,
+            Operator::Sinh => self.increasing(x, Float::sinh_ref),
+            Operator::Cosh => self.increasing(&x.size(), Float::cosh_ref),
+            Operator::Tanh => self.increasing(x, Float::tanh_ref),
+            Operator::Hypot => {
+                let (x, y) = (x.size(), y.size());
+                self.set_ends(x.lo.hypot_ref(&y.lo), x.hi.hypot_ref(&y.hi));
+                self.inherit([x.open[0] || y.open[0], x.open[1] || y.open[1]]);
+            }
+            Operator::Fmin => self.choose(x, y, Ordering::Less),
+            Operator::Fmax => self.choose(x, y, Ordering::Greater),
         }
+        Ok(())
+    }
+
+    fn size(&self) -> Self {
+        let mut size = self.clone();
+        size.fabs(self);
+        size
+    }
+
+    /// Takes each end from the operand whose end is further to one `side`. A tie is open only if both are.
+    fn choose(&mut self, x: &Self, y: &Self, side: Ordering) {
+        let [(lo, lo_is_open), (hi, hi_is_open)] = [0, 1].map(|end| {
+            let [(a, a_is_open), (b, b_is_open)] =
+                [x, y].map(|operand| ([&operand.lo, &operand.hi][end], operand.open[end]));
+            match a.partial_cmp(b) {
+                Some(Ordering::Equal) => (a, a_is_open && b_is_open),
+                order if order == Some(side) => (a, a_is_open),
+                _ => (b, b_is_open),
+            }
+        });
+        self.set_ends(lo, hi);
+        self.inherit([lo_is_open, hi_is_open]);
+    }
+
+    /// Away from the origin and from the jump below the negative x-axis, the extreme angles are at the corners.
+    fn atan2(&mut self, y: &Self, x: &Self) -> Result<(), Invalid> {
+        domain(!y.holds_zero() || x.lo > 0 || y.lo == 0 && x.hi < 0, x.is_zero() && y.is_zero())?;
+        // MPFR would put `-0` below the jump.
+        let heights: Vec<Float> =
+            y.distinct_ends().map(|end| if end.is_zero() { end.clone().abs() } else { end.clone() }).collect();
+        self.span(heights.iter().flat_map(|height| x.distinct_ends().map(|base| height.atan2_ref(base))));
         Ok(())
     }
 
@@ -275,14 +326,17 @@ impl Enclosure {
 
     /// A power is monotonic in each operand, but for a turn at `x = 0`, so its extremes are at the corners or there.
     fn power(&mut self, x: &Self, y: &Self) {
-        self.set_point((&x.lo).pow(&y.lo));
-        if x.is_point() && y.is_point() {
-            return;
-        }
-        let (zero, mut corner) = (Float::new(2), self.clone());
+        let zero = Float::new(2);
         let bases = x.distinct_ends().chain(x.straddles_zero().then_some(&zero));
-        for (base, exponent) in bases.flat_map(|base| y.distinct_ends().map(move |exponent| (base, exponent))).skip(1) {
-            corner.set_point(base.pow(exponent));
+        self.span(bases.flat_map(|base| y.distinct_ends().map(move |exponent| base.pow(exponent))));
+    }
+
+    /// Encloses all of some values, of which there is at least one.
+    fn span<T: Computation>(&mut self, mut values: impl Iterator<Item = T>) {
+        self.set_point(values.next().expect("there is a value"));
+        for value in values {
+            let mut corner = self.clone();
+            corner.set_point(value);
             self.lo.min_mut(&corner.lo);
             self.hi.max_mut(&corner.hi);
             self.open = self.open.map(|open| open && !corner.is_point());

@@ -19,6 +19,12 @@ pub fn apply(operator: Operator, x: &Rational, y: &Rational) -> Option<Rational>
         Operator::Sqrt if x.numer().is_perfect_square() && x.denom().is_perfect_square() => {
             Rational::from((x.numer().sqrt_ref(), x.denom().sqrt_ref()))
         }
+        Operator::Hypot => {
+            let square = Rational::from(x.square_ref()) + Rational::from(y.square_ref());
+            apply(Operator::Sqrt, &square, &square)?
+        }
+        Operator::Fmin => x.min(y).clone(),
+        Operator::Fmax => x.max(y).clone(),
         Operator::Pow | Operator::Pown if y.is_integer() => {
             let exponent = y.numer().to_i32().filter(|n| u64::from(n.unsigned_abs()) * bits(x) <= MAX_BITS)?;
             Rational::from(x.pow(exponent))

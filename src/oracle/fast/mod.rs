@@ -1,6 +1,6 @@
 //! The fast tier: proven brackets around the real values of a tile of samples.
 
-mod ball;
+mod operators;
 
 use rug::{
     Float,
@@ -8,18 +8,16 @@ use rug::{
     ops::{AssignRound, SubAssignRound},
 };
 
-use self::ball::Ball;
 use super::exact::Real;
 use crate::{
-    expression::{Constant, Operator, Program},
+    expression::{Constant, Operator, OperatorVisitor, Program},
     numeric::{
-        Arithmetic, Bounds, DoubleDouble, ETA, Lanes, Machine, Register, Scalar, SimdKernel, SimdPath, TILE, Tile,
-        map_tiles, power_of_two,
+        Arithmetic, Ball, Bounds, DoubleDouble, ETA, Lanes, Machine, Register, Scalar, SimdKernel, SimdPath, Source,
+        StepFunction, TILE, Tile, map_tiles, power_of_two, source, target,
     },
 };
 
-/// Computes the balls of one step from those of its operands.
-pub type StepFunction = fn(SimdPath, Operator, [&Register<3>; 2], &mut Register<3>);
+static ZEROS: Tile = Tile([0.0; TILE]);
 
 /// How the fast tier computes.
 #[derive(Clone, Copy, Debug)]
@@ -27,7 +25,7 @@ pub struct FastKernels {
     /// The instructions to use.
     pub path: SimdPath,
     /// The arithmetic. Tests put a faulty one here to see the audit catch it.
-    pub step: StepFunction,
+    pub step: StepFunction<3>,
 }
 
 impl FastKernels {
@@ -41,6 +39,7 @@ impl FastKernels {
 pub(super) struct FastTier {
     kernels: FastKernels,
     machine: Machine<3>,
+    balls: Register<3>,
     /// The lower and upper ends of each sample's bracket; NaN unless the sample is certainly valid.
     pub brackets: Register<2>,
     /// 1 for each sample that is certainly invalid, and 0 for the others.
@@ -50,21 +49,21 @@ pub(super) struct FastTier {
 impl FastTier {
     pub fn new(program: &Program, kernels: FastKernels) -> Self {
         let machine = Machine::new(program.steps(), |constant| Estimate::constant(constant).parts());
-        Self { kernels, machine, brackets: [Tile([0.0; TILE]); 2], refuted: Tile([0.0; TILE]) }
+        Self { kernels, machine, balls: [ZEROS; 3], brackets: [ZEROS; 2], refuted: ZEROS }
     }
 
     /// Fills `brackets` and `refuted` from a tile of values of each variable.
     pub fn evaluate(&mut self, inputs: &[Tile]) {
         let FastKernels { path, step } = self.kernels;
         self.refuted.0.fill(0.0);
-        self.machine.load(|variable, [midpoint, ..]| *midpoint = inputs[variable]);
-        let balls = self.machine.run(|operator, operands, target| {
+        let input = |variable: usize| [&inputs[variable].0, &ZEROS.0, &ZEROS.0];
+        self.machine.run(input, target(&mut self.balls), |operator, ports| {
             if Estimate::ZERO.0.refutes(operator).is_some() {
-                path.run(Refute { operator, operand: operands[0], refuted: &mut self.refuted });
+                path.run(Refute { operator, operand: ports.operands[0], refuted: &mut self.refuted });
             }
-            step(path, operator, operands, target);
+            step(path, operator, ports);
         });
-        path.run(Bracket { balls, brackets: &mut self.brackets });
+        path.run(Bracket { balls: &self.balls, brackets: &mut self.brackets });
     }
 
     pub fn bracket(&self, lane: usize) -> Bounds {
@@ -73,7 +72,7 @@ impl FastTier {
 
     /// The ball behind a bracket.
     pub fn estimate(&self, lane: usize) -> Estimate {
-        Estimate::from_parts(self.machine.result().each_ref().map(|part| part.0[lane]))
+        Estimate::from_parts(self.balls.each_ref().map(|part| part.0[lane]))
     }
 }
 
@@ -128,7 +127,17 @@ impl Estimate {
 
     /// The result of an operator; a unary one ignores `y`.
     pub fn apply(operator: Operator, x: Self, y: Self) -> Self {
-        Self(Ball::apply(operator, x.0, y.0))
+        struct Operands(Ball<Scalar>, Ball<Scalar>);
+
+        impl OperatorVisitor for Operands {
+            type Output = Estimate;
+
+            fn visit<const OP: usize>(self) -> Estimate {
+                Estimate(Ball::apply::<OP>(self.0, self.1))
+            }
+        }
+
+        operator.specialise(Operands(x.0, y.0))
     }
 
     /// Doubles below and above the number; NaN if it is not known to exist.
@@ -149,14 +158,14 @@ struct Balls;
 
 impl Arithmetic<3> for Balls {
     #[inline(always)]
-    fn apply<L: Lanes>(operator: Operator, x: [L; 3], y: [L; 3]) -> [L; 3] {
-        Ball::apply(operator, Ball::from_parts(x), Ball::from_parts(y)).parts()
+    fn apply<L: Lanes, const OP: usize>(x: [L; 3], y: [L; 3]) -> [L; 3] {
+        Ball::apply::<OP>(Ball::from_parts(x), Ball::from_parts(y)).parts()
     }
 }
 
 struct Refute<'a> {
     operator: Operator,
-    operand: &'a Register<3>,
+    operand: Source<'a, 3>,
     refuted: &'a mut Tile,
 }
 
@@ -166,7 +175,7 @@ impl SimdKernel for Refute<'_> {
         let [hi, lo, radius] = self.operand;
         for (group, flags) in self.refuted.0.chunks_exact_mut(L::COUNT).enumerate() {
             let start = group * L::COUNT;
-            let parts = [like.load(&hi.0[start..]), like.load(&lo.0[start..]), like.load(&radius.0[start..])];
+            let parts = [like.load(&hi[start..]), like.load(&lo[start..]), like.load(&radius[start..])];
             if let Some(refuted) = Ball::from_parts(parts).refutes(self.operator) {
                 like.load(flags).unless(refuted, 1.0).store(flags);
             }
@@ -184,8 +193,8 @@ impl SimdKernel for Bracket<'_> {
     fn run<L: Lanes>(self, like: L) {
         map_tiles(
             like,
-            [self.balls; 2],
-            self.brackets,
+            [source(self.balls); 2],
+            target(self.brackets),
             #[inline(always)]
             |ball, _| Ball::from_parts(ball).bracket(),
         );

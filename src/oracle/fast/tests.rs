@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::{
-    numeric::UNIT,
+    numeric::{Ports, UNIT},
     testing::{Doubles, reference},
 };
 
@@ -32,11 +32,11 @@ fn check(operator: Operator, tiles: usize) {
     let mut known = 0;
     for _ in 0..tiles {
         let (mut x, mut y) = (blank, blank);
-        let exponent = doubles.exponent();
         for lane in 0..TILE {
             let first = doubles.finite();
             let second = doubles.partner(first);
-            let second = if operator == Operator::Pown { [exponent, 0.0, 0.0] } else { ball_at(&mut doubles, second) };
+            let second =
+                if operator == Operator::Pown { [doubles.exponent(), 0.0, 0.0] } else { ball_at(&mut doubles, second) };
             for (part, value) in ball_at(&mut doubles, first).into_iter().enumerate() {
                 (x[part].0[lane], y[part].0[lane]) = (value, second[part]);
             }
@@ -45,9 +45,13 @@ fn check(operator: Operator, tiles: usize) {
             .into_iter()
             .map(|path| {
                 let (mut balls, mut brackets, mut refuted) = (blank, [blank[0]; 2], blank[0]);
-                Balls::step(path, operator, [&x, &y], &mut balls);
+                Balls::step(
+                    path,
+                    operator,
+                    &mut Ports { operands: [source(&x), source(&y)], target: target(&mut balls) },
+                );
                 path.run(Bracket { balls: &balls, brackets: &mut brackets });
-                path.run(Refute { operator, operand: &x, refuted: &mut refuted });
+                path.run(Refute { operator, operand: source(&x), refuted: &mut refuted });
                 (path, balls, brackets, refuted)
             })
             .collect();
