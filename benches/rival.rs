@@ -89,7 +89,7 @@ fn time_rival(expression: &Expression, count: usize) -> Result<(Duration, u64)> 
         sampler.fill(chunk, rows.len(), &mut samples)?;
         let exact = |x| Ival::from_lo_hi(Float::with_val(53, x), Float::with_val(53, x));
         let points: Vec<Vec<Ival>> =
-            (0..rows.len()).map(|row| samples.point(row).into_iter().map(exact).collect()).collect();
+            (0..rows.len()).map(|row| samples.columns.iter().map(|column| exact(column[row])).collect()).collect();
         let clock = ThreadTime::now();
         let values: Vec<_> =
             points.iter().map(|point| Some(machine.apply(point, None, 10).ok()?[0].lo().to_f64())).collect();

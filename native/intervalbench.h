@@ -1,4 +1,10 @@
-/* The C interface between intervalbench and an interval library. */
+/* The C interface between intervalbench and an interval library.
+
+   A plugin is a shared library that exports intervalbench_plugin. `intervalbench plugin build` makes one from a C++
+   adapter, but any compiler and any language that can export a C function will do.
+
+   It is loaded into worker processes, each of which calls it on one thread. It may print, abort, exit, crash or hang:
+   that costs only the sample it was on. */
 #ifndef INTERVALBENCH_H
 #define INTERVALBENCH_H
 
@@ -7,34 +13,59 @@
 
 #define IB_ABI_VERSION 1
 
-/* One input interval for each sample. The two arrays may be the same. */
+#ifdef _WIN32
+#define IB_EXPORT __declspec(dllexport)
+#else
+#define IB_EXPORT __attribute__((visibility("default")))
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* One input interval for each sample. The two arrays may be the same. A bound may be infinite, and in the files that
+   `conform` runs, two NaNs stand for the empty set. */
 typedef struct {
   const double *lo;
   const double *hi;
 } ib_column;
 
-/* Computes [lo[i], hi[i]] from row i of each operand, for begin <= i < end.
-   Returns 0, or 1 if the library threw an exception. */
+/* Computes [lo[i], hi[i]] from row i of each operand, for begin <= i < end. A NaN bound, or lo[i] > hi[i], means the
+   empty set. Returns 0, or 1 if the library threw an exception or refused a row in another way. */
 typedef int (*ib_function)(const ib_column *operands, double *lo, double *hi, size_t begin, size_t end);
 
 typedef struct {
-  /* The name of an operator, such as "add", or the canonical form of a whole expression. */
+  /* The name of an operator:
+       of one operand    neg fabs sqrt exp log sin cos tan asin acos atan sinh cosh tanh
+       of two operands   add sub mul div pow atan2 hypot fmin fmax
+       pown              whose second operand is a point that an int can hold
+     Expressions are evaluated with these, one step at a time. Those that need a missing one are unsupported.
+     `plugin build` also adds kernels for whole expressions, under keys of its own. */
   const char *key;
-  /* Null if the library lacks an operator that it needs. */
+  /* Null counts as missing. */
   ib_function function;
 } ib_kernel;
 
+/* It and all that it points to must last as long as the process. Texts are UTF-8. */
 typedef struct {
   uint32_t abi_version; /* IB_ABI_VERSION */
+  /* The backend's name: letters, digits and, after the first, any of +-._ */
   const char *name;
+  /* For the manifest; each may be null. */
   const char *version;
   const char *compiler;
   const char *flags;
-  /* Called once, before any kernel, in the default floating-point environment. Every kernel is entered in the
-     environment that it leaves. */
+  /* Null, or called once before any kernel, in the default floating-point environment. Every kernel is entered in the
+     environment that it leaves, and should leave that as it is. */
   void (*setup)(void);
   size_t kernel_count;
   const ib_kernel *kernels;
 } ib_library;
+
+IB_EXPORT const ib_library *intervalbench_plugin(void);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

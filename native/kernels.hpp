@@ -39,11 +39,32 @@ void setup() {
   setup<A>(has_setup<A>{});
 }
 
+// With `points`, the compiler sees that the two bounds are one number, as it does in a program that writes Interval(x).
+template <class A, bool points>
+typename A::Interval input(const ib_column& x, size_t row) {
+  const double lo = x.lo[row];
+  return A::make(lo, points ? lo : x.hi[row]);
+}
+
+template <class A, class Formula>
+typename A::Interval evaluate(const ib_column* operands, size_t row) {
+#ifdef IB_VISIBLE_POINTS
+  bool are_points = true;
+  for (size_t variable = 0; variable != Formula::variables; ++variable) {
+    are_points &= operands[variable].lo[row] == operands[variable].hi[row];
+  }
+  if (are_points) {
+    return Formula::template evaluate<A, true>(operands, row);
+  }
+#endif
+  return Formula::template evaluate<A, false>(operands, row);
+}
+
 template <class A, class Formula>
 int kernel(const ib_column* operands, double* lo, double* hi, size_t begin, size_t end) {
   try {
     for (size_t row = begin; row < end; ++row) {
-      const typename A::Interval result = Formula::template evaluate<A>(operands, row);
+      const typename A::Interval result = evaluate<A, Formula>(operands, row);
       lo[row] = A::lower(result);
       hi[row] = A::upper(result);
     }

@@ -6,7 +6,7 @@ use crate::{
     backends::{Backend, BackendError, Evaluator, KernelKind},
     expression::Expression,
     judge::{Verdict, ulps_missed},
-    numeric::{Hex, Operand, SimdPath},
+    numeric::{Bounds, Hex, Operand, SimdPath},
     oracle::Truth,
 };
 
@@ -35,18 +35,17 @@ pub struct Answer {
 }
 
 impl Answer {
-    /// Asks `backend` for the value at `point`, which is `truth`. Nothing if it lacks an operator.
+    /// Asks `backend` for the value at `inputs`, which is `truth`. Nothing if it lacks an operator.
     pub fn of(
         backend: &Backend,
         expression: &Expression,
-        point: &[f64],
+        inputs: &[Bounds],
         truth: Truth,
         path: SimdPath,
     ) -> Result<Option<Self>, BackendError> {
         let mut evaluator = Evaluator::new(backend, path)?;
         let Some(kernel) = evaluator.prepare(&expression.program) else { return Ok(None) };
-        let columns: Vec<Vec<f64>> = point.iter().map(|&input| vec![input]).collect();
-        let evaluation = evaluator.evaluate(&Operand::points(&columns, 0..1), 1)?;
+        let evaluation = evaluator.evaluate(&Operand::of_one(inputs), 1)?;
         let (bounds, failure) = (evaluation.bounds.get(0), evaluation.failure(0));
         let verdict = Verdict::of(bounds, failure, truth);
         Ok(Some(Self {

@@ -9,6 +9,7 @@
 pub mod backends;
 pub mod commands;
 pub mod compare;
+pub mod conform;
 pub mod explain;
 pub mod expression;
 pub mod inputs;
@@ -24,3 +25,4 @@ pub mod run;
 pub mod suite;
 #[cfg(test)]
 mod testing;
+mod text;

@@ -2,18 +2,16 @@
 
 use std::{
     collections::{HashMap, HashSet},
-    fs::File,
-    io::{self, Read},
+    io,
     path::Path,
 };
 
-use encoding_rs_io::DecodeReaderBytes;
 use wildmatch::WildMatch;
 
-use crate::expression::{self, BUILT_IN_SUITES, Expression, Form, SyntaxError, suggestion};
-
-/// The largest FPCore file that is read, in bytes.
-const MAX_FILE_SIZE: u64 = 16 << 20;
+use crate::{
+    expression::{self, BUILT_IN_SUITES, Expression, Form, SyntaxError, suggestion},
+    text,
+};
 
 /// Why expressions cannot be had.
 #[derive(Debug, thiserror::Error)]
@@ -24,9 +22,6 @@ pub enum SuiteError {
     /// The file cannot be read.
     #[error("cannot read {0}")]
     Io(String, #[source] io::Error),
-    /// The file is too large.
-    #[error("{0} is larger than the limit of {MAX_FILE_SIZE} bytes")]
-    TooLarge(String),
     /// The file is not FPCore.
     #[error("{0}:{1}")]
     Syntax(String, SyntaxError),
@@ -110,16 +105,12 @@ fn read(suite: &str) -> Result<Vec<Form>, SuiteError> {
 }
 
 fn read_file(path: &str) -> Result<String, SuiteError> {
-    let mut bytes = Vec::new();
-    match File::open(path).and_then(|file| DecodeReaderBytes::new(file).take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes))
-    {
-        Ok(size) if size as u64 > MAX_FILE_SIZE => Err(SuiteError::TooLarge(path.into())),
-        Ok(_) => Ok(String::from_utf8_lossy(&bytes).into_owned()),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            Err(SuiteError::Unknown(path.into(), suggestion(path, BUILT_IN_SUITES.map(|(name, _)| name))))
+    text::read(Path::new(path)).map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound => {
+            SuiteError::Unknown(path.into(), suggestion(path, BUILT_IN_SUITES.map(|(name, _)| name)))
         }
-        Err(error) => Err(SuiteError::Io(path.into(), error)),
-    }
+        _ => SuiteError::Io(path.into(), error),
+    })
 }
 
 /// Whether one of `patterns` matches each of `names`. A pattern may have `*` and `?`, and letter case does not matter.

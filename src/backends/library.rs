@@ -6,7 +6,6 @@ use std::{
     collections::BTreeSet,
     ffi::{CStr, c_char, c_int},
     path::Path,
-    slice,
 };
 
 use serde::{Deserialize, Serialize};
@@ -46,7 +45,7 @@ struct RawLibrary {
     version: *const c_char,
     compiler: *const c_char,
     flags: *const c_char,
-    setup: extern "C" fn(),
+    setup: Option<extern "C" fn()>,
     kernel_count: usize,
     kernels: *const RawKernel,
 }
@@ -80,6 +79,8 @@ pub struct Library {
     kernels: Vec<(&'static str, Kernel)>,
 }
 
+extern "C" fn no_setup() {}
+
 impl Library {
     /// The native backend with this index in `NATIVES`, or why it is absent.
     pub fn linked(index: usize) -> Result<Self, String> {
@@ -99,7 +100,6 @@ impl Library {
 
     /// A Rust library.
     pub fn of_rust(identity: [&'static str; 4], kernels: Vec<(&'static str, Kernel)>) -> Self {
-        extern "C" fn no_setup() {}
         Self { identity, setup: no_setup, kernels }
     }
 
@@ -109,16 +109,19 @@ impl Library {
     unsafe fn from_entry_point(entry_point: EntryPoint) -> Result<Self, String> {
         // SAFETY: every version starts with its number, and the header gives the rest of this one.
         unsafe {
-            let version = *entry_point().cast::<u32>();
+            let library = entry_point();
+            let version = *library.cast::<u32>().as_ref().ok_or(format!("its {PLUGIN_ENTRY_POINT} returns null"))?;
             if version != ABI_VERSION {
                 return Err(format!("it has version {version} of the interface, not {ABI_VERSION}: build it again"));
             }
-            let raw = &*entry_point();
-            let text = |text| CStr::from_ptr(text).to_str().unwrap_or("(not UTF-8)");
-            let kernels = slice::from_raw_parts(raw.kernels, raw.kernel_count).iter();
+            let raw = &*library;
+            let text = |text: *const c_char| {
+                text.as_ref().map_or("", |_| CStr::from_ptr(text).to_str().unwrap_or("(not UTF-8)"))
+            };
+            let kernels = (0..raw.kernel_count).map(|index| &*raw.kernels.add(index));
             Ok(Self {
                 identity: [raw.name, raw.version, raw.compiler, raw.flags].map(text),
-                setup: raw.setup,
+                setup: raw.setup.unwrap_or(no_setup),
                 kernels: kernels.filter_map(|kernel| Some((text(kernel.key), kernel.function?))).collect(),
             })
         }

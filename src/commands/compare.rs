@@ -152,8 +152,8 @@ fn answer(comparison: &Comparison) -> String {
 
 fn pair_table<'a>(titles: [&str; 2], rows: impl Iterator<Item = (&'a Pair, [String; 2])>) -> Block {
     let header = ["backend", "expression", "platform", "reference", titles[0], titles[1]].map(String::from);
-    let row = |(Pair { backend, expression, platforms: [reference, other], .. }, cells): (&Pair, [String; 2])| {
-        [backend, expression, other, reference].map(String::clone).into_iter().chain(cells).collect()
+    let row = |(pair @ Pair { backend, platforms: [reference, other], .. }, cells): (&Pair, [String; 2])| {
+        [backend, &pair.subject(), other, reference].map(String::clone).into_iter().chain(cells).collect()
     };
     Block::Table(header.into(), rows.map(row).collect(), Some(COMMAND))
 }

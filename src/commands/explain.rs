@@ -1,6 +1,6 @@
 //! `intervalbench explain`
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 use serde_json::json;
 
@@ -12,10 +12,10 @@ use super::{
 };
 use crate::{
     explain::Answer,
-    expression::{Constant, Expression, suggestion},
+    expression::{Expression, nearest_double, suggestion},
     inputs::{DEFAULT_SEED, InputKind, Sampler},
-    numeric::Hex,
-    oracle::{ExactTier, FastKernels, Oracle, Overflow, Truth},
+    numeric::{Bounds, Hex},
+    oracle::{FastKernels, Oracle, Overflow, Truth},
     queries::Template,
     results::counted,
 };
@@ -24,13 +24,15 @@ use crate::{
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   intervalbench explain cos --sample 0 --backend boost
+  intervalbench explain tan --at 'a=[1,2]'
   intervalbench explain division --at a=1 --at b=0x1.8p1 --backend all --json")]
 pub struct Explain {
     /// The name of an expression
     #[arg(value_name = "EXPR")]
     name: String,
 
-    /// A variable's value, in decimal or hexadecimal; it is rounded to the nearest double. Give one for each
+    /// A variable's value, in decimal or hexadecimal; it is rounded to the nearest double. An interval is [LOWER,UPPER].
+    /// Give one for each
     #[arg(long, value_name = "NAME=VALUE", conflicts_with = "sample")]
     at: Vec<String>,
 
@@ -43,7 +45,7 @@ pub struct Explain {
     seed: u64,
 
     /// That run's kind of inputs
-    #[arg(long, value_name = "KIND", default_value = "uniform")]
+    #[arg(long, value_name = "KIND", default_value = "uniform", ignore_case = true)]
     inputs: InputKind,
 
     #[command(flatten)]
@@ -65,11 +67,7 @@ impl Explain {
         };
         let backends = self.backends.select(&self.backends.plugins.known_backends()?, &[])?;
         let point = self.point(&expression).with_context(|| format!("expression `{}`", expression.name))?;
-        let truth = ExactTier::new(&expression.program, Overflow::Allowed).evaluate(&point, |_| false);
-        let truth = truth.with_context(|| format!("`{}` has no value at that point", expression.name))?;
-        if let Err(invalid) = Oracle::new(&expression.program, &expression.precondition, None).validate(&point) {
-            note(format_args!("a run would not use this point: {invalid}"));
-        }
+        let truth = self.truth(&expression, &point)?;
         let mut answers = Vec::new();
         for backend in &backends {
             let answer = Answer::of(backend, &expression, &point, truth, self.backends.path());
@@ -80,12 +78,31 @@ impl Explain {
         Ok(Ending::Done)
     }
 
-    fn point(&self, expression: &Expression) -> Result<Vec<f64>> {
+    fn truth(&self, expression: &Expression, inputs: &[Bounds]) -> Result<Truth> {
+        let oracle = |overflow| Oracle::new(&expression.program, &expression.precondition, overflow, None);
+        let mut judge = oracle(if self.at.is_empty() { self.inputs.overflow() } else { Overflow::Allowed });
+        let truth = judge.refine(inputs, |_| false);
+        let truth = truth.with_context(|| format!("`{}` has no value at those inputs", expression.name))?;
+        match Bounds::points(inputs) {
+            None if !judge.has_exact_ranges() => {
+                note("the real values are those at some corners and inner points, and the range may be wider")
+            }
+            Some(point) if !self.at.is_empty() => {
+                if let Err(invalid) = oracle(Overflow::Refused).validate(&point) {
+                    note(format_args!("uniform inputs would not have this point: {invalid}"));
+                }
+            }
+            _ => {}
+        }
+        Ok(truth)
+    }
+
+    fn point(&self, expression: &Expression) -> Result<Vec<Bounds>> {
         if self.at.is_empty() {
             let kernels = Some(FastKernels::on(self.backends.path()));
             let mut sampler = Sampler::new(expression, self.inputs, self.seed, kernels)?;
             sampler.trial()?;
-            return Ok(sampler.point(self.sample.unwrap_or(0))?);
+            return Ok(sampler.inputs(self.sample.unwrap_or(0))?);
         }
         let variables = || expression.variables.iter().map(String::as_str);
         let mut point = vec![None; expression.variables.len()];
@@ -95,10 +112,7 @@ impl Explain {
             let (name, text) = (name.trim(), text.trim());
             let slot = variables().position(|variable| variable == name);
             let slot = slot.with_context(|| format!("it has no variable `{name}`{}", suggestion(name, variables())))?;
-            let value = Constant::parse(text).with_context(|| format!("--at {setting}"))?.nearest();
-            if !value.is_finite() {
-                bail!("--at {setting} is past the largest double");
-            }
+            let value = input(text).with_context(|| format!("--at {setting}"))?;
             if point[slot].replace(value).is_some() {
                 bail!("`{name}` is given twice");
             }
@@ -110,8 +124,21 @@ impl Explain {
     }
 }
 
-fn as_json(expression: &Expression, point: &[f64], truth: Truth, answers: &[(&str, Option<Answer>)]) -> String {
-    let inputs = expression.variables.iter().zip(point).map(|(name, &value)| (name.clone(), json!(Hex(value))));
+/// Reads a number, or an interval in brackets.
+fn input(text: &str) -> Result<Bounds> {
+    let bounds = match text.strip_prefix('[').and_then(|text| text.strip_suffix(']')?.split_once(',')) {
+        Some((lo, hi)) => Bounds { lo: nearest_double(lo.trim())?, hi: nearest_double(hi.trim())? },
+        None => Bounds::point(nearest_double(text)?),
+    };
+    ensure!(bounds.lo <= bounds.hi, "the lower bound is above the upper");
+    ensure!(bounds.holds_a_real(), "it is past the largest double");
+    Ok(bounds)
+}
+
+fn as_json(expression: &Expression, point: &[Bounds], truth: Truth, answers: &[(&str, Option<Answer>)]) -> String {
+    let inputs = expression.variables.iter().zip(point).map(|(name, &Bounds { lo, hi })| {
+        (name.clone(), if lo == hi { json!(Hex(lo)) } else { json!([Hex(lo), Hex(hi)]) })
+    });
     let answered = answers.iter().filter_map(|(name, answer)| Some((name.to_string(), json!(answer.as_ref()?))));
     let unsupported = answers.iter().filter(|(_, answer)| answer.is_none()).map(|(name, _)| name);
     let object = json!({
@@ -125,13 +152,19 @@ fn as_json(expression: &Expression, point: &[f64], truth: Truth, answers: &[(&st
     format!("{object:#}")
 }
 
-fn as_text(expression: &Expression, point: &[f64], truth: Truth, answers: &[(&str, Option<Answer>)]) -> String {
+fn as_text(expression: &Expression, point: &[Bounds], truth: Truth, answers: &[(&str, Option<Answer>)]) -> String {
     let formula = Template::formula(expression);
-    let inputs =
-        expression.variables.iter().zip(point).map(|(name, &value)| format!("  {name} = {} ({value:?})\n", Hex(value)));
+    let inputs = expression.variables.iter().zip(point).map(|(name, &input @ Bounds { lo, hi })| {
+        let decimal = if lo == hi { format!("{lo:?}") } else { format!("{lo:?} to {hi:?}") };
+        format!("  {name} = {} ({decimal})\n", input.as_input())
+    });
     let (lo, hi) = (truth.outer.lo, truth.outer.hi);
-    let about = if truth.is_settled() { format!("about {lo:?}") } else { "as far as the oracle can tell".into() };
-    let real = ["real value".into(), Hex(lo).to_string(), Hex(hi).to_string(), about];
+    let (title, about) = match Bounds::points(point) {
+        Some(_) => ("real value", format!("about {lo:?}")),
+        None => ("real values", format!("about {lo:?} to {hi:?}")),
+    };
+    let about = if truth.is_settled() { about } else { "as far as the oracle can tell".into() };
+    let real = [title.into(), Hex(lo).to_string(), Hex(hi).to_string(), about];
     let rows = answers.iter().map(|(name, answer)| {
         let bound = |bound: Option<Hex>| bound.map_or("-".into(), |bound| bound.to_string());
         match answer {

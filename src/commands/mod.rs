@@ -1,6 +1,7 @@
 //! The command line. Only this layer prints.
 
 mod compare;
+mod conform;
 mod document;
 mod explain;
 mod list;
@@ -37,6 +38,7 @@ enum Command {
     Verify(verify::Verify),
     List(list::List),
     Explain(explain::Explain),
+    Conform(conform::Conform),
     #[command(subcommand)]
     Plugin(plugin::Plugin),
     #[command(name = backends::WORKER_COMMAND, hide = true)]
@@ -60,6 +62,7 @@ pub fn main() -> ExitCode {
         Command::Verify(verify) => verify.execute(),
         Command::List(list) => list.execute(),
         Command::Explain(explain) => explain.execute(),
+        Command::Conform(conform) => conform.execute(),
         Command::Plugin(plugin) => plugin.execute(),
         Command::Worker => Ok(backends::serve().map(|()| Ending::Done)?),
     };

@@ -5,7 +5,7 @@ use std::{num::NonZeroUsize, path::PathBuf, thread};
 use anyhow::{Context, Result, anyhow, bail};
 use clap::Args;
 
-use super::terminal::note;
+use super::{Ending, terminal::note};
 use crate::{
     backends::Backend,
     expression::{Constant, suggestion},
@@ -15,7 +15,7 @@ use crate::{
 
 #[derive(Debug, Args)]
 pub struct Suites {
-    /// A built-in suite (basic, fpbench) or an FPCore file. Repeatable [default: the built-in suites]
+    /// A built-in suite (basic, fpbench, operators) or an FPCore file. Repeatable [default: the built-in suites]
     #[arg(long = "suite", value_name = "NAME|PATH")]
     pub suites: Vec<String>,
 }
@@ -98,8 +98,43 @@ impl Backends {
     }
 }
 
+#[derive(Debug, Args)]
+pub struct Required {
+    /// Run this backend too, and exit 1 unless it is available and correct. Repeatable
+    #[arg(long = "require", value_name = "BACKEND", value_delimiter = ',')]
+    required: Vec<String>,
+}
+
+/// Why a backend that ran does not pass.
+pub enum Shortfall {
+    Wrong,
+    NoEvidence,
+}
+
+impl Required {
+    pub fn among<'a>(&self, known: &'a [Backend]) -> Result<Vec<&'a Backend>> {
+        self.required.iter().map(|name| find(known, name)).collect()
+    }
+
+    /// Says which of the `required` backends fall short.
+    pub(super) fn gate(required: &[&Backend], shortfall: impl Fn(&str) -> Option<Shortfall>) -> Ending {
+        let mut ending = Ending::Done;
+        for Backend { name, build, .. } in required {
+            let problem = match (build, shortfall(name)) {
+                (Err(reason), _) => format!("is not available: {reason}"),
+                (_, Some(Shortfall::Wrong)) => "is not correct".into(),
+                (_, Some(Shortfall::NoEvidence)) => "was given up on, or has no verdict on an expression".into(),
+                (_, None) => continue,
+            };
+            note(format_args!("{name} is required, but {problem}"));
+            ending = Ending::Finding;
+        }
+        ending
+    }
+}
+
 /// The backend with this name, in any letter case.
-pub fn find<'a>(known: &'a [Backend], name: &str) -> Result<&'a Backend> {
+fn find<'a>(known: &'a [Backend], name: &str) -> Result<&'a Backend> {
     known.iter().find(|backend| backend.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
         let nearest = suggestion(name, known.iter().map(|backend| backend.name.as_str()));
         anyhow!("there is no backend `{name}` (see `intervalbench list backends`){nearest}")

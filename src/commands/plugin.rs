@@ -6,12 +6,17 @@ use anyhow::{Context, Result};
 use clap::{Args, Subcommand};
 
 use super::{Ending, options::Suites, print};
-use crate::backends::{Backend, check_name, native::plugin::PluginSource};
+use crate::backends::{
+    Backend, check_name,
+    native::{codegen, plugin::PluginSource},
+};
 
 /// Make a backend of your own library, or of a known one under other flags
 #[derive(Debug, Subcommand)]
 pub enum Plugin {
     Build(Build),
+    /// Print the C header, for a plugin that you build yourself: in another language, or with MSVC
+    Header,
 }
 
 /// Compile an adapter into a file for --plugin
@@ -20,7 +25,7 @@ pub enum Plugin {
   intervalbench plugin build mine.hpp --name mine -o mine.so
   intervalbench plugin build boost --name boost-clang --cxx clang++ --flags='-O3' -o boost-clang.so")]
 pub struct Build {
-    /// A C++ header that defines `Adapter` (see docs/backends.md), or the name of a native backend
+    /// A C++ header that defines `Adapter` (see docs/plugins.md), or the name of a native backend
     adapter: PathBuf,
 
     /// The new backend's name
@@ -35,6 +40,10 @@ pub struct Build {
     #[arg(long, allow_hyphen_values = true)]
     flags: Option<String>,
 
+    /// Let the compiler see that the two bounds of a point are one number, as it does in `Interval(x)`
+    #[arg(long)]
+    visible_points: bool,
+
     #[command(flatten)]
     suites: Suites,
 
@@ -45,11 +54,15 @@ pub struct Build {
 
 impl Plugin {
     pub(super) fn execute(self) -> Result<Ending> {
-        let Self::Build(Build { adapter, name, cxx, flags, suites, output }) = self;
+        let Self::Build(Build { adapter, name, cxx, flags, visible_points, suites, output }) = self else {
+            print(codegen::C_HEADER.trim_end())?;
+            return Ok(Ending::Done);
+        };
         let flags = flags.map(|flags| shlex::split(&flags).context("--flags has an unclosed quote")).transpose()?;
         let entries = suites.load(&[])?;
         let programs = entries.iter().map(|entry| &entry.expression.program).collect();
-        PluginSource { adapter: &adapter, name: &name, compiler: &cxx, flags, programs }.build(&output)?;
+        PluginSource { adapter: &adapter, name: &name, compiler: &cxx, flags, visible_points, programs }
+            .build(&output)?;
 
         let backend =
             Backend::plugin(&output).with_context(|| format!("{} was built but cannot be loaded", output.display()))?;

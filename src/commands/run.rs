@@ -1,6 +1,9 @@
 //! `intervalbench run`
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result};
 use clap::Args;
@@ -8,7 +11,7 @@ use indicatif::DecimalBytes;
 
 use super::{
     Ending,
-    options::{self, Backends, Jobs, Suites, parse_count},
+    options::{Backends, Jobs, Required, Shortfall, Suites, parse_count},
     print, report, summary,
     terminal::{Progress, note},
 };
@@ -25,6 +28,7 @@ use crate::{
 #[command(after_help = "Examples:
   intervalbench run
   intervalbench run --expr 'random-*' --backend boost --samples 1e5 --timing off
+  intervalbench run --suite operators --inputs edge --inputs wide --samples 1e5
   intervalbench run --suite mine.fpcore --require rust-fast --out results/mine")]
 pub struct Run {
     #[command(flatten)]
@@ -37,15 +41,14 @@ pub struct Run {
     #[command(flatten)]
     backends: Backends,
 
-    /// Run this backend too, and exit 1 unless it is available and correct. Repeatable
-    #[arg(long = "require", value_name = "BACKEND", value_delimiter = ',')]
-    required: Vec<String>,
+    #[command(flatten)]
+    required: Required,
 
-    /// How inputs are chosen
-    #[arg(long, value_name = "KIND", default_value = "uniform", overrides_with = "inputs")]
-    inputs: InputKind,
+    /// How inputs are chosen. Repeatable [default: uniform, and some edge and wide for each expression of one operator]
+    #[arg(long, value_name = "KIND", value_delimiter = ',', ignore_case = true)]
+    inputs: Vec<InputKind>,
 
-    /// The valid samples of each expression
+    /// The valid samples of each expression, for each kind of inputs
     #[arg(long, value_name = "N", default_value = "1000000", value_parser = parse_samples)]
     samples: u64,
 
@@ -95,7 +98,7 @@ impl Run {
         if self.timing == TimingMode::Single {
             known.iter_mut().for_each(Backend::stop_batching);
         }
-        let required = self.required.iter().map(|name| options::find(&known, name)).collect::<Result<Vec<_>>>()?;
+        let required = self.required.among(&known)?;
         let plan = self.plan(self.backends.select(&known, &required)?)?;
         let preview = plan.preview()?;
         for name in &preview.without_queries {
@@ -120,18 +123,26 @@ impl Run {
         print(summary::render(&results))?;
         report::write(std::slice::from_ref(&results), &out.join("report.html"))?;
         print(format_args!("Results are in {}; report.html there shows them in full.", out.display()))?;
-        Ok(gate(&required, &results))
+        let standings = results.standings();
+        Ok(Required::gate(&required, |name| match standings.iter().find(|standing| standing.backend == name) {
+            Some(standing) if standing.passes() => None,
+            Some(standing) if standing.total.wrong > 0 => Some(Shortfall::Wrong),
+            _ => Some(Shortfall::NoEvidence),
+        }))
     }
 
     fn plan(&self, backends: Vec<Backend>) -> Result<Plan> {
-        let path = self.backends.path();
+        let (path, kinds) = (self.backends.path(), BTreeSet::from_iter(self.inputs.iter().copied()));
+        // Hard samples are slow in the libraries and in the oracle, and show their faults far sooner.
+        let hard_samples = if kinds.is_empty() { (self.samples / 50).max(5_000).min(self.samples) } else { 0 };
         Ok(Plan {
             entries: self.suites.load(&self.patterns)?,
             backends,
             settings: Settings {
                 seed: self.seed,
                 samples: self.samples,
-                inputs: self.inputs,
+                inputs: if kinds.is_empty() { vec![InputKind::Uniform] } else { Vec::from_iter(kinds) },
+                hard_samples,
                 timing: self.timing,
                 queries: self.queries.min(self.samples),
                 oracle: self.oracle,
@@ -162,24 +173,4 @@ impl Run {
         }
         Ok(folder)
     }
-}
-
-/// Says which of the `required` backends fall short.
-fn gate(required: &[&Backend], results: &Results) -> Ending {
-    let standings = results.standings();
-    let mut ending = Ending::Done;
-    for Backend { name, build, .. } in required {
-        match (build, standings.iter().find(|standing| standing.backend == *name)) {
-            (Ok(_), Some(standing)) if standing.passes() => continue,
-            (Ok(_), Some(standing)) if standing.total.wrong > 0 => {
-                note(format_args!("{name} is required, but is not correct"))
-            }
-            (Ok(_), _) => {
-                note(format_args!("{name} is required, but was given up on, or has no verdict on an expression"))
-            }
-            (Err(reason), _) => note(format_args!("{name} is required, but is not available: {reason}")),
-        }
-        ending = Ending::Finding;
-    }
-    ending
 }

@@ -4,25 +4,22 @@ use console::style;
 use indicatif::HumanCount;
 
 use super::terminal::table;
-use crate::results::{Counts, Ranked, Remark, Results, Standing, counted, figure};
+use crate::results::{Counts, Platform, Ranked, Remark, Results, Section, Standing, counted, figure};
 
 pub fn render(results: &Results) -> String {
     let (manifest, standings) = (&results.manifest, results.standings());
-    let heading = format!(
-        "{} x {} on {}-{} ({}, {})",
-        counted(manifest.expressions.len() as u64, "expression"),
-        counted(manifest.settings.samples, "sample"),
-        manifest.platform.os,
-        manifest.platform.architecture,
-        manifest.platform.cpu,
-        manifest.platform.libm,
-    );
-    let header =
-        ["backend", "arithmetic", "transcendental", "composite", "failed", "ulps arith.", "ulps transc.", "ns"];
-    let legend = "ok n, WRONG k/n: of n expressions, k have a missed or empty result. ulps: geometric mean of median widths.\n\
-                  ns: mean time of one evaluation. #: rank, with ! if the backend is not correct.";
-    let mut parts = vec![heading, table(header, standings.iter().map(row)), style(legend).dim().to_string()];
+    let Platform { os, architecture, cpu, libm, .. } = &manifest.platform;
+    let sections = results.sections();
+    let mut parts = vec![format!("{os}-{architecture} ({cpu}, {libm})")];
+    parts.extend(sections.iter().map(section));
+    parts.push(style(legend(results, &standings)).dim().to_string());
 
+    let correct =
+        Vec::from_iter(standings.iter().filter(|standing| standing.passes()).map(|standing| &*standing.backend));
+    if sections.len() > 1 {
+        let names = if correct.is_empty() { "none".into() } else { correct.join(", ") };
+        parts.push(format!("{} {names}", style("No wrong result on any inputs:").bold()));
+    }
     let mut remarks: Vec<String> = standings
         .iter()
         .flat_map(|standing| results.remarks(standing).into_iter().map(|found| remark(&standing.backend, found)))
@@ -34,6 +31,31 @@ pub fn render(results: &Results) -> String {
     }
     parts.extend((!remarks.is_empty()).then(|| remarks.join("\n")));
     parts.join("\n\n") + "\n"
+}
+
+fn section(Section { title, expressions, samples, standings, .. }: &Section) -> String {
+    let size = format!("{} x {}", counted(*expressions as u64, "expression"), counted(*samples, "sample"));
+    let header =
+        ["backend", "arithmetic", "transcendental", "composite", "failed", "ulps arith.", "ulps transc.", "ns"];
+    format!("{}: {size}\n{}", style(title).bold().underlined(), table(header, standings.iter().map(row)))
+}
+
+fn legend(results: &Results, standings: &[Standing]) -> String {
+    let mut lines = vec![
+        "ok n, WRONG k/n: of n expressions, k have a missed or empty result. #: rank, with ! if the backend is not correct.".into(),
+        "ulps: geometric mean of median widths, less all but one ulp of a known range. ns: mean time of one evaluation.".into(),
+    ];
+    let is_batched = |standing: &&Standing| {
+        standing.speed.is_some() && results.manifest.backend(&standing.backend).is_some_and(|record| record.batched)
+    };
+    let batched = Vec::from_iter(standings.iter().filter(is_batched).map(|standing| &*standing.backend));
+    if !batched.is_empty() {
+        lines.push(format!(
+            "Timed on batches, in SIMD: {}. `--timing single` has one evaluation in each call.",
+            batched.join(", ")
+        ));
+    }
+    lines.join("\n")
 }
 
 fn row(standing: &Standing) -> [String; 8] {

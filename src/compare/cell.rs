@@ -8,7 +8,7 @@ use super::CompareError;
 use crate::{
     inputs::InputKind,
     judge::{Blocks, Location, Verdict},
-    results::{CorrectnessRow, DigestRow, ExpressionRecord, Results, WidthRow},
+    results::{CorrectnessRow, DigestRow, ExpressionRecord, InputRow, Results, WidthRow},
 };
 
 /// An expression, a kind of inputs and a backend.
@@ -25,6 +25,13 @@ pub struct Pair {
     pub inputs: InputKind,
     /// The reference, and the other run.
     pub platforms: [String; 2],
+}
+
+impl Pair {
+    /// The expression, and the kind of inputs unless that is the usual one.
+    pub fn subject(&self) -> String {
+        self.inputs.qualify(&self.expression)
+    }
 }
 
 /// Bits that differ.
@@ -67,7 +74,7 @@ pub struct WidthShift {
 pub(super) struct Index<'a> {
     pub run: &'a Results,
     expressions: HashMap<&'a str, &'a ExpressionRecord>,
-    inputs: HashMap<(&'a str, InputKind), (&'a str, Blocks)>,
+    inputs: HashMap<(&'a str, InputKind), (&'a InputRow, Blocks)>,
     cells: HashMap<Key<'a>, (&'a DigestRow, &'a CorrectnessRow, Blocks)>,
     widths: HashMap<Key<'a>, &'a WidthRow>,
 }
@@ -77,9 +84,10 @@ impl<'a> Index<'a> {
         let damaged = |expression: &str| {
             CompareError::Damaged(run.name.clone(), format!("its rows on `{expression}` do not fit its manifest"))
         };
-        let samples = run.manifest.settings.samples;
-        let blocks =
-            |text: &str, count| text.parse().ok().filter(|blocks: &Blocks| count == samples && blocks.fits(count));
+        let sizes = [run.manifest.settings.samples, run.manifest.settings.hard_samples];
+        let blocks = |text: &str, count| {
+            text.parse().ok().filter(|blocks: &Blocks| sizes.contains(&count) && blocks.fits(count))
+        };
         let mut index = Self {
             run,
             expressions: run.manifest.expressions.iter().map(|record| (record.name.as_str(), record)).collect(),
@@ -89,9 +97,7 @@ impl<'a> Index<'a> {
         };
         for row in &run.inputs {
             let blocks = blocks(&row.blocks, row.samples).filter(|_| index.expressions.contains_key(&*row.expression));
-            index
-                .inputs
-                .insert((&row.expression, row.inputs), (&row.digest, blocks.ok_or_else(|| damaged(&row.expression))?));
+            index.inputs.insert((&row.expression, row.inputs), (row, blocks.ok_or_else(|| damaged(&row.expression))?));
         }
         // A run writes these two tables in step.
         for (row, counts) in run.digests.iter().zip(&run.correctness) {
@@ -138,17 +144,13 @@ pub(super) fn check_inputs(indices: &[Index]) -> Result<(), CompareError> {
         }
         for row in &ours.run.inputs {
             let key @ (name, _) = (row.expression.as_str(), row.inputs);
-            let ((our_total, our_blocks), Some((their_total, their_blocks))) =
-                (&ours.inputs[&key], theirs.inputs.get(&key))
-            else {
+            let ((_, our_blocks), Some((other, their_blocks))) = (&ours.inputs[&key], theirs.inputs.get(&key)) else {
                 continue;
             };
             if ours.expressions[name].definition != theirs.expressions[name].definition {
                 return refuse(format!("they define `{name}` differently, so its inputs differ"));
             }
-            if locate((our_options.samples, our_total, our_blocks), (their_options.samples, their_total, their_blocks))
-                .is_some()
-            {
+            if locate((row.samples, &row.digest, our_blocks), (other.samples, &other.digest, their_blocks)).is_some() {
                 return refuse(format!("the inputs of `{name}` differ, although the seed and the definition do not"));
             }
         }
@@ -189,7 +191,8 @@ impl Cell<'_> {
             Location::Among(samples) => (None, [samples.start, samples.end - 1]),
         };
         let commands = sample.map(|sample| {
-            [self, other].map(|cell| cell.run.manifest.replay(cell.record, &cell.digest.backend, sample))
+            [self, other]
+                .map(|cell| cell.run.manifest.replay(cell.record, cell.digest.inputs, &cell.digest.backend, sample))
         });
         Some(Difference { pair: self.pair(other), sample, among, commands })
     }

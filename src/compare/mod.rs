@@ -24,7 +24,7 @@ pub use self::{
 use crate::{
     expression::suggestion,
     judge::Blocks,
-    results::{DigestRow, Results, counted},
+    results::{Counts, DigestRow, Results, counted},
 };
 
 /// Why runs cannot be compared.
@@ -50,12 +50,12 @@ pub enum CompareError {
 pub enum Agreement {
     /// The others were held against it.
     Reference {
-        /// On how many expressions.
+        /// On how many expressions, each kind of inputs counting as one.
         expressions: usize,
     },
     /// It gave the reference's bits.
     Identical {
-        /// On how many expressions.
+        /// On how many expressions, each kind of inputs counting as one.
         expressions: usize,
     },
     /// It did not.
@@ -250,18 +250,22 @@ fn left_out(runs: &[Results], backends: &[BackendAgreement]) -> Vec<String> {
             let more = if alone.len() > 5 { format!(" and {} more", alone.len() - 5) } else { String::new() };
             notes.push(format!("Only {name} has {}{more}.", alone[..alone.len().min(5)].join(", ")));
         }
+        let kinds = |run: &Results| BTreeSet::from_iter(run.inputs.iter().map(|row| row.inputs));
+        for kind in BTreeSet::from_iter(runs.iter().flat_map(kinds)).difference(&kinds(run)) {
+            notes.push(format!("{name} has no {kind} inputs."));
+        }
         if samples < most {
             let shared = Blocks::shared_samples(samples, most);
             notes.push(format!(
                 "{name} has {samples} samples where another run has {most}: between them the first {shared} are compared, and widths are not."
             ));
         }
-        for standing in run.standings().iter().filter(|standing| standing.total.blank_expressions > 0) {
-            let blank = counted(standing.total.blank_expressions, "expression");
-            notes.push(format!(
-                "In {name}, {} has no result on {blank}: only its failures are compared.",
-                standing.backend
-            ));
+        for BackendAgreement { name: backend, .. } in backends {
+            let counts: Counts = run.correctness.iter().filter(|row| row.backend == *backend).collect();
+            if counts.blank_expressions > 0 {
+                let blank = counted(counts.blank_expressions, "expression");
+                notes.push(format!("In {name}, {backend} has no result on {blank}: only its failures are compared."));
+            }
         }
         if let Some(emulator) = manifest.platform.emulation.as_ref().filter(|_| !timings.is_empty()) {
             notes.push(format!("The timings of {name} are emulated ({emulator})."));

@@ -38,7 +38,7 @@ pub(super) fn differences(runs: &[Results], backends: &[&str]) -> Vec<SetupDiffe
             let value = |record: &BackendRecord| match (index, &record.flags) {
                 // The macro that picks a library's mode is the same everywhere, and would keep like backends apart.
                 (2, Some(flags)) => {
-                    Some(Vec::from_iter(flags.split(' ').filter(|flag| !flag.starts_with("-DIB_"))).join(" "))
+                    Some(Vec::from_iter(flags.split(' ').filter(|flag| !flag.contains("_ROUNDING="))).join(" "))
                 }
                 _ => [&record.version, &record.compiler, &record.flags][index].clone(),
             };

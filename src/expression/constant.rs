@@ -98,6 +98,14 @@ impl fmt::Display for Constant {
     }
 }
 
+/// The double nearest to a literal, with the sign of a zero kept; or the infinity that `inf` or `infinity` stands for.
+pub fn nearest_double(text: &str) -> Result<f64, NumberError> {
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let is_infinite = ["inf", "infinity"].iter().any(|name| name.eq_ignore_ascii_case(unsigned));
+    let size = if is_infinite { f64::INFINITY } else { Constant::parse(text)?.nearest() };
+    Ok(size.copysign(if text.starts_with('-') { -1.0 } else { 1.0 }))
+}
+
 fn natural(digits: &str, radix: u32) -> Result<BigInt, NumberError> {
     // `parse_bytes` alone would take signs and underscores too.
     let plain = digits.chars().all(|digit| digit.is_digit(radix));

@@ -14,11 +14,12 @@ mod spelling;
 use std::hash::Hasher;
 
 pub use condition::{Condition, Relation};
-pub use constant::{Constant, NumberError};
+pub use constant::{Constant, NumberError, nearest_double};
 pub use fpcore::{Form, parse, parse_forms};
 pub(crate) use operator::match_operator;
 pub use operator::{Operator, OperatorVisitor};
 pub use program::{Builder, Program, Step};
+pub(crate) use sexpr::{Fault, Locator};
 pub use sexpr::{MAX_NESTING, SyntaxError};
 pub use spelling::suggestion;
 
@@ -40,6 +41,13 @@ pub struct Expression {
 }
 
 impl Expression {
+    /// Whether it is one operator on inputs. The paper's `floudas` is not, as its group says.
+    pub fn is_one_operator(&self) -> bool {
+        matches!(self.group, Group::Arithmetic | Group::Transcendental)
+            && self.program.operators().count() == 1
+            && !self.program.is_constant()
+    }
+
     /// A hash of the formula and the precondition, the same on every platform and for every spelling.
     pub fn definition(&self) -> u64 {
         fingerprint(format!("{} {} {}", self.variables.len(), self.program, self.precondition).as_bytes())
@@ -91,8 +99,12 @@ impl Group {
     }
 }
 
+/// The built-in suite that is not the paper's.
+pub const OPERATORS_SUITE: &str = "operators";
+
 /// The built-in suites: name and FPCore text.
-pub const BUILT_IN_SUITES: [(&str, &str); 2] = [
+pub const BUILT_IN_SUITES: [(&str, &str); 3] = [
     ("basic", include_str!("../../expressions/basic.fpcore")),
     ("fpbench", include_str!("../../expressions/fpbench.fpcore")),
+    (OPERATORS_SUITE, include_str!("../../expressions/operators.fpcore")),
 ];

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Constant, Operator};
 
 /// One value of a [`Program`].
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Step<C = Constant> {
     /// The input with this index.
     Variable(usize),

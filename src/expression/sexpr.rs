@@ -18,10 +18,10 @@ pub struct SyntaxError {
 }
 
 /// A message with the byte offset that it is about.
-pub(super) struct Fault(pub usize, pub String);
+pub(crate) struct Fault(pub usize, pub String);
 
 /// Turns offsets into lines and columns, in one pass over the text if they come in order.
-pub(super) struct Locator<'a> {
+pub(crate) struct Locator<'a> {
     text: &'a str,
     /// The offset, line and column of the last fault.
     position: (usize, usize, usize),

@@ -17,6 +17,11 @@ pub struct Domain {
 }
 
 impl Domain {
+    /// All doubles, whatever the precondition says.
+    pub fn whole(expression: &Expression) -> Self {
+        Self { ranges: vec![Bounds::ENTIRE; expression.variables.len()], rest: Condition::ALWAYS }
+    }
+
     pub fn of(expression: &Expression) -> Self {
         let mut ranges = vec![Bounds::ENTIRE; expression.variables.len()];
         let rest = narrow(&mut ranges, &expression.precondition).unwrap_or(Condition::ALWAYS);

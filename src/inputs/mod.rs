@@ -2,22 +2,26 @@
 //!
 //! Samples come in chunks. Each chunk has a PCG stream for each variable, seeded from the seed, the formula's canonical
 //! form, the kind of inputs and the chunk's number, and takes the valid candidates of those streams in order. Validity
-//! is a fact about real numbers, so neither the platform nor the tier that establishes it has any influence.
+//! is a fact about real numbers, so neither the platform nor the tier that establishes it has any influence. A sample
+//! of intervals starts as such a point, which one more stream widens so that it is a corner.
 
+mod awkward;
 mod domain;
 mod draw;
 mod hard_cases;
+mod kind;
+mod samples;
+mod shape;
 
 use std::ops::AddAssign;
 
-use rand_pcg::{Pcg64Mcg, rand_core::SeedableRng};
 use serde::{Deserialize, Serialize};
 
-pub use self::hard_cases::hard_to_round;
-use self::{domain::Domain, draw::Distribution};
+use self::{awkward::Awkward, domain::Domain, draw::Distribution, shape::Shape};
+pub use self::{draw::Dice, hard_cases::hard_to_round, kind::InputKind, samples::Samples};
 use crate::{
     expression::{Expression, fingerprint},
-    numeric::{Bounds, BoundsColumn, Operand, TILE, Tile},
+    numeric::{Bounds, TILE, Tile},
     oracle::{Certainty, Disagreement, FastKernels, Invalid, Oracle, Screening},
 };
 
@@ -32,14 +36,6 @@ const TRIAL_SAMPLES: usize = 32;
 const TRIAL_CANDIDATES: u64 = 1 << 16;
 /// A candidate that defeats the exact tier takes about as long as this many others.
 const UNDECIDED_COST: u64 = 512;
-
-/// How inputs are chosen.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum InputKind {
-    /// Points drawn evenly from the ranges in :pre, as in the paper
-    Uniform,
-}
 
 /// Why samples cannot be had.
 #[derive(Debug, thiserror::Error)]
@@ -92,52 +88,14 @@ impl AddAssign for Effort {
     }
 }
 
-/// Consecutive samples, a column for each variable.
-#[derive(Clone, Debug, Default)]
-pub struct Samples {
-    /// The index of the first.
-    pub first: u64,
-    /// The inputs.
-    pub columns: Vec<Vec<f64>>,
-    /// Proven bounds on each one's real value.
-    pub brackets: BoundsColumn,
-}
-
-impl Samples {
-    /// How many there are.
-    pub fn rows(&self) -> usize {
-        self.brackets.lo.len()
-    }
-
-    /// The inputs of one.
-    pub fn point(&self, row: usize) -> Vec<f64> {
-        self.columns.iter().map(|column| column[row]).collect()
-    }
-
-    /// All inputs, as intervals.
-    pub fn operands(&self) -> Vec<Operand<'_>> {
-        Operand::points(&self.columns, 0..self.rows())
-    }
-
-    /// Appends some `lanes` of a tile, in rising order.
-    fn extend(&mut self, tiles: &[Tile], screening: &Screening, lanes: &[u8]) {
-        let targets = self.columns.iter_mut().chain([&mut self.brackets.lo, &mut self.brackets.hi]);
-        for (column, tile) in targets.zip(tiles.iter().chain(&screening.brackets)) {
-            if lanes.len() == TILE {
-                column.extend_from_slice(&tile.0);
-            } else {
-                column.extend(lanes.iter().map(|&lane| tile.0[usize::from(lane) % TILE]));
-            }
-        }
-    }
-}
-
 /// The source of one expression's samples.
 pub struct Sampler {
     key: u64,
     /// The variables without a finite range.
     unbounded: Vec<String>,
     distributions: Vec<Distribution>,
+    /// One for each variable; none if the samples are points.
+    shapes: Vec<Shape>,
     tiles: Vec<Tile>,
     /// The expression's oracle, which knows of the precondition only what the ranges leave open.
     pub oracle: Oracle,
@@ -151,13 +109,27 @@ impl Sampler {
         seed: u64,
         kernels: Option<FastKernels>,
     ) -> Result<Self, SampleError> {
-        let Domain { ranges, rest } = Domain::of(expression);
-        let is_barren = |range: &Bounds| range.is_empty() || range.lo > f64::MAX || range.hi < f64::MIN;
-        if let Some(variable) = ranges.iter().position(is_barren) {
+        let (program, is_hard) = (&expression.program, InputKind::HARD.contains(&kind));
+        let Domain { ranges, rest } =
+            if is_hard && expression.is_one_operator() { Domain::whole(expression) } else { Domain::of(expression) };
+        if let Some(variable) = ranges.iter().position(|range| !range.holds_a_real()) {
             return Err(SampleError::EmptyRange(expression.variables[variable].clone()));
         }
+        let oracle = Oracle::new(program, &rest, kind.overflow(), kernels);
+        let distribution = |&range| match kind {
+            InputKind::Uniform => Distribution::uniform(range),
+            InputKind::Bits => Distribution::bits(range),
+            InputKind::Edge => Distribution::Awkward(Awkward::edge(range, program)),
+            InputKind::Wide => Distribution::Awkward(Awkward::wide(range, program)),
+        };
+        let is_exact = expression.is_one_operator() && oracle.has_exact_ranges();
+        let shape = |&range| match kind {
+            InputKind::Wide => Some(Shape::Wide { range, ends: Awkward::wide(range, program), may_surround: is_exact }),
+            InputKind::Edge if is_exact => Some(Shape::Unbounded),
+            _ => None,
+        };
         Ok(Self {
-            key: fingerprint(format!("{seed} {kind:?} {}", expression.program).as_bytes()),
+            key: fingerprint(format!("{seed} {kind:?} {program}").as_bytes()),
             unbounded: expression
                 .variables
                 .iter()
@@ -166,8 +138,9 @@ impl Sampler {
                 .map(|(name, _)| name.clone())
                 .collect(),
             tiles: vec![Tile([0.0; TILE]); ranges.len()],
-            distributions: ranges.into_iter().map(Distribution::uniform).collect(),
-            oracle: Oracle::new(&expression.program, &rest, kernels),
+            distributions: ranges.iter().map(distribution).collect(),
+            shapes: ranges.iter().filter_map(shape).collect(),
+            oracle,
         })
     }
 
@@ -184,19 +157,14 @@ impl Sampler {
     }
 
     /// The inputs of the sample with this index.
-    pub fn point(&mut self, index: u64) -> Result<Vec<f64>, SampleError> {
+    pub fn inputs(&mut self, index: u64) -> Result<Vec<Bounds>, SampleError> {
         let (mut samples, row) = (Samples::default(), (index % CHUNK as u64) as usize);
-        self.fill(index / CHUNK as u64, row + 1, &mut samples).map(|_| samples.point(row))
+        self.fill(index / CHUNK as u64, row + 1, &mut samples).map(|_| samples.inputs(row))
     }
 
     fn draw(&mut self, chunk: u64, rows: usize, patience: u64, samples: &mut Samples) -> Result<Effort, SampleError> {
-        let stream = |variable: u64| fingerprint([self.key, chunk, variable].map(u64::to_le_bytes).as_flattened());
-        let mut generators: Vec<_> =
-            (0..self.tiles.len() as u64).map(|variable| Pcg64Mcg::seed_from_u64(stream(variable))).collect();
-        samples.first = chunk * CHUNK as u64;
-        samples.columns.resize(self.tiles.len(), Vec::new());
-        samples.columns.iter_mut().for_each(Vec::clear);
-        samples.brackets.resize(0);
+        let mut generators = Vec::from_iter((0..self.tiles.len()).map(|variable| self.stream(chunk, variable)));
+        samples.reset(chunk * CHUNK as u64, self.tiles.len());
 
         let (mut effort, mut undecided) = (Effort::default(), 0);
         while samples.rows() < rows {
@@ -238,7 +206,30 @@ impl Sampler {
                 });
             }
         }
+        if !self.shapes.is_empty() {
+            effort.exact_for_verdicts = self.widen(chunk, samples);
+        }
         Ok(effort)
+    }
+
+    fn stream(&self, chunk: u64, number: usize) -> Dice {
+        Dice::new(fingerprint([self.key, chunk, number as u64].map(u64::to_le_bytes).as_flattened()))
+    }
+
+    /// Turns points into intervals, and returns the trips to the exact tier that their brackets took.
+    fn widen(&mut self, chunk: u64, samples: &mut Samples) -> u64 {
+        let (mut dice, rows) = (self.stream(chunk, self.shapes.len()), samples.rows());
+        samples.uppers.clone_from(&samples.columns);
+        for row in 0..rows {
+            let side = dice.sign();
+            for ((shape, lower), upper) in self.shapes.iter().zip(&mut samples.columns).zip(&mut samples.uppers) {
+                Bounds { lo: lower[row], hi: upper[row] } = shape.widen(lower[row], side, &mut dice);
+            }
+        }
+        let mut brackets = std::mem::take(&mut samples.brackets);
+        let trips = self.oracle.bracket_boxes(&samples.operands(0..rows), &mut brackets);
+        (samples.brackets, samples.are_tightest) = (brackets, self.oracle.has_exact_ranges());
+        trips
     }
 
     /// Asks the exact tier about the candidates that the fast one left open, until `wanted` are valid. Returns how

@@ -39,8 +39,7 @@ impl<M: Mode> Interval<M> {
     /// The real numbers from `lo` to `hi`. Nothing if there are none, or a bound is NaN.
     #[inline]
     pub fn new(lo: f64, hi: f64) -> Option<Self> {
-        // `∞ - ∞` is NaN.
-        (hi - lo >= 0.0).then_some(Self::of(lo, hi))
+        Bounds { lo, hi }.holds_a_real().then_some(Self::of(lo, hi))
     }
 
     /// The lower bound; NaN for the empty set.

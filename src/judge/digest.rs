@@ -79,7 +79,7 @@ impl Digest {
     #[inline(always)]
     pub fn of_inputs(samples: &Samples) -> Self {
         let mut digest = Self::default();
-        for (variable, column) in (1..).zip(&samples.columns) {
+        for (variable, column) in (1..).zip(samples.columns.iter().chain(&samples.uppers)) {
             let salt = mix(variable) | 1;
             digest.merge(&Self::of(samples.first..samples.first + column.len() as u64, |rows, first| {
                 let hash = move |(row, &input)| mix((first + row as u64 + 1).wrapping_mul(salt) ^ canonical(input));

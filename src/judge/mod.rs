@@ -58,14 +58,14 @@ impl Judge {
         let mut trips = 0;
         for row in (0..samples.rows()).filter(|&row| doubtful[row]) {
             let results = || evaluations.iter().map(|evaluation| evaluation.bounds.get(row));
-            let (point, bracket) = (samples.point(row), samples.brackets.get(row));
+            let (inputs, bracket) = (samples.inputs(row), samples.brackets.get(row));
             // A miss needs the doubles next to the value, to tell by how much.
             let outcome =
-                oracle.refine(&point, |truth| results().all(|bounds| bounds.is_empty() || bounds.covers(truth.outer)));
+                oracle.refine(&inputs, |truth| results().all(|bounds| bounds.is_empty() || bounds.covers(truth.outer)));
             self.truths.resize(row, None);
             match outcome {
                 Ok(truth) if truth.lies_in(bracket) != Certainty::No => self.truths.push(Some(truth)),
-                _ => return Err(Disagreement::new(&point, Some(bracket), outcome)),
+                _ => return Err(Disagreement::new(&inputs, Some(bracket), outcome)),
             }
             trips += 1;
         }
@@ -100,12 +100,17 @@ impl Judge {
             let ulps_missed = (verdict == Verdict::Missed).then(|| ulps_missed(bounds, truth));
             match verdict {
                 Verdict::Enclosed => self.counter.add(bounds),
-                _ => {
-                    tally.record((verdict, failure), Witness { sample, point: samples.point(row), bounds, ulps_missed })
-                }
+                _ => tally
+                    .record((verdict, failure), Witness { sample, inputs: samples.inputs(row), bounds, ulps_missed }),
             }
         }
         tally.widths = self.counter.take();
+        if samples.are_tightest {
+            let enclosing =
+                evaluation.bounds.iter().zip(samples.brackets.iter()).filter(|(bounds, range)| bounds.covers(*range));
+            enclosing.for_each(|(bounds, range)| self.counter.add_ulps(bounds.ulps() - range.ulps()));
+            tally.excess = self.counter.take();
+        }
         tally
     }
 }

@@ -11,7 +11,7 @@ pub struct Witness {
     /// Its index.
     pub sample: u64,
     /// Its inputs.
-    pub point: Vec<f64>,
+    pub inputs: Vec<Bounds>,
     /// What the backend returned; NaN if it failed.
     pub bounds: Bounds,
     /// By how much it missed, if it did.
@@ -34,6 +34,8 @@ pub struct Finding {
 pub struct Tally {
     /// The widths of the results that enclosed the value.
     pub widths: Widths,
+    /// By how many ulps they were wider than the tightest, if that is known.
+    pub excess: Widths,
     /// The other samples that it was given, by verdict and cause of failure.
     pub findings: BTreeMap<(Verdict, Option<Failure>), Finding>,
     /// The samples that it was not given, having failed too often.
@@ -71,11 +73,11 @@ impl Tally {
     }
 
     /// Counts the failure of a sample that was tried alone.
-    pub fn fail(&mut self, sample: u64, point: Vec<f64>, failure: Failure) {
+    pub fn fail(&mut self, sample: u64, inputs: Vec<Bounds>, failure: Failure) {
         self.digest.merge(&Digest::of_absent(sample..sample + 1));
         self.record(
             (Verdict::Failed, Some(failure)),
-            Witness { sample, point, bounds: Bounds::NAN, ulps_missed: None },
+            Witness { sample, inputs, bounds: Bounds::NAN, ulps_missed: None },
         );
     }
 
@@ -96,6 +98,7 @@ impl Tally {
     /// Adds the record on `later` samples.
     pub fn merge(&mut self, later: Self) {
         self.widths.merge(&later.widths);
+        self.excess.merge(&later.excess);
         self.given_up += later.given_up;
         self.digest.merge(&later.digest);
         self.environment_changes += later.environment_changes;

@@ -38,6 +38,11 @@ impl Widths {
         self.counts.iter().map(|&(_, count)| count).sum()
     }
 
+    /// The number of results without any width.
+    pub fn zeros(&self) -> u64 {
+        self.counts.first().filter(|&&(bucket, _)| bucket == 0).map_or(0, |&(_, count)| count)
+    }
+
     /// The least width that at least `percent` of the results do not exceed, cut to its eleven leading bits.
     pub fn percentile(&self, percent: u64) -> u64 {
         let rank = (self.count() * percent).div_ceil(100);
@@ -116,17 +121,22 @@ impl WidthCounter {
     /// Counts a result that is not empty.
     #[inline(always)]
     pub fn add(&mut self, bounds: Bounds) {
-        let ulps = bounds.ulps();
-        let bucket = bucket(ulps);
-        self.counts[bucket] += 1;
-        self.occupied[bucket / 64] = true;
-        self.widths.max = self.widths.max.max(ulps);
+        self.add_ulps(bounds.ulps());
         // Ties are common, so they are settled without a branch. The error of a difference that overflows is NaN.
         let DoubleDouble { hi: Scalar(width), lo: Scalar(error) } =
             DoubleDouble::sum(Scalar(bounds.hi), Scalar(-bounds.lo));
         if !((width < self.record[0]) | ((width == self.record[0]) & (error <= self.record[1]))) {
             self.contend(bounds, [width, error]);
         }
+    }
+
+    /// Counts a width alone.
+    #[inline(always)]
+    pub fn add_ulps(&mut self, ulps: u64) {
+        let bucket = bucket(ulps);
+        self.counts[bucket] += 1;
+        self.occupied[bucket / 64] = true;
+        self.widths.max = self.widths.max.max(ulps);
     }
 
     #[cold]

@@ -1,6 +1,6 @@
 //! Pairs of doubles as data: what a backend returned, or what brackets a real value.
 
-use std::fmt;
+use std::{fmt, slice};
 
 use hexfloat2::HexFloat64;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -25,6 +25,21 @@ impl Bounds {
         Self { lo: x, hi: x }
     }
 
+    /// The doubles that `all` are, if each is a point.
+    pub fn points(all: &[Self]) -> Option<Vec<f64>> {
+        all.iter().map(|bounds| (bounds.lo == bounds.hi).then_some(bounds.lo)).collect()
+    }
+
+    /// As an input is written: a point as one number, and an interval without a space.
+    pub fn as_input(self) -> String {
+        if self.lo == self.hi { Hex(self.lo).to_string() } else { format!("[{},{}]", Hex(self.lo), Hex(self.hi)) }
+    }
+
+    /// Some inputs, with spaces between them.
+    pub fn join(inputs: &[Self]) -> String {
+        inputs.iter().map(|input| input.as_input()).collect::<Vec<_>>().join(" ")
+    }
+
     /// The lower of the lower bounds, and the higher of the upper. A NaN does not count.
     pub fn hull(self, other: Self) -> Self {
         Self { lo: self.lo.min(other.lo), hi: self.hi.max(other.hi) }
@@ -38,6 +53,13 @@ impl Bounds {
     /// Whether a bound is NaN or they are in the wrong order.
     pub fn is_empty(self) -> bool {
         self.lo.partial_cmp(&self.hi).is_none_or(|order| order.is_gt())
+    }
+
+    /// Whether some real number lies between the bounds.
+    #[inline]
+    pub fn holds_a_real(self) -> bool {
+        // `∞ - ∞` is NaN.
+        self.hi - self.lo >= 0.0
     }
 
     /// Whether both bounds are finite.
@@ -83,9 +105,14 @@ pub struct Operand<'a> {
 }
 
 impl<'a> Operand<'a> {
-    /// The `rows` of each of `columns`, as intervals with lower = upper.
-    pub fn points(columns: &'a [Vec<f64>], rows: std::ops::Range<usize>) -> Vec<Self> {
-        columns.iter().map(|column| &column[rows.clone()]).map(|points| Self { lo: points, hi: points }).collect()
+    /// One sample's `inputs`.
+    pub fn of_one(inputs: &'a [Bounds]) -> Vec<Self> {
+        inputs.iter().map(|Bounds { lo, hi }| Self { lo: slice::from_ref(lo), hi: slice::from_ref(hi) }).collect()
+    }
+
+    /// The bounds of one sample.
+    pub fn get(&self, row: usize) -> Bounds {
+        Bounds { lo: self.lo[row], hi: self.hi[row] }
     }
 }
 
@@ -136,13 +163,6 @@ impl BoundsColumn {
 /// A double that is written in hexadecimal, so that it reads back exactly.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hex(pub f64);
-
-impl Hex {
-    /// Some doubles, with spaces between them.
-    pub fn join(values: &[f64]) -> String {
-        values.iter().map(|&value| Self(value).to_string()).collect::<Vec<_>>().join(" ")
-    }
-}
 
 impl fmt::Display for Hex {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

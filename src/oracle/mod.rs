@@ -3,6 +3,7 @@
 //! The fast tier brackets whole tiles of samples. It can show that an interval holds the value, but never that it
 //! misses: whatever its bracket leaves open goes to the exact tier, which also audits it.
 
+mod boxes;
 mod exact;
 mod fast;
 mod precondition;
@@ -14,10 +15,10 @@ pub use fast::{Estimate, FastKernels};
 pub use range::Range;
 pub use truth::{Certainty, Truth};
 
-use self::{fast::FastTier, precondition::Precondition};
+use self::{boxes::Lone, fast::FastTier, precondition::Precondition};
 use crate::{
     expression::{Condition, Program},
-    numeric::{Bounds, Hex, TILE, Tile},
+    numeric::{Bounds, TILE, Tile},
 };
 
 /// The two tiers contradict each other, so one of them has a bug.
@@ -46,30 +47,38 @@ pub struct Oracle {
     precondition: Precondition,
     fast: Option<FastTier>,
     exact: ExactTier,
+    lone: Option<Lone>,
 }
 
 impl Oracle {
     /// Prepares `program`, for inputs that meet `condition`. Without `kernels` there is no fast tier.
-    pub fn new(program: &Program, condition: &Condition, kernels: Option<FastKernels>) -> Self {
+    pub fn new(program: &Program, condition: &Condition, overflow: Overflow, kernels: Option<FastKernels>) -> Self {
         Self {
             precondition: Precondition::new(condition, kernels),
-            fast: kernels.map(|kernels| FastTier::new(program, kernels)),
-            exact: ExactTier::new(program, Overflow::Refused),
+            fast: kernels.map(|kernels| FastTier::new(program, overflow, kernels)),
+            exact: ExactTier::new(program, overflow),
+            lone: Lone::of(program),
         }
     }
 
     /// Runs the fast tier on a tile of values of each variable.
     pub fn screen(&mut self, inputs: &[Tile]) -> Screening {
+        let mut screening = self.screen_values(inputs);
+        if self.fast.is_some() {
+            let allowed = self.precondition.screen(inputs);
+            screening.valid.iter_mut().zip(allowed).for_each(|(valid, allowed)| *valid = allowed.min(*valid));
+        }
+        screening
+    }
+
+    /// As [`Self::screen`], without the precondition.
+    fn screen_values(&mut self, inputs: &[Tile]) -> Screening {
         let Some(fast) = &mut self.fast else {
             return Screening { valid: [Certainty::Unknown; TILE], brackets: [Tile([f64::NAN; TILE]); 2] };
         };
-        let mut valid = self.precondition.screen(inputs);
         fast.evaluate(inputs);
-        for (lane, valid) in valid.iter_mut().enumerate() {
-            let defined = Certainty::from_proofs(!fast.bracket(lane).lo.is_nan(), fast.refuted.0[lane] != 0.0);
-            *valid = defined.min(*valid);
-        }
-        Screening { valid, brackets: fast.brackets }
+        let valid = |lane| Certainty::from_proofs(!fast.bracket(lane).lo.is_nan(), fast.refuted.0[lane] != 0.0);
+        Screening { valid: std::array::from_fn(valid), brackets: fast.brackets }
     }
 
     /// Decides with the exact tier whether a sample is valid, and brackets its value.
@@ -81,18 +90,13 @@ impl Oracle {
         }
     }
 
-    /// Finds with the exact tier the doubles next to the value, or as much as is `enough`.
-    pub fn refine(&mut self, inputs: &[f64], enough: impl Fn(Truth) -> bool) -> Result<Truth, Invalid> {
-        self.exact.evaluate(inputs, enough)
-    }
-
     /// Checks with the exact tier the `claim` that the last [`Self::screen`] made about `inputs`, its sample `lane`.
     pub fn audit(&mut self, inputs: &[f64], lane: usize, claim: Certainty) -> Result<(), Disagreement> {
         let Some(fast) = &self.fast else { return Ok(()) };
         let (bracket, estimate) = (fast.bracket(lane), fast.estimate(lane));
         let mut outcome = self.validate(inputs);
         if outcome.is_ok_and(|truth| !truth.is_settled() && !bracket.covers(truth.outer)) {
-            outcome = self.refine(inputs, |truth| bracket.covers(truth.outer));
+            outcome = self.exact.evaluate(inputs, |truth| bracket.covers(truth.outer));
         }
         let agreed = match (claim, outcome) {
             (Certainty::Yes, Ok(truth)) => truth.lies_in(bracket) != Certainty::No && self.exact.agrees_with(estimate),
@@ -102,15 +106,19 @@ impl Oracle {
         if agreed {
             return Ok(());
         }
-        Err(Disagreement::new(inputs, (claim == Certainty::Yes).then_some(bracket), outcome))
+        Err(Disagreement::new(
+            &Vec::from_iter(inputs.iter().copied().map(Bounds::point)),
+            (claim == Certainty::Yes).then_some(bracket),
+            outcome,
+        ))
     }
 }
 
 impl Disagreement {
     /// The fast tier gave `bracket`, or called the sample invalid, and the exact tier found `outcome`.
-    pub fn new(inputs: &[f64], bracket: Option<Bounds>, outcome: Result<Truth, Invalid>) -> Self {
+    pub fn new(inputs: &[Bounds], bracket: Option<Bounds>, outcome: Result<Truth, Invalid>) -> Self {
         Self {
-            inputs: Hex::join(inputs),
+            inputs: Bounds::join(inputs),
             fast: bracket.map_or("invalid".into(), |bracket| bracket.to_string()),
             exact: outcome.map_or_else(|invalid| invalid.to_string(), |truth| truth.outer.to_string()),
         }

@@ -24,7 +24,7 @@ impl Precondition {
         let each = |parts: &[Condition]| parts.iter().map(|part| Self::new(part, kernels)).collect();
         match condition {
             Condition::Compare(difference, relation) => Self::Compare(Box::new(Comparison {
-                fast: kernels.map(|kernels| FastTier::new(difference, kernels)),
+                fast: kernels.map(|kernels| FastTier::new(difference, Overflow::Allowed, kernels)),
                 exact: ExactTier::new(difference, Overflow::Allowed),
                 relation: *relation,
             })),

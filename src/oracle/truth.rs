@@ -2,12 +2,13 @@
 
 use crate::{expression::Relation, numeric::Bounds};
 
-/// Where a real value lies among the doubles.
+/// Where a real value, or each of several, lies among the doubles.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Truth {
     /// The value lies in here. Once settled, these are the doubles next to it.
     pub outer: Bounds,
-    /// The least and the greatest double that the value may equal; in the wrong order if it is none.
+    /// The least and the greatest double that the value may equal; in the wrong order if it is none. An
+    /// interval misses if it ends below `inner.lo` or starts above `inner.hi`.
     pub inner: Bounds,
 }
 
@@ -39,6 +40,17 @@ impl Truth {
     #[inline]
     pub fn within(bracket: Bounds) -> Self {
         Self { outer: bracket, inner: bracket }
+    }
+
+    /// Values around which `tightest` is the tightest interval.
+    pub fn settled(tightest: Bounds) -> Self {
+        Self { outer: tightest, inner: Bounds { lo: tightest.hi, hi: tightest.lo } }
+    }
+
+    /// These values and `other`, all of which a result must hold.
+    pub fn and(self, other: Self) -> Self {
+        let inner = Bounds { lo: self.inner.lo.max(other.inner.lo), hi: self.inner.hi.min(other.inner.hi) };
+        Self { outer: self.outer.hull(other.outer), inner }
     }
 
     /// Whether `outer` is the tightest interval of doubles around the value.

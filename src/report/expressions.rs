@@ -7,12 +7,14 @@ use serde::Serialize;
 use super::plots::{self, PlotError, Subject};
 use crate::{
     compare::{Comparison, backend_names, distinct},
+    inputs::InputKind,
     results::{CorrectnessRow, Results},
 };
 
 #[derive(Debug, Serialize)]
 pub struct Detail<'a> {
-    name: &'a str,
+    /// With the kind of inputs, unless that is `uniform`.
+    name: String,
     formula: Option<&'a str>,
     /// The backends that are not correct on it somewhere.
     wrong: Vec<&'a str>,
@@ -30,6 +32,7 @@ struct Figures {
     faults: String,
     is_wrong: bool,
     ulps: Option<u64>,
+    excess: Option<u64>,
     ns: Option<f64>,
     #[serde(skip)]
     bins: Vec<(u64, u64)>,
@@ -42,18 +45,19 @@ impl Figures {
     }
 }
 
-/// A run's figures by expression and backend.
-fn figures(run: &Results) -> HashMap<(&str, &str), Figures> {
+/// A run's figures by expression, kind of inputs and backend.
+fn figures(run: &Results) -> HashMap<(&str, InputKind, &str), Figures> {
     let mut figures: HashMap<_, _> =
-        run.correctness.iter().map(|row| ((&*row.expression, &*row.backend), Figures::new(row))).collect();
+        run.correctness.iter().map(|row| ((&*row.expression, row.inputs, &*row.backend), Figures::new(row))).collect();
     for row in &run.widths {
-        figures.entry((&row.expression, &row.backend)).or_default().ulps = Some(row.ulps_median);
+        let figures = figures.entry((&row.expression, row.inputs, &row.backend)).or_default();
+        (figures.ulps, figures.excess) = (Some(row.ulps_median), row.excess_median);
     }
     for row in &run.histograms {
-        figures.entry((&row.expression, &row.backend)).or_default().bins.push((row.ulps_from, row.count));
+        figures.entry((&row.expression, row.inputs, &row.backend)).or_default().bins.push((row.ulps_from, row.count));
     }
-    for row in &run.timings {
-        figures.entry((&row.expression, &row.backend)).or_default().ns = Some(row.ns_median);
+    for (row, &timed) in run.timings.iter().zip(run.manifest.settings.inputs.iter().take(1).cycle()) {
+        figures.entry((&row.expression, timed, &row.backend)).or_default().ns = Some(row.ns_median);
     }
     figures
 }
@@ -61,14 +65,14 @@ fn figures(run: &Results) -> HashMap<(&str, &str), Figures> {
 pub fn details<'a>(runs: &'a [Results], comparison: Option<&Comparison>) -> Result<Vec<Detail<'a>>, PlotError> {
     let (figures, backends) = (Vec::from_iter(runs.iter().map(figures)), backend_names(runs));
     let pairs = comparison.iter().flat_map(|comparison| &comparison.differences).map(|difference| &difference.pair);
-    let different: HashSet<(&str, &str)> = pairs.map(|pair| (&*pair.expression, &*pair.backend)).collect();
+    let different: HashSet<_> = pairs.map(|pair| (&*pair.expression, pair.inputs, &*pair.backend)).collect();
     let records = || runs.iter().flat_map(|run| &run.manifest.expressions);
     let formulas: HashMap<&str, Option<&str>> =
         records().rev().map(|record| (&*record.name, record.formula.as_deref())).collect();
 
-    let detail = |name: &'a str| {
+    let detail = |(name, inputs): (&'a str, InputKind)| {
         let row = |&backend: &&'a str| {
-            (backend, Vec::from_iter(figures.iter().map(|figures| figures.get(&(name, backend)).cloned())))
+            (backend, Vec::from_iter(figures.iter().map(|figures| figures.get(&(name, inputs, backend)).cloned())))
         };
         let rows: Vec<_> = backends.iter().map(row).filter(|(_, cells)| cells.iter().any(Option::is_some)).collect();
         let mut histograms = Vec::new();
@@ -76,7 +80,7 @@ pub fn details<'a>(runs: &'a [Results], comparison: Option<&Comparison>) -> Resu
             let mut cells: Vec<(&Results, &Figures)> =
                 runs.iter().zip(cells).filter_map(|(run, cell)| Some((run, cell.as_ref()?))).collect();
             // With the same bits everywhere, the longest run speaks for all.
-            let is_uniform = cells.len() == 1 || comparison.is_some() && !different.contains(&(name, backend));
+            let is_uniform = cells.len() == 1 || comparison.is_some() && !different.contains(&(name, inputs, backend));
             if is_uniform {
                 cells = Vec::from_iter(cells.into_iter().max_by_key(|(run, _)| run.manifest.settings.samples));
             }
@@ -86,17 +90,24 @@ pub fn details<'a>(runs: &'a [Results], comparison: Option<&Comparison>) -> Resu
             }));
         }
         Ok(Detail {
-            name,
+            name: inputs.qualify(name),
             formula: formulas[name],
             wrong: rows
                 .iter()
                 .filter(|(_, cells)| cells.iter().flatten().any(|cell| cell.is_wrong))
                 .map(|(backend, _)| *backend)
                 .collect(),
-            different: backends.iter().copied().filter(|backend| different.contains(&(name, backend))).collect(),
+            different: backends
+                .iter()
+                .copied()
+                .filter(|backend| different.contains(&(name, inputs, *backend)))
+                .collect(),
             plot: (!histograms.is_empty()).then(|| plots::distributions(&histograms)).transpose()?,
             rows,
         })
     };
-    distinct(records().map(|record| record.name.as_str())).into_iter().map(detail).collect()
+    distinct(runs.iter().flat_map(|run| &run.inputs).map(|row| (&*row.expression, row.inputs)))
+        .into_iter()
+        .map(detail)
+        .collect()
 }

@@ -16,7 +16,7 @@ use self::{
     plots::{PlotError, Subject},
 };
 use crate::{
-    compare::Comparison,
+    compare::{Comparison, distinct},
     expression::Group,
     results::{Results, ViolationRow},
 };
@@ -39,7 +39,8 @@ pub enum ReportError {
 pub fn render(runs: &[Results]) -> Result<String, ReportError> {
     let compared = (runs.len() > 1).then(|| Comparison::of(runs, &[])).transpose();
     let comparison = compared.as_ref().ok().and_then(Option::as_ref);
-    let platforms: Vec<Platform> = runs.iter().map(|run| Platform { run, standings: run.standings() }).collect();
+    let platforms: Vec<Platform> =
+        runs.iter().map(|run| Platform { run, standings: run.standings(), sections: run.sections() }).collect();
     let mut differences: BTreeMap<&str, Vec<_>> = BTreeMap::new();
     for difference in comparison.iter().flat_map(|comparison| &comparison.differences) {
         differences.entry(&difference.pair.backend).or_default().push(difference);
@@ -57,6 +58,7 @@ pub fn render(runs: &[Results]) -> Result<String, ReportError> {
     Ok(environment.get_template("page.html")?.render(context! {
         overview => Overview::new(runs, &platforms, comparison),
         platforms => platforms.iter().map(platform).collect::<Result<Vec<_>, _>>()?,
+        count => distinct(runs.iter().flat_map(|run| &run.manifest.expressions).map(|record| &record.name)).len(),
         expressions => expressions::details(runs, comparison)?,
         incomparable => compared.as_ref().err().map(ToString::to_string),
         left_out => comparison.map_or(&[][..], |comparison| &comparison.left_out),
@@ -67,7 +69,7 @@ pub fn render(runs: &[Results]) -> Result<String, ReportError> {
 
 /// All that the page says about one run alone.
 fn platform(platform: &Platform) -> Result<Value, PlotError> {
-    let Platform { run, standings } = platform;
+    let Platform { run, standings, sections } = platform;
     let subject = |backend: &str| Subject { name: backend.into(), is_wrong: platform.is_wrong(backend) };
     let points = standings
         .iter()
@@ -102,6 +104,7 @@ fn platform(platform: &Platform) -> Result<Value, PlotError> {
         facts => run.manifest.machine_facts(),
         backends => run.manifest.backends,
         standings,
+        sections,
         remarks => Vec::from_iter(standings.iter().map(|standing| (&standing.backend, run.remarks(standing)))),
         scatter => (!points.is_empty()).then(|| plots::speed_against_width(&points)).transpose()?,
         timing_plots,

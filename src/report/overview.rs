@@ -1,31 +1,44 @@
 //! The answer, and the paper's Figure 1 over all platforms.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use crate::{
-    compare::{Agreement, Comparison, backend_names},
-    results::{Ranked, Results, Standing},
+    compare::{Agreement, Comparison, backend_names, distinct},
+    inputs::InputKind,
+    results::{Ranked, Results, Section, Standing},
 };
 
 /// A run with its summary.
 pub struct Platform<'a> {
     pub run: &'a Results,
+    /// Over the whole run.
     pub standings: Vec<Standing>,
+    pub sections: Vec<Section>,
 }
 
 impl Platform<'_> {
-    pub fn standing(&self, backend: &str) -> Option<&Standing> {
-        self.standings.iter().find(|standing| standing.backend == backend)
+    /// That of `backend` in the section with this title, or over all inputs.
+    fn standing(&self, backend: &str, section: Option<&str>) -> Option<&Standing> {
+        let standings = match section {
+            Some(title) => &self.sections.iter().find(|section| section.title == title)?.standings,
+            None => &self.standings,
+        };
+        standings.iter().find(|standing| standing.backend == backend)
     }
 
     pub fn is_wrong(&self, backend: &str) -> bool {
-        self.standing(backend).is_some_and(|standing| standing.total.wrong > 0)
+        self.standing(backend, None).is_some_and(|standing| standing.total.wrong > 0)
     }
 }
 
 #[derive(Debug, Serialize)]
 pub struct Overview<'a> {
+    /// Over all inputs.
     rows: Vec<Row<'a>>,
+    /// The title and the rows of each section that some run has.
+    sections: Vec<(&'a str, Vec<Row<'a>>)>,
     /// The platforms that the ranks of width and of speed come from.
     widths_from: &'a str,
     speed_from: Option<&'a str>,
@@ -41,6 +54,8 @@ struct Row<'a> {
     backend: &'a str,
     /// The platforms on which it is not correct.
     wrong_on: Vec<&'a str>,
+    /// The kinds of inputs on which it is not.
+    wrong_with: BTreeSet<InputKind>,
     /// The platforms on which it ran.
     runs: usize,
     /// Whether it passes wherever it ran.
@@ -59,53 +74,67 @@ struct Row<'a> {
     agreements: Vec<String>,
 }
 
-impl<'a> Overview<'a> {
-    pub fn new(runs: &'a [Results], platforms: &'a [Platform], comparison: Option<&Comparison>) -> Self {
-        let fullest = |candidates: Vec<&'a Platform>| {
-            candidates.into_iter().rev().max_by_key(|platform| platform.run.correctness.len())
-        };
-        let for_widths = fullest(platforms.iter().collect()).expect("there is a run");
-        let for_speed = fullest(
-            platforms
+/// What rows are made from.
+struct Sources<'a, 'c> {
+    platforms: &'a [Platform<'a>],
+    comparison: Option<&'c Comparison>,
+    for_widths: &'a Platform<'a>,
+    for_speed: Option<&'a Platform<'a>>,
+}
+
+impl<'a> Sources<'a, '_> {
+    /// The row of `backend` in the section with this title, or over all inputs.
+    fn row(&self, backend: &'a str, section: Option<&str>) -> Row<'a> {
+        let standing = |platform: &'a Platform| platform.standing(backend, section);
+        let standings: Vec<&Standing> = self.platforms.iter().filter_map(standing).collect();
+        let compared =
+            self.comparison.and_then(|comparison| comparison.backends.iter().find(|row| row.name == backend));
+        let is_wrong = |standing: &Standing| standing.backend == backend && standing.total.wrong > 0;
+        let sections = self.platforms.iter().flat_map(|platform| &platform.sections);
+        let is_available =
+            |platform: &&Platform| platform.run.manifest.backend(backend).is_some_and(|record| record.available);
+        Row {
+            backend,
+            wrong_on: self
+                .platforms
                 .iter()
-                .filter(|platform| platform.standings.iter().any(|standing| standing.speed.is_some()))
+                .filter(|platform| standing(platform).is_some_and(is_wrong))
+                .map(|platform| &*platform.run.name)
                 .collect(),
-        );
-        let row = |backend: &'a str| {
-            let standings: Vec<&Standing> =
-                platforms.iter().filter_map(|platform| platform.standing(backend)).collect();
-            let compared = comparison.and_then(|comparison| comparison.backends.iter().find(|row| row.name == backend));
-            Row {
-                backend,
-                wrong_on: platforms
-                    .iter()
-                    .filter(|platform| platform.is_wrong(backend))
-                    .map(|platform| &*platform.run.name)
-                    .collect(),
-                runs: standings.len(),
-                passes: standings.iter().all(|standing| standing.passes()),
-                classes: std::array::from_fn(|class| {
-                    let answered = standings
-                        .iter()
-                        .map(|standing| standing.classes[class])
-                        .filter(|counts| counts.enclosed + counts.wrong > 0);
-                    answered
-                        .map(|counts| [counts.wrong_expressions, counts.expressions - counts.blank_expressions])
-                        .max()
-                }),
-                failed: standings.iter().map(|standing| standing.total.failed).max().unwrap_or(0),
-                undecided: standings.iter().map(|standing| standing.total.undecided).max().unwrap_or(0),
-                widths: for_widths.standing(backend).map_or([None; 2], |standing| standing.widths),
-                speed: for_speed.and_then(|platform| platform.standing(backend)?.speed),
-                identical: compared.and_then(|row| row.identical),
-                available: runs
-                    .iter()
-                    .filter(|run| run.manifest.backend(backend).is_some_and(|record| record.available))
-                    .count(),
-                agreements: compared.iter().flat_map(|row| &row.platforms).map(Agreement::to_string).collect(),
-            }
-        };
-        let rows: Vec<Row> = backend_names(runs).into_iter().map(row).collect();
+            wrong_with: sections
+                .filter(|section| section.standings.iter().any(is_wrong))
+                .map(|section| section.inputs)
+                .collect(),
+            runs: standings.len(),
+            passes: standings.iter().all(|standing| standing.passes()),
+            classes: std::array::from_fn(|class| {
+                let counts = standings.iter().map(|standing| standing.classes[class]);
+                let answered = counts.filter(|counts| counts.enclosed + counts.wrong > 0);
+                answered.map(|counts| [counts.wrong_expressions, counts.expressions - counts.blank_expressions]).max()
+            }),
+            failed: standings.iter().map(|standing| standing.total.failed).max().unwrap_or(0),
+            undecided: standings.iter().map(|standing| standing.total.undecided).max().unwrap_or(0),
+            widths: standing(self.for_widths).map_or([None; 2], |standing| standing.widths),
+            speed: self.for_speed.and_then(|platform| standing(platform)?.speed),
+            identical: compared.and_then(|row| row.identical),
+            available: self.platforms.iter().filter(is_available).count(),
+            agreements: compared.iter().flat_map(|row| &row.platforms).map(Agreement::to_string).collect(),
+        }
+    }
+}
+
+impl<'a> Overview<'a> {
+    pub fn new(runs: &'a [Results], platforms: &'a [Platform<'a>], comparison: Option<&Comparison>) -> Self {
+        let size = |platform: &&Platform| platform.run.correctness.len();
+        let is_timed = |platform: &&Platform| platform.standings.iter().any(|standing| standing.speed.is_some());
+        let for_widths = platforms.iter().rev().max_by_key(size).expect("there is a run");
+        let for_speed = platforms.iter().rev().filter(is_timed).max_by_key(size);
+        let sources = Sources { platforms, comparison, for_widths, for_speed };
+        let rows_of =
+            |section| Vec::from_iter(backend_names(runs).into_iter().map(|backend| sources.row(backend, section)));
+        let titles = distinct(platforms.iter().flat_map(|platform| &platform.sections).map(|section| &*section.title));
+
+        let rows = rows_of(None);
         let best = |rank: &dyn Fn(&Row) -> Option<usize>| {
             let least = rows.iter().filter(|row| row.passes).filter_map(rank).min();
             rows.iter()
@@ -113,17 +142,14 @@ impl<'a> Overview<'a> {
                 .map(|row| row.backend)
                 .collect()
         };
+        let timed = for_speed.iter().flat_map(|platform| &platform.run.manifest.backends);
         Self {
+            sections: titles.into_iter().map(|title| (title, rows_of(Some(title)))).collect(),
             widths_from: &for_widths.run.name,
             speed_from: for_speed.map(|platform| &*platform.run.name),
             narrowest: [0, 1].map(|kind| best(&|row| Some(row.widths[kind]?.rank))),
             fastest: best(&|row| Some(row.speed?.rank)),
-            batched: for_speed
-                .iter()
-                .flat_map(|platform| &platform.run.manifest.backends)
-                .filter(|record| record.selected && record.batched)
-                .map(|record| &*record.name)
-                .collect(),
+            batched: timed.filter(|record| record.selected && record.batched).map(|record| &*record.name).collect(),
             rows,
         }
     }

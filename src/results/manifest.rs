@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Platform;
 use crate::{
     backends::Backend,
-    expression::Operator,
+    expression::{Expression, Operator},
     inputs::{DEFAULT_SEED, Effort, InputKind},
 };
 
@@ -52,8 +52,10 @@ pub struct Settings {
     pub seed: u64,
     /// `--samples`
     pub samples: u64,
-    /// `--inputs`
-    pub inputs: InputKind,
+    /// `--inputs`: the kinds that every expression gets.
+    pub inputs: Vec<InputKind>,
+    /// The `edge` samples, and the `wide` ones, that each expression of one operator gets besides.
+    pub hard_samples: u64,
     /// `--timing`
     pub timing: TimingMode,
     /// The samples of each expression that get queries.
@@ -64,6 +66,18 @@ pub struct Settings {
     pub simd: String,
     /// `--label`
     pub label: Option<String>,
+}
+
+impl Settings {
+    /// The kinds of inputs that `expression` gets, each with its number of samples. The first is timed.
+    pub fn trials(&self, expression: &Expression) -> Vec<(InputKind, u64)> {
+        let besides = InputKind::HARD.into_iter().filter(|_| self.hard_samples > 0 && expression.is_one_operator());
+        self.inputs
+            .iter()
+            .map(|&kind| (kind, self.samples))
+            .chain(besides.map(|kind| (kind, self.hard_samples)))
+            .collect()
+    }
 }
 
 /// How backends are timed.
@@ -248,8 +262,9 @@ impl Manifest {
     }
 
     /// The `explain` command for one of this run's samples, quoted for a POSIX shell.
-    pub fn replay(&self, expression: &ExpressionRecord, backend: &str, sample: u64) -> String {
+    pub fn replay(&self, expression: &ExpressionRecord, inputs: InputKind, backend: &str, sample: u64) -> String {
         let mut options = vec![("--sample", sample.to_string())];
+        options.extend((inputs != InputKind::Uniform).then(|| ("--inputs", inputs.to_string())));
         options.extend((self.settings.seed != DEFAULT_SEED).then(|| ("--seed", self.settings.seed.to_string())));
         options.extend(expression.found_with.iter().map(|suite| ("--suite", suite.clone())));
         options.extend(self.backend(backend).and_then(|backend| Some(("--plugin", backend.plugin.clone()?))));
@@ -277,8 +292,11 @@ impl Manifest {
 
     fn plan(&self) -> BTreeMap<(usize, String), String> {
         let fields = |value: serde_json::Value| value.as_object().cloned().unwrap_or_default().into_iter();
-        let options = fields(serde_json::json!(self.settings))
-            .map(|(key, value)| ((usize::from(key == "queries"), format!("--{key}")), value.to_string()));
+        let options = fields(serde_json::json!(self.settings)).map(|(key, value)| match key.as_str() {
+            // These two follow from other options, which are the ones to name.
+            "hard_samples" => ((1, "the number of edge and wide samples".into()), value.to_string()),
+            _ => ((usize::from(key == "queries"), format!("--{key}")), value.to_string()),
+        });
         let machine =
             fields(serde_json::json!(self.platform)).map(|(key, value)| ((2, format!("the {key}")), value.to_string()));
         let backends = self.backends.iter().filter(|backend| backend.selected).map(|backend| {

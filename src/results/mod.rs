@@ -28,7 +28,7 @@ pub use self::{
     platform::Platform,
     remarks::{Remark, counted, figure},
     rows::{CorrectnessRow, DigestRow, HistogramRow, InputRow, Row, TimingRow, ViolationRow, WidthRow},
-    summary::{Class, Counts, Ranked, Standing},
+    summary::{Class, Counts, Ranked, Section, Standing},
 };
 
 const MANIFEST: &str = "manifest.json";

@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::BTreeSet};
 
 use serde::Serialize;
 
-use super::{Results, Standing, ViolationRow};
+use super::{Counts, Results, Standing, ViolationRow};
 use crate::judge::Verdict;
 
 /// A sentence about a backend.
@@ -43,10 +43,12 @@ impl Results {
             remarks.push(Remark { text, replay: example.map(|row| row.replay.clone()) })
         };
         // The expression with the fewest inputs makes the plainest example.
-        if let example @ Some(_) =
-            witnesses(&[Verdict::Missed, Verdict::Empty]).min_by_key(|row| row.point.split(' ').count())
-        {
-            add(format!("{} missed or empty", counted(total.wrong, "sample")), example);
+        let wrong = || witnesses(&[Verdict::Missed, Verdict::Empty]);
+        for kind in BTreeSet::from_iter(wrong().map(|row| row.inputs)) {
+            let rows = self.correctness.iter().filter(|row| row.backend == *name && row.inputs == kind);
+            let samples = counted(rows.collect::<Counts>().wrong, &format!("{kind} sample"));
+            let example = wrong().filter(|row| row.inputs == kind).min_by_key(|row| row.point.split(' ').count());
+            add(format!("{samples} missed or empty"), example);
         }
         if let example @ Some(_) = witnesses(&[Verdict::Failed]).min_by_key(|row| Reverse(row.count)) {
             let causes: BTreeSet<&str> = witnesses(&[Verdict::Failed]).filter_map(|row| row.cause.as_deref()).collect();
@@ -70,9 +72,6 @@ impl Results {
         let unsupported = (manifest.expressions.len() as u64).saturating_sub(total.expressions);
         if unsupported > 0 {
             add(format!("{} unsupported, for lack of an operator", counted(unsupported, "expression")), None);
-        }
-        if standing.speed.is_some() && manifest.backend(name).is_some_and(|record| record.batched) {
-            add("timed on batches, in SIMD; `--timing single` times one evaluation in each call".into(), None);
         }
         manifest
             .backend(name)

@@ -84,6 +84,12 @@ tables! {
         unbounded: u64,
         /// The greatest `hi - lo` of the others, as an exact fraction.
         widest: Option<String>,
+        /// The results that are the tightest around the exact range, where that is known.
+        tightest: Option<u64>,
+        /// The median of the ulps by which results are wider than that.
+        excess_median: Option<u64>,
+        /// Their maximum.
+        excess_max: Option<u64>,
     }
 
     /// A bin of widths that is not empty.

@@ -1,11 +1,14 @@
 //! The paper's Figure 1, computed from a saved run.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::{CorrectnessRow, Results};
-use crate::expression::Group;
+use super::{CorrectnessRow, Manifest, Results, TimingRow, WidthRow};
+use crate::{
+    expression::{Group, OPERATORS_SUITE},
+    inputs::InputKind,
+};
 
 /// The paper's three rows of correctness.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,14 +55,21 @@ pub struct Counts {
 
 impl<'a> FromIterator<&'a CorrectnessRow> for Counts {
     fn from_iter<I: IntoIterator<Item = &'a CorrectnessRow>>(rows: I) -> Self {
-        rows.into_iter().fold(Self::default(), |sum, row| Self {
+        let mut sum = Self::default();
+        // For each expression, its enclosed and its wrong samples over all kinds of inputs.
+        let mut judged: HashMap<&str, (u64, u64)> = HashMap::new();
+        for row in rows {
+            let (enclosed, wrong) = judged.entry(&row.expression).or_default();
+            (*enclosed, *wrong) = (*enclosed + row.enclosed, *wrong + row.missed + row.empty);
+            (sum.failed, sum.undecided) = (sum.failed + row.failed, sum.undecided + row.undecided);
+        }
+        judged.into_values().fold(sum, |sum, (enclosed, wrong)| Self {
             expressions: sum.expressions + 1,
-            wrong_expressions: sum.wrong_expressions + u64::from(row.missed + row.empty > 0),
-            blank_expressions: sum.blank_expressions + u64::from(row.enclosed + row.missed + row.empty == 0),
-            enclosed: sum.enclosed + row.enclosed,
-            wrong: sum.wrong + row.missed + row.empty,
-            failed: sum.failed + row.failed,
-            undecided: sum.undecided + row.undecided,
+            wrong_expressions: sum.wrong_expressions + u64::from(wrong > 0),
+            blank_expressions: sum.blank_expressions + u64::from(enclosed + wrong == 0),
+            enclosed: sum.enclosed + enclosed,
+            wrong: sum.wrong + wrong,
+            ..sum
         })
     }
 }
@@ -101,53 +111,100 @@ impl Standing {
     }
 }
 
-impl Results {
+/// Some expressions with one kind of inputs, which the summary shows apart from the rest.
+#[derive(Clone, Debug, Serialize)]
+pub struct Section {
+    /// What tells it from the others.
+    pub title: String,
+    /// The kind of inputs.
+    pub inputs: InputKind,
+    /// How many expressions it has.
+    pub expressions: usize,
+    /// The most samples of one.
+    pub samples: u64,
     /// The standing of each backend of the run.
+    pub standings: Vec<Standing>,
+}
+
+impl Results {
+    /// The standing of each backend over the whole run. Its ranks are those of the first section.
     pub fn standings(&self) -> Vec<Standing> {
+        let first = self.sections().into_iter().next().map(|section| section.standings).unwrap_or_default();
+        let overall = |Standing { backend, widths, width, speed, .. }| Standing {
+            widths,
+            width,
+            speed,
+            ..self.verdicts(&backend, |_, _| true)
+        };
+        first.into_iter().map(overall).collect()
+    }
+
+    /// A section for each kind of inputs. The `uniform` inputs of the `operators` suite have one of their own, so that
+    /// the first can be the paper's table.
+    pub fn sections(&self) -> Vec<Section> {
+        let records = &self.manifest.expressions;
+        let operators: HashSet<&str> =
+            records.iter().filter(|record| record.suite == OPERATORS_SUITE).map(|record| &*record.name).collect();
+        let key = |expression: &str, inputs| (inputs, inputs == InputKind::Uniform && operators.contains(expression));
+        let mut sizes: BTreeMap<_, (usize, u64)> = BTreeMap::new();
+        for row in &self.inputs {
+            let (expressions, samples) = sizes.entry(key(&row.expression, row.inputs)).or_default();
+            (*expressions, *samples) = (*expressions + 1, row.samples.max(*samples));
+        }
+        let section = |(ours @ (inputs, is_operators), (expressions, samples))| Section {
+            title: format!("{inputs} inputs{}", if is_operators { ", operators suite" } else { "" }),
+            inputs,
+            expressions,
+            samples,
+            standings: self.standings_on(samples, |expression, inputs| key(expression, inputs) == ours),
+        };
+        sizes.into_iter().map(section).collect()
+    }
+
+    /// The verdicts of `backend` on the trials that `counts` picks, without ranks.
+    fn verdicts(&self, backend: &str, counts: impl Fn(&str, InputKind) -> bool) -> Standing {
+        let rows =
+            || self.correctness.iter().filter(|row| row.backend == backend && counts(&row.expression, row.inputs));
+        Standing {
+            backend: backend.into(),
+            classes: Class::ALL.map(|class| rows().filter(|row| Class::of(row) == class).collect()),
+            total: rows().collect(),
+            given_up: self.manifest.expressions.iter().filter(|record| record.given_up.contains_key(backend)).count(),
+            widths: [None; 2],
+            width: None,
+            speed: None,
+        }
+    }
+
+    fn standings_on(&self, samples: u64, counts: impl Fn(&str, InputKind) -> bool + Copy) -> Vec<Standing> {
         let is_rational: HashMap<&str, bool> = self
             .correctness
             .iter()
             .map(|row| (row.expression.as_str(), row.group.ends_with(Group::Arithmetic.name())))
             .collect();
+        // The few results that a wrong backend gets right by luck say nothing about its width.
+        let widths = self.widths.iter().filter(|row| counts(&row.expression, row.inputs) && 2 * row.enclosed > samples);
         let [rational, other, all] = [Some(true), Some(false), None].map(|rational| {
-            let rows = self
-                .widths
-                .iter()
+            let rows = widths
+                .clone()
                 .filter(|row| rational.is_none() || is_rational.get(&*row.expression).copied() == rational);
-            // The few results that a wrong backend gets right by luck say nothing about its width.
-            let rows = rows.filter(|row| 2 * row.enclosed > self.manifest.settings.samples);
-            rank(rows.map(|row| (&*row.backend, &*row.expression, (row.ulps_median.max(1) as f64).ln())), f64::exp)
+            // Where the exact range is known, its own width is left out but for one ulp.
+            let ulps = |row: &WidthRow| row.excess_median.map_or(row.ulps_median.max(1), |excess| excess + 1);
+            rank(rows.map(|row| (&*row.backend, &*row.expression, (ulps(row) as f64).ln())), f64::exp)
         });
-        let speeds = rank(
-            self.timings
-                .iter()
-                .filter(|_| self.manifest.platform.emulation.is_none())
-                .map(|row| (&*row.backend, &*row.expression, row.ns_median)),
-            |mean| mean,
-        );
-        let standing = |backend: &str| {
-            let rows = || self.correctness.iter().filter(|row| row.backend == backend);
-            Standing {
-                backend: backend.into(),
-                classes: Class::ALL.map(|class| rows().filter(|row| Class::of(row) == class).collect()),
-                total: rows().collect(),
-                given_up: self
-                    .manifest
-                    .expressions
-                    .iter()
-                    .filter(|expression| expression.given_up.contains_key(backend))
-                    .count(),
-                widths: [&rational, &other].map(|ranks| ranks.get(backend).copied()),
-                width: all.get(backend).copied(),
-                speed: speeds.get(backend).copied(),
-            }
+        let Manifest { settings, platform, backends, .. } = &self.manifest;
+        let is_ranked = |row: &&TimingRow| {
+            platform.emulation.is_none() && settings.inputs.first().is_some_and(|&timed| counts(&row.expression, timed))
         };
-        self.manifest
-            .backends
-            .iter()
-            .filter(|backend| backend.selected)
-            .map(|backend| standing(&backend.name))
-            .collect()
+        let times = self.timings.iter().filter(is_ranked).map(|row| (&*row.backend, &*row.expression, row.ns_median));
+        let speeds = rank(times, |mean| mean);
+        let standing = |backend: &str| Standing {
+            widths: [&rational, &other].map(|ranks| ranks.get(backend).copied()),
+            width: all.get(backend).copied(),
+            speed: speeds.get(backend).copied(),
+            ..self.verdicts(backend, counts)
+        };
+        backends.iter().filter(|backend| backend.selected).map(|backend| standing(&backend.name)).collect()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use cpu_time::ThreadTime;
 
-use super::{Plan, RunError};
+use super::{Plan, RunError, Trial};
 use crate::{
     backends::{Evaluation, Evaluator, KernelKind},
     inputs::{Effort, Sampler, Samples},
@@ -19,8 +19,8 @@ pub struct Bench<'a> {
     pub kernels: Vec<Option<KernelKind>>,
     judge: Judge,
     pub samples: Samples,
-    /// The index of the current expression, and its samples' source.
-    current: Option<(usize, Sampler)>,
+    /// The current trial, and its samples' source.
+    current: Option<(Trial, Sampler)>,
 }
 
 /// What came of a chunk.
@@ -48,32 +48,32 @@ impl<'a> Bench<'a> {
         })
     }
 
-    /// Turns to the expression with this index, and draws the first `rows` samples of `chunk`.
-    pub fn draw(&mut self, index: usize, chunk: u64, rows: usize) -> Result<Effort, RunError> {
-        let expression = &self.plan.entries[index].expression;
+    /// Turns to `trial`, and draws the first `rows` samples of `chunk`.
+    pub fn draw(&mut self, trial: Trial, chunk: u64, rows: usize) -> Result<Effort, RunError> {
+        let expression = &self.plan.entries[trial.index].expression;
         let sampler = match &mut self.current {
-            Some((current, sampler)) if *current == index => sampler,
+            Some((current, sampler)) if *current == trial => sampler,
             stale => {
                 self.kernels =
                     self.evaluators.iter_mut().map(|evaluator| evaluator.prepare(&expression.program)).collect();
-                &mut stale.insert((index, self.plan.sampler(expression)?)).1
+                &mut stale.insert((trial, self.plan.sampler(trial)?)).1
             }
         };
         sampler.fill(chunk, rows, &mut self.samples).map_err(RunError::of_expression(expression))
     }
 
     /// Draws as [`Self::draw`] does, and judges the backends that are `asked`.
-    pub fn judge(&mut self, index: usize, chunk: u64, rows: usize, asked: &[bool]) -> Result<Outcome, RunError> {
+    pub fn judge(&mut self, trial: Trial, chunk: u64, rows: usize, asked: &[bool]) -> Result<Outcome, RunError> {
         let mut clock = ThreadTime::now();
         let mut lap = || {
             let now = ThreadTime::now();
             now.duration_since(std::mem::replace(&mut clock, now)).as_secs_f64()
         };
         let mut seconds = Phases::default();
-        let mut effort = self.draw(index, chunk, rows)?;
+        let mut effort = self.draw(trial, chunk, rows)?;
         seconds.inputs_and_fast_tier = lap();
 
-        let operands = self.samples.operands();
+        let operands = self.samples.operands(0..rows);
         let mut evaluations: Vec<Option<&Evaluation>> = Vec::new();
         for (evaluator, &is_asked) in self.evaluators.iter_mut().zip(asked) {
             let backend = evaluator.backend();
@@ -93,8 +93,8 @@ impl<'a> Bench<'a> {
 
         let oracle = &mut self.current.as_mut().expect("samples were drawn").1.oracle;
         let answered: Vec<&Evaluation> = evaluations.iter().flatten().copied().collect();
-        let expression = &self.plan.entries[index].expression;
-        effort.exact_for_verdicts =
+        let expression = &self.plan.entries[trial.index].expression;
+        effort.exact_for_verdicts +=
             self.judge.consult(&self.samples, &answered, oracle).map_err(RunError::of_expression(expression))?;
         seconds.exact_tier = lap();
 

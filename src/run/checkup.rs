@@ -5,7 +5,7 @@ use std::thread;
 use crate::{
     backends::{Backend, BackendError, CONTROL, Evaluation, Evaluator, Failure},
     expression::{Operator, Program},
-    numeric::{Operand, SimdPath, power_of_two},
+    numeric::{Bounds, Operand, SimdPath, power_of_two},
 };
 
 /// What a backend did with a few plain operands.
@@ -23,7 +23,7 @@ impl Checkup {
             if evaluator.prepare(&Program::single(operator)).is_none() {
                 return Ok(None);
             }
-            evaluator.evaluate(&Operand::points(&operands.map(|operand| vec![operand]), 0..1), 1).cloned().map(Some)
+            evaluator.evaluate(&Operand::of_one(&operands.map(Bounds::point)), 1).cloned().map(Some)
         };
         let mut checkup = Self::default();
         let (mut evaluator, mut answered) = (Evaluator::new(backend, path)?, false);

@@ -1,4 +1,4 @@
-//! Judging all samples of one expression.
+//! Judging all samples of one trial.
 
 use std::{
     ops::Range,
@@ -8,7 +8,7 @@ use std::{
 use rayon::ThreadPool;
 
 use super::{
-    Plan, RunError,
+    Plan, RunError, Trial,
     bench::{Bench, Outcome},
     checkup::{Checkup, Patience},
     query_file::{QueryFile, Retained},
@@ -17,12 +17,11 @@ use crate::{
     backends::MAX_HANGS,
     inputs::{CHUNK, Effort},
     judge::{Digest, Tally},
-    numeric::Operand,
     parallel::in_order,
     results::Phases,
 };
 
-/// One backend's part in an expression.
+/// One backend's part in a trial.
 #[derive(Debug, Default)]
 pub struct Record {
     pub tally: Tally,
@@ -32,7 +31,7 @@ pub struct Record {
     pub given_up: Option<String>,
 }
 
-/// All that came of an expression.
+/// All that came of a trial.
 #[derive(Debug, Default)]
 pub struct Judged {
     /// For each backend; nothing if it lacks an operator.
@@ -51,27 +50,27 @@ pub struct Crew<'a> {
 }
 
 impl Crew<'_> {
-    /// Judges the expression with this index, and calls `advance` with the samples of each chunk.
+    /// Judges `trial`, and calls `advance` with the samples of each chunk.
     ///
     /// Chunks are merged in order, and whether a backend is given up depends on earlier chunks alone. What a thread has
     /// meanwhile worked out for it is dropped. So the result is the same for any number of threads.
     pub fn judge(
         &mut self,
-        index: usize,
+        trial: Trial,
         queries: &mut QueryFile,
         advance: impl Fn(u64) + Sync,
     ) -> Result<Judged, RunError> {
         let plan = self.plan;
-        let mut judged = Judged { records: self.probe(index)?, ..Judged::default() };
+        let mut judged = Judged { records: self.probe(trial)?, ..Judged::default() };
         let is_wanted = |record: &Option<Record>| record.as_ref().is_some_and(|record| record.given_up.is_none());
         let wanted: Vec<AtomicBool> = judged.records.iter().map(|record| is_wanted(record).into()).collect();
 
-        let total = plan.settings.samples;
+        let total = trial.samples;
         let chunks = (0..total).step_by(CHUNK).map(|first| first..total.min(first + CHUNK as u64));
         let work = |bench: &mut Bench, samples: Range<u64>| {
             let asked: Vec<bool> = wanted.iter().map(|wanted| wanted.load(Relaxed)).collect();
             let outcome =
-                bench.judge(index, samples.start / CHUNK as u64, (samples.end - samples.start) as usize, &asked)?;
+                bench.judge(trial, samples.start / CHUNK as u64, (samples.end - samples.start) as usize, &asked)?;
             let retained = (samples.start < plan.settings.queries).then(|| Retained::of(bench));
             Ok((samples, outcome, retained))
         };
@@ -88,15 +87,15 @@ impl Crew<'_> {
     }
 
     /// The record that each backend starts with: given up, if it fails on one sample after another from the first on.
-    fn probe(&mut self, index: usize) -> Result<Vec<Option<Record>>, RunError> {
+    fn probe(&mut self, trial: Trial) -> Result<Vec<Option<Record>>, RunError> {
         let (plan, bench) = (self.plan, &mut self.benches[0]);
-        bench.draw(index, 0, 1)?;
+        bench.draw(trial, 0, 1)?;
         let mut records = Vec::new();
         for (slot, checkup) in self.checkups.iter().enumerate() {
             let mut record =
                 bench.kernels[slot].map(|_| Record { given_up: checkup.abandoned.clone(), ..Record::default() });
             if let Some(record) = record.as_mut().filter(|record| record.given_up.is_none()) {
-                *record = probe_backend(plan, bench, index, slot)?.unwrap_or_default();
+                *record = probe_backend(plan, bench, trial, slot)?.unwrap_or_default();
             }
             records.push(record);
         }
@@ -105,16 +104,16 @@ impl Crew<'_> {
 }
 
 /// The record of the failures that used up our patience; nothing if a result came first.
-fn probe_backend(plan: &Plan, bench: &mut Bench, index: usize, slot: usize) -> Result<Option<Record>, RunError> {
+fn probe_backend(plan: &Plan, bench: &mut Bench, trial: Trial, slot: usize) -> Result<Option<Record>, RunError> {
     let (mut patience, mut tally) = (Patience::default(), Tally::default());
-    let rows = plan.settings.samples.saturating_sub(1).min(Patience::SAMPLES as u64) as usize;
+    let rows = trial.samples.saturating_sub(1).min(Patience::SAMPLES as u64) as usize;
     // In batches that double, since each one with a failure costs a process.
     let mut batch = 0..rows.min(1);
     while !batch.is_empty() {
         if batch.end > bench.samples.rows() {
-            bench.draw(index, 0, rows)?;
+            bench.draw(trial, 0, rows)?;
         }
-        let operands = Operand::points(&bench.samples.columns, batch.clone());
+        let operands = bench.samples.operands(batch.clone());
         let evaluation = bench.evaluators[slot]
             .evaluate(&operands, batch.len())
             .map_err(RunError::of_backend(&plan.backends[slot]))?;
@@ -122,7 +121,7 @@ fn probe_backend(plan: &Plan, bench: &mut Bench, index: usize, slot: usize) -> R
             break;
         }
         for (row, &(_, failure)) in batch.clone().zip(&evaluation.failures) {
-            tally.fail(row as u64, bench.samples.point(row), failure);
+            tally.fail(row as u64, bench.samples.inputs(row), failure);
             if patience.runs_out_with(failure) {
                 let reason = format!("it failed on each of the first {} samples ({failure})", row + 1);
                 return Ok(Some(Record { tally, covered: row as u64 + 1, given_up: Some(reason) }));

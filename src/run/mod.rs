@@ -3,17 +3,19 @@
 mod bench;
 mod checkup;
 mod judging;
+mod preview;
 mod query_file;
 mod saving;
 mod timing;
 
 use std::{collections::BTreeMap, time::Instant};
 
+pub use self::preview::Preview;
 use self::{bench::Bench, checkup::Checkup, judging::Crew, query_file::QueryFile};
 use crate::{
     backends::{Backend, BackendError},
     expression::Expression,
-    inputs::{CHUNK, SampleError, Sampler},
+    inputs::{CHUNK, InputKind, SampleError, Sampler},
     numeric::SimdPath,
     oracle::FastKernels,
     queries::Template,
@@ -73,49 +75,25 @@ pub struct Plan {
     pub jobs: usize,
 }
 
-/// What a look at each expression's first samples shows.
-#[derive(Debug, Default)]
-pub struct Preview {
-    /// About how large the queries will be.
-    pub query_bytes: f64,
-    /// The expressions that are too long to be written as queries.
-    pub without_queries: Vec<String>,
-    /// Those with candidates whose validity even the exact tier cannot tell, and what may help.
-    pub beyond_the_oracle: Vec<(String, String)>,
+/// One expression with one kind of inputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Trial {
+    /// That of the expression.
+    index: usize,
+    inputs: InputKind,
+    samples: u64,
 }
 
 impl Plan {
-    fn sampler(&self, expression: &Expression) -> Result<Sampler, RunError> {
-        Sampler::new(expression, self.settings.inputs, self.settings.seed, self.kernels)
-            .map_err(RunError::of_expression(expression))
+    fn trials(&self, index: usize) -> Vec<Trial> {
+        let trials = self.settings.trials(&self.entries[index].expression).into_iter();
+        trials.map(|(inputs, samples)| Trial { index, inputs, samples }).collect()
     }
 
-    /// Checks quickly that each expression has valid samples.
-    pub fn preview(&self) -> Result<Preview, RunError> {
-        let mut preview = Preview::default();
-        for Entry { expression, .. } in &self.entries {
-            let mut sampler = self.sampler(expression)?;
-            let (samples, effort) = sampler.trial().map_err(RunError::of_expression(expression))?;
-            if effort.of_unknown_validity > 0 {
-                preview.beyond_the_oracle.push((expression.name.clone(), sampler.advice()));
-            }
-            let Some(template) = Template::new(&expression.program) else {
-                preview.without_queries.push(expression.name.clone());
-                continue;
-            };
-            let able: Vec<_> =
-                self.backends.iter().filter(|backend| backend.kernel_for(&expression.program).is_some()).collect();
-            let mut text = Vec::new();
-            for row in 0..samples.rows() {
-                template.write(
-                    &mut text,
-                    &samples.point(row),
-                    able.iter().map(|backend| (&*backend.name, samples.brackets.get(row))),
-                );
-            }
-            preview.query_bytes += text.len() as f64 / samples.rows() as f64 * self.settings.queries as f64;
-        }
-        Ok(preview)
+    fn sampler(&self, trial: Trial) -> Result<Sampler, RunError> {
+        let expression = &self.entries[trial.index].expression;
+        Sampler::new(expression, trial.inputs, self.settings.seed, self.kernels)
+            .map_err(RunError::of_expression(expression))
     }
 
     /// The manifest of this run before it starts. It lists all `known` backends.
@@ -170,17 +148,19 @@ impl Plan {
 
     fn judge_all(&self, crew: &mut Crew, folder: &mut Folder, observer: &impl Observer) -> Result<(), RunError> {
         let left = self.entries.iter().enumerate().skip(folder.manifest.progress.judged);
+        let work = |trial: Trial| cost(&self.entries[trial.index].expression).saturating_mul(trial.samples);
         observer.begin(
             "judging",
-            left.clone().map(|(_, entry)| cost(&entry.expression)).sum::<u64>().saturating_mul(self.settings.samples),
+            left.clone().flat_map(|(index, _)| self.trials(index)).map(work).fold(0, u64::saturating_add),
         );
         for (index, Entry { expression, .. }) in left {
             let mut queries = QueryFile::create(self, &expression.program, folder.queries_path(&expression.name))?;
-            let cost = cost(expression);
-            let judged =
-                crew.judge(index, &mut queries, |samples| observer.advance(&expression.name, samples * cost))?;
-            queries.finish(&judged)?;
-            saving::save(self, index, &judged, folder)?;
+            for trial in self.trials(index) {
+                let advance = |samples| observer.advance(&expression.name, work(Trial { samples, ..trial }));
+                let judged = crew.judge(trial, &mut queries, advance)?;
+                queries.write_witnesses(&judged)?;
+                saving::save(self, trial, &judged, folder)?;
+            }
             folder.manifest.progress.judged += 1;
             folder.checkpoint()?;
         }

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fs::File, io::Write, path::PathBuf};
 
 use super::{Plan, bench::Bench, judging::Judged};
 use crate::{
-    backends::Evaluation, expression::Program, inputs::Samples, judge::Verdict, queries::Template,
+    backends::Evaluation, expression::Program, inputs::Samples, judge::Verdict, numeric::Bounds, queries::Template,
     results::ResultsError,
 };
 
@@ -39,7 +39,8 @@ impl<'a> QueryFile<'a> {
         Ok(Self { plan, template: Template::new(program), path, file, buffer: Vec::new() })
     }
 
-    /// Writes the results of the backends that were `asked`, as far as `--queries` reaches. A failure has no query.
+    /// Writes the results of the backends that were `asked`, as far as `--queries` reaches. A query is about a
+    /// point, so a sample of intervals has none, and nor has a failure.
     pub fn write_chunk(
         &mut self,
         Retained { samples, evaluations }: &Retained,
@@ -47,10 +48,11 @@ impl<'a> QueryFile<'a> {
     ) -> Result<(), ResultsError> {
         for row in 0..(self.plan.settings.queries - samples.first).min(samples.rows() as u64) as usize {
             let Some(template) = &self.template else { break };
+            let Some(point) = Bounds::points(&samples.inputs(row)) else { continue };
             let answered = (0..asked.len()).filter(|&slot| asked[slot] && evaluations[slot].failure(row).is_none());
             let results =
                 answered.map(|slot| (self.plan.backends[slot].name.as_str(), evaluations[slot].bounds.get(row)));
-            template.write(&mut self.buffer, &samples.point(row), results);
+            template.write(&mut self.buffer, &point, results);
             if self.buffer.len() >= BUFFER {
                 self.flush()?;
             }
@@ -58,8 +60,8 @@ impl<'a> QueryFile<'a> {
         Ok(())
     }
 
-    /// Adds the witnesses that are not among the first samples.
-    pub fn finish(mut self, judged: &Judged) -> Result<(), ResultsError> {
+    /// Ends a trial with its witnesses that are not among the first samples.
+    pub fn write_witnesses(&mut self, judged: &Judged) -> Result<(), ResultsError> {
         let mut witnesses = BTreeMap::new();
         for (slot, record) in judged.records.iter().enumerate() {
             let findings =
@@ -69,11 +71,8 @@ impl<'a> QueryFile<'a> {
         }
         if let Some(template) = &self.template {
             for (&(_, slot), witness) in witnesses.range((self.plan.settings.queries, 0)..) {
-                template.write(
-                    &mut self.buffer,
-                    &witness.point,
-                    [(self.plan.backends[slot].name.as_str(), witness.bounds)],
-                );
+                let Some(point) = Bounds::points(&witness.inputs) else { continue };
+                template.write(&mut self.buffer, &point, [(self.plan.backends[slot].name.as_str(), witness.bounds)]);
             }
         }
         self.flush()

@@ -1,16 +1,16 @@
 //! From a judged expression to the rows of the tables.
 
 use super::{
-    Plan, RunError,
+    Plan, RunError, Trial,
     judging::{Judged, Record},
 };
 use crate::{
     backends::Backend,
-    expression::Expression,
+    expression::{Condition, Expression},
     inputs::InputKind,
     judge::{Tally, Verdict, Widths},
     numeric::{Bounds, Hex},
-    oracle::{ExactTier, Overflow},
+    oracle::Oracle,
     results::{CorrectnessRow, DigestRow, Folder, HistogramRow, InputRow, Manifest, ViolationRow, WidthRow},
 };
 
@@ -27,10 +27,10 @@ macro_rules! row {
     };
 }
 
-/// Adds the expression with this index to `folder`, short of a checkpoint.
-pub fn save(plan: &Plan, index: usize, judged: &Judged, folder: &mut Folder) -> Result<(), RunError> {
-    let (entry, samples) = (&plan.entries[index], plan.settings.samples);
-    let cell = |backend| Cell { expression: &entry.expression, inputs: plan.settings.inputs, backend };
+/// Adds `trial` to `folder`, short of a checkpoint.
+pub fn save(plan: &Plan, trial: Trial, judged: &Judged, folder: &mut Folder) -> Result<(), RunError> {
+    let (Trial { index, inputs, samples }, entry) = (trial, &plan.entries[trial.index]);
+    let cell = |backend| Cell { expression: &entry.expression, inputs, backend };
     let records: Vec<(Cell, &Record)> = plan
         .backends
         .iter()
@@ -40,9 +40,7 @@ pub fn save(plan: &Plan, index: usize, judged: &Judged, folder: &mut Folder) -> 
     let tallies = || records.iter().map(|(cell, record)| (cell, &record.tally));
 
     folder.append(tallies().map(|(cell, tally)| correctness(cell, tally, samples)))?;
-    folder.append(
-        tallies().filter(|(_, tally)| tally.widths.count() > 0).map(|(cell, tally)| width(cell, &tally.widths)),
-    )?;
+    folder.append(tallies().filter(|(_, tally)| tally.widths.count() > 0).map(|(cell, tally)| width(cell, tally)))?;
     folder.append(tallies().flat_map(|(cell, tally)| {
         let bins = tally.widths.histogram().into_iter();
         bins.map(move |(ulps_from, ulps_to, count)| row!(HistogramRow of cell { ulps_from, ulps_to, count }))
@@ -53,7 +51,7 @@ pub fn save(plan: &Plan, index: usize, judged: &Judged, folder: &mut Folder) -> 
     }))?;
     folder.append([InputRow {
         expression: entry.expression.name.clone(),
-        inputs: plan.settings.inputs,
+        inputs,
         samples,
         digest: judged.inputs.total(),
         blocks: judged.inputs.blocks().to_string(),
@@ -65,15 +63,17 @@ pub fn save(plan: &Plan, index: usize, judged: &Judged, folder: &mut Folder) -> 
     let manifest = &mut folder.manifest;
     manifest.cpu_seconds.merge(judged.seconds);
     let saved = &mut manifest.expressions[index];
-    (saved.effort, saved.cpu_seconds) = (judged.effort, judged.seconds.judging());
+    saved.effort += judged.effort;
+    saved.cpu_seconds += judged.seconds.judging();
     for (cell, record) in &records {
         let name = || cell.backend.name.clone();
-        saved
-            .given_up
-            .extend(record.given_up.clone().filter(|_| record.tally.given_up > 0).map(|reason| (name(), reason)));
-        saved
-            .environment_changes
-            .extend((record.tally.environment_changes > 0).then(|| (name(), record.tally.environment_changes)));
+        if let Some(reason) = record.given_up.as_ref().filter(|_| record.tally.given_up > 0) {
+            let kind = if inputs == InputKind::Uniform { String::new() } else { format!(" of its {inputs} inputs") };
+            saved.given_up.entry(name()).or_insert(format!("{reason}{kind}"));
+        }
+        if record.tally.environment_changes > 0 {
+            *saved.environment_changes.entry(name()).or_default() += record.tally.environment_changes;
+        }
     }
     Ok(())
 }
@@ -90,7 +90,8 @@ fn correctness(cell: &Cell, tally: &Tally, samples: u64) -> CorrectnessRow {
     })
 }
 
-fn width(cell: &Cell, widths: &Widths) -> WidthRow {
+fn width(cell: &Cell, Tally { widths, excess, .. }: &Tally) -> WidthRow {
+    let excess = (excess.count() > 0).then_some(excess);
     row!(WidthRow of cell {
         enclosed: widths.count(),
         ulps_min: widths.percentile(0),
@@ -102,6 +103,9 @@ fn width(cell: &Cell, widths: &Widths) -> WidthRow {
         ulps_max: widths.max,
         unbounded: widths.unbounded,
         widest: widths.widest().map(|width| width.to_string()),
+        tightest: excess.map(Widths::zeros),
+        excess_median: excess.map(|excess| excess.percentile(50)),
+        excess_max: excess.map(|excess| excess.max),
     })
 }
 
@@ -110,8 +114,8 @@ fn violations(manifest: &Manifest, index: usize, cell: &Cell, tally: &Tally) -> 
     for (&(verdict, failure), finding) in &tally.findings {
         let worst = (finding.worst.sample != finding.first.sample).then_some(("worst", &finding.worst));
         for (role, witness) in [("first", &finding.first)].into_iter().chain(worst) {
-            let truth = ExactTier::new(&cell.expression.program, Overflow::Allowed).evaluate(&witness.point, |_| false);
-            let truth = truth.map_or(Bounds::NAN, |truth| truth.outer);
+            let mut oracle = Oracle::new(&cell.expression.program, &Condition::ALWAYS, cell.inputs.overflow(), None);
+            let truth = oracle.refine(&witness.inputs, |_| false).map_or(Bounds::NAN, |truth| truth.outer);
             let bounds = failure.is_none().then_some(witness.bounds);
             rows.push(row!(ViolationRow of cell {
                 verdict,
@@ -119,13 +123,13 @@ fn violations(manifest: &Manifest, index: usize, cell: &Cell, tally: &Tally) -> 
                 count: finding.count,
                 witness: role.into(),
                 sample: witness.sample,
-                point: Hex::join(&witness.point),
+                point: Bounds::join(&witness.inputs),
                 lo: bounds.map(|bounds| Hex(bounds.lo)),
                 hi: bounds.map(|bounds| Hex(bounds.hi)),
                 true_lo: Hex(truth.lo),
                 true_hi: Hex(truth.hi),
                 ulps_missed: witness.ulps_missed,
-                replay: manifest.replay(&manifest.expressions[index], &cell.backend.name, witness.sample),
+                replay: manifest.replay(&manifest.expressions[index], cell.inputs, &cell.backend.name, witness.sample),
             }));
         }
     }

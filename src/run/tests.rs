@@ -25,7 +25,8 @@ fn run(expression: &str, step: StepFunction<3>) -> (Result<(), RunError>, bool) 
         settings: Settings {
             seed: DEFAULT_SEED,
             samples: 100_000,
-            inputs: InputKind::Uniform,
+            inputs: vec![InputKind::Uniform],
+            hard_samples: 0,
             timing: TimingMode::Off,
             queries: 0,
             oracle: OracleMode::TwoTier,

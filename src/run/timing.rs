@@ -5,11 +5,11 @@
 
 use std::time::Duration;
 
-use super::{Plan, RunError, bench::Bench};
+use super::{Plan, RunError, Trial, bench::Bench};
 use crate::{
     backends::{BackendError, Evaluator, Workload},
-    inputs::CHUNK,
-    numeric::{Operand, pieces},
+    inputs::{CHUNK, Samples},
+    numeric::pieces,
     results::{TimingMode, TimingRow},
 };
 
@@ -27,34 +27,32 @@ const ONCE: Workload = Workload { passes: 1, singly: false };
 const PAPER_INPUTS: usize = 1_000;
 const PAPER_REPEATS: usize = 10_000;
 
-/// Some samples, a column for each variable.
+/// The samples that are timed.
 struct Pool {
-    columns: Vec<Vec<f64>>,
+    samples: Samples,
     rows: usize,
 }
 
 impl Pool {
-    /// The first `rows` samples of an expression.
-    fn draw(bench: &mut Bench, index: usize, rows: usize) -> Result<Self, RunError> {
-        let mut columns = Vec::new();
+    /// The first `rows` samples of a trial.
+    fn draw(bench: &mut Bench, trial: Trial, rows: usize) -> Result<Self, RunError> {
+        let mut samples = Samples::default();
         for (chunk, piece) in (0..).zip(pieces(0..rows, CHUNK)) {
-            bench.draw(index, chunk, piece.len())?;
-            columns.resize(bench.samples.columns.len(), Vec::new());
-            columns.iter_mut().zip(&bench.samples.columns).for_each(|(all, more)| all.extend(more));
+            bench.draw(trial, chunk, piece.len())?;
+            samples.append(&bench.samples, 0..piece.len());
         }
-        Ok(Self { columns, rows })
+        Ok(Self { samples, rows })
     }
 
     fn pick(&self, rows: &[usize]) -> Self {
-        Self {
-            columns: self.columns.iter().map(|column| rows.iter().map(|&row| column[row]).collect()).collect(),
-            rows: rows.len(),
-        }
+        let mut samples = Samples::default();
+        samples.append(&self.samples, rows.iter().copied());
+        Self { samples, rows: rows.len() }
     }
 
     /// Those of the first `rows` on which a backend does not fail.
     fn survivors(&self, evaluator: &mut Evaluator, rows: usize) -> Result<Self, BackendError> {
-        let evaluation = evaluator.evaluate(&Operand::points(&self.columns, 0..rows), rows)?;
+        let evaluation = evaluator.evaluate(&self.samples.operands(0..rows), rows)?;
         Ok(self.pick(&(0..rows).filter(|&row| evaluation.failure(row).is_none()).collect::<Vec<_>>()))
     }
 
@@ -63,7 +61,7 @@ impl Pool {
         if self.rows == 0 {
             return Ok(None);
         }
-        let time = evaluator.time(&Operand::points(&self.columns, 0..self.rows), self.rows, workload)?;
+        let time = evaluator.time(&self.samples.operands(0..self.rows), self.rows, workload)?;
         Ok(time.map(|time| time.as_nanos() as f64 / (self.rows * workload.passes) as f64))
     }
 }
@@ -116,7 +114,7 @@ pub fn time(plan: &Plan, bench: &mut Bench, index: usize, wanted: &[bool]) -> Re
         TimingMode::Paper => PAPER_INPUTS,
         _ => DISTINCT_INPUTS.1.min(MAX_DOUBLES / expression.variables.len().max(1)),
     };
-    let pool = Pool::draw(bench, index, rows)?;
+    let pool = Pool::draw(bench, plan.trials(index)[0], rows)?;
     let mut contestants = Vec::new();
     for ((evaluator, kernel), &is_wanted) in bench.evaluators.iter_mut().zip(&bench.kernels).zip(wanted) {
         let Some(kernel) = kernel.filter(|_| is_wanted) else { continue };

@@ -8,11 +8,12 @@ use hexfloat2::HexFloat64;
 
 use crate::expression::{Operator, Program, Step};
 
+/// The C interface.
+pub const C_HEADER: &str = include_str!("../../../native/intervalbench.h");
+
 /// The file names and texts of the headers that generated code includes.
-pub const HEADERS: [(&str, &str); 2] = [
-    ("intervalbench.h", include_str!("../../../native/intervalbench.h")),
-    ("kernels.hpp", include_str!("../../../native/kernels.hpp")),
-];
+pub const HEADERS: [(&str, &str); 2] =
+    [("intervalbench.h", C_HEADER), ("kernels.hpp", include_str!("../../../native/kernels.hpp"))];
 
 /// What a generated library says about itself.
 #[derive(Debug)]
@@ -71,7 +72,7 @@ const ib_library library = {{IB_ABI_VERSION, {name}, {version}, IB_COMPILER, {fl
 }}  // namespace
 }}  // namespace ib
 
-extern "C" __attribute__((visibility("default"))) const ib_library* {entry_point}(void) {{ return &ib::library; }}
+extern "C" const ib_library* {entry_point}(void) {{ return &ib::library; }}
 "#,
         count = kernels.len(),
         entry_point = identity.entry_point,
@@ -81,7 +82,7 @@ extern "C" __attribute__((visibility("default"))) const ib_library* {entry_point
 fn formula(index: usize, program: &Program) -> String {
     let statements = program.steps().iter().enumerate().map(|(index, step)| {
         let value = match *step {
-            Step::Variable(variable) => format!("A::make(x[{variable}].lo[row], x[{variable}].hi[row])"),
+            Step::Variable(variable) => format!("input<A, points>(x[{variable}], row)"),
             Step::Constant(ref constant) => {
                 let (lo, hi) = constant.enclosure();
                 format!("A::make({}, {})", double(lo), double(hi))
@@ -95,8 +96,10 @@ fn formula(index: usize, program: &Program) -> String {
         };
         format!("    const typename A::Interval t{index} = {value};\n")
     });
+    let variable = |step: &Step| if let Step::Variable(variable) = step { variable + 1 } else { 0 };
+    let variables = program.steps().iter().map(variable).max().unwrap_or(0);
     format!(
-        "struct Formula{index} {{\n  template <class A>\n  static typename A::Interval evaluate(const ib_column* x, size_t row) {{\n\
+        "struct Formula{index} {{\n  static const size_t variables = {variables};\n  template <class A, bool points>\n  static typename A::Interval evaluate(const ib_column* x, size_t row) {{\n\
          {}    return t{};\n  }}\n}};\n\n",
         statements.collect::<String>(),
         program.result(),

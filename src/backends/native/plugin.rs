@@ -37,6 +37,8 @@ pub struct PluginSource<'a> {
     pub compiler: &'a str,
     /// Its flags, in place of the usual ones.
     pub flags: Option<Vec<String>>,
+    /// Whether the compiler sees that the two bounds of a point are the same.
+    pub visible_points: bool,
     /// The expressions that get fused kernels.
     pub programs: Vec<&'a Program>,
 }
@@ -50,6 +52,7 @@ impl PluginSource<'_> {
         }
         let [standard, usual @ ..] = COMMON_FLAGS.map(String::from);
         let mut flags = self.flags.clone().unwrap_or(usual.into());
+        flags.extend(self.visible_points.then(|| "-DIB_VISIBLE_POINTS".into()));
         let mut command = Command::new(self.compiler);
         command
             .args(["-shared", "-fPIC", "-fvisibility=hidden", "-o"])

@@ -8,7 +8,7 @@ use rug::{
     ops::{AssignRound, SubAssignRound},
 };
 
-use super::exact::Real;
+use super::exact::{Overflow, Real};
 use crate::{
     expression::{Constant, Operator, OperatorVisitor, Program},
     numeric::{
@@ -38,6 +38,7 @@ impl FastKernels {
 /// One program, ready for tiles of samples.
 pub(super) struct FastTier {
     kernels: FastKernels,
+    overflow: Overflow,
     machine: Machine<3>,
     balls: Register<3>,
     /// The lower and upper ends of each sample's bracket; NaN unless the sample is certainly valid.
@@ -47,9 +48,9 @@ pub(super) struct FastTier {
 }
 
 impl FastTier {
-    pub fn new(program: &Program, kernels: FastKernels) -> Self {
+    pub fn new(program: &Program, overflow: Overflow, kernels: FastKernels) -> Self {
         let machine = Machine::new(program.steps(), |constant| Estimate::constant(constant).parts());
-        Self { kernels, machine, balls: [ZEROS; 3], brackets: [ZEROS; 2], refuted: ZEROS }
+        Self { kernels, overflow, machine, balls: [ZEROS; 3], brackets: [ZEROS; 2], refuted: ZEROS }
     }
 
     /// Fills `brackets` and `refuted` from a tile of values of each variable.
@@ -58,8 +59,13 @@ impl FastTier {
         self.refuted.0.fill(0.0);
         let input = |variable: usize| [&inputs[variable].0, &ZEROS.0, &ZEROS.0];
         self.machine.run(input, target(&mut self.balls), |operator, ports| {
-            if Estimate::ZERO.0.refutes(operator).is_some() {
-                path.run(Refute { operator, operand: ports.operands[0], refuted: &mut self.refuted });
+            if Estimate::ZERO.0.refutes(operator, self.overflow).is_some() {
+                path.run(Refute {
+                    operator,
+                    overflow: self.overflow,
+                    operand: ports.operands[0],
+                    refuted: &mut self.refuted,
+                });
             }
             step(path, operator, ports);
         });
@@ -165,6 +171,7 @@ impl Arithmetic<3> for Balls {
 
 struct Refute<'a> {
     operator: Operator,
+    overflow: Overflow,
     operand: Source<'a, 3>,
     refuted: &'a mut Tile,
 }
@@ -176,7 +183,7 @@ impl SimdKernel for Refute<'_> {
         for (group, flags) in self.refuted.0.chunks_exact_mut(L::COUNT).enumerate() {
             let start = group * L::COUNT;
             let parts = [like.load(&hi[start..]), like.load(&lo[start..]), like.load(&radius[start..])];
-            if let Some(refuted) = Ball::from_parts(parts).refutes(self.operator) {
+            if let Some(refuted) = Ball::from_parts(parts).refutes(self.operator, self.overflow) {
                 like.load(flags).unless(refuted, 1.0).store(flags);
             }
         }

@@ -7,6 +7,7 @@ use crate::{
         elementary::{self, Accuracy::Fine, Angle},
         power_of_two,
     },
+    oracle::Overflow,
 };
 
 impl<L: Lanes> Ball<L> {
@@ -42,16 +43,17 @@ impl<L: Lanes> Ball<L> {
         result.checked()
     }
 
-    /// Where `operator` is certainly undefined or overflows with this as its first operand. Nothing if the operator
+    /// Where `operator` is certainly undefined, or overflows and must not, with this as its first operand. Nothing if the operator
     /// has no such test, which is only needed where such samples are common.
     #[inline(always)]
-    pub(super) fn refutes(self, operator: Operator) -> Option<L::Mask> {
+    pub(super) fn refutes(self, operator: Operator, overflow: Overflow) -> Option<L::Mask> {
         match operator {
             Operator::Sqrt | Operator::Log | Operator::Pow => Some(self.radius.fma(2.0, self.mid.hi).lt(0.0)),
+            Operator::Asin | Operator::Acos => Some(self.radius.fma(-2.0, self.size()).gt(1.0 + 4.0 * UNIT)),
+            _ if overflow == Overflow::Allowed => None,
             // The logarithm of the largest double is 709.783, and that of twice as much 710.476.
             Operator::Exp => Some(self.radius.fma(-2.0, self.mid.hi).gt(709.79)),
             Operator::Sinh | Operator::Cosh => Some(self.radius.fma(-2.0, self.size()).gt(710.48)),
-            Operator::Asin | Operator::Acos => Some(self.radius.fma(-2.0, self.size()).gt(1.0 + 4.0 * UNIT)),
             _ => None,
         }
     }

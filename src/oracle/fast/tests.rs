@@ -51,7 +51,7 @@ fn check(operator: Operator, tiles: usize) {
                     &mut Ports { operands: [source(&x), source(&y)], target: target(&mut balls) },
                 );
                 path.run(Bracket { balls: &balls, brackets: &mut brackets });
-                path.run(Refute { operator, operand: source(&x), refuted: &mut refuted });
+                path.run(Refute { operator, overflow: Overflow::Refused, operand: source(&x), refuted: &mut refuted });
                 (path, balls, brackets, refuted)
             })
             .collect();

@@ -1,0 +1,209 @@
+//! `intervalbench conform`
+
+use std::{collections::BTreeMap, path::PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use clap::Args;
+use console::style;
+use serde::Serialize;
+use serde_json::json;
+
+use super::{
+    Ending,
+    options::{Backends, Required, Shortfall},
+    print,
+    terminal::{note, table},
+};
+use crate::{
+    backends::Failure,
+    conform::{self, Case, Outcome, Skip, Statement},
+    numeric::Bounds,
+    results::counted,
+    text,
+};
+
+/// The wrong results of each backend that the text shows, at most one for each operation.
+const EXAMPLES: usize = 5;
+
+/// Run ITF1788 test files, and count the results that are tightest, wider, wrong, failed or skipped
+#[derive(Debug, Args)]
+#[command(after_help = "Examples:
+  intervalbench conform itl/libieeep1788_elem.itl --backend boost
+  intervalbench conform itl/*.itl --plugin mine.so --require mine --json")]
+pub struct Conform {
+    /// Files in ITF1788's format
+    #[arg(value_name = "FILE.itl", required = true)]
+    files: Vec<PathBuf>,
+
+    #[command(flatten)]
+    backends: Backends,
+
+    #[command(flatten)]
+    required: Required,
+
+    /// Print a JSON object, with every wrong or failed statement
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+struct Counts {
+    tightest: u64,
+    wider: u64,
+    wrong: u64,
+    failed: u64,
+    skipped: BTreeMap<Skip, u64>,
+}
+
+/// A statement that went wrong or failed.
+#[derive(Debug, Serialize)]
+struct Finding {
+    place: String,
+    operation: String,
+    statement: String,
+    result: String,
+    is_wrong: bool,
+}
+
+/// One backend's record.
+#[derive(Debug, Default, Serialize)]
+struct Record {
+    total: Counts,
+    operations: BTreeMap<String, Counts>,
+    findings: Vec<Finding>,
+    #[serde(skip)]
+    was_given_up: bool,
+}
+
+impl Conform {
+    pub(super) fn execute(self) -> Result<Ending> {
+        let known = self.backends.plugins.known_backends()?;
+        let required = self.required.among(&known)?;
+        let (places, statements) = self.read()?;
+        let mut records = Vec::new();
+        for backend in self.backends.select(&known, &required)? {
+            let outcomes = conform::judge(&backend, &statements, self.backends.path());
+            let mut record = Record::default();
+            for (index, outcome) in
+                outcomes.with_context(|| format!("backend `{}`", backend.name))?.into_iter().enumerate()
+            {
+                record.add(&places[index], &statements[index], outcome);
+            }
+            records.push((backend.name, record));
+        }
+        print(if self.json { as_json(&records) } else { as_text(&records) })?;
+        Ok(Required::gate(&required, |name| match records.iter().find(|(backend, _)| backend == name) {
+            Some((_, record)) if record.total.wrong > 0 => Some(Shortfall::Wrong),
+            Some((_, record)) if record.total.tightest + record.total.wider > 0 && !record.was_given_up => None,
+            _ => Some(Shortfall::NoEvidence),
+        }))
+    }
+
+    /// All statements, and the file and line of each.
+    fn read(&self) -> Result<(Vec<String>, Vec<Statement>)> {
+        let mut all: (Vec<_>, Vec<_>) = Default::default();
+        for file in &self.files {
+            let name = file.display();
+            let text = text::read(file).with_context(|| format!("cannot read {name}"))?;
+            let statements = conform::parse(&text).map_err(|error| anyhow!("{name}:{error}"))?;
+            ensure!(!statements.is_empty(), "{name} has no statement");
+            for statement in statements {
+                let place = format!("{name}:{}", statement.line);
+                if let Some(range) = statement.case.ok().and_then(|case| case.disputed()) {
+                    note(format_args!("{place}: the file's answer counts, but the tightest is {}", interval(range)));
+                }
+                all.extend([(place, statement)]);
+            }
+        }
+        Ok(all)
+    }
+}
+
+fn interval(bounds: Bounds) -> String {
+    if bounds.lo.is_nan() && bounds.hi.is_nan() { "[empty]".into() } else { bounds.to_string() }
+}
+
+impl Counts {
+    fn add(&mut self, outcome: Outcome) {
+        *match outcome {
+            Outcome::Tightest => &mut self.tightest,
+            Outcome::Wider => &mut self.wider,
+            Outcome::Wrong(_) => &mut self.wrong,
+            Outcome::Failed(_) => &mut self.failed,
+            Outcome::Skipped(reason) => self.skipped.entry(reason).or_default(),
+        } += 1;
+    }
+
+    fn row(&self, name: &str) -> [String; 6] {
+        let skipped = self.skipped.iter().map(|(reason, count)| match reason {
+            Skip::OtherOperator => format!("{count} of other operators"),
+            Skip::Decorations => format!("{count} decorated"),
+            Skip::NoTightestResult => format!("{count} without a tightest result"),
+            Skip::Unsupported => format!("{count} unsupported"),
+        });
+        let [tightest, wider, wrong, failed] =
+            [self.tightest, self.wider, self.wrong, self.failed].map(|count| count.to_string());
+        let wrong = if self.wrong > 0 { style(wrong).red().bold().to_string() } else { wrong };
+        [name.into(), tightest, wider, wrong, failed, Vec::from_iter(skipped).join(", ")]
+    }
+}
+
+impl Record {
+    fn add(&mut self, place: &str, Statement { operation, case, .. }: &Statement, outcome: Outcome) {
+        self.total.add(outcome);
+        self.operations.entry(operation.clone()).or_default().add(outcome);
+        self.was_given_up |= outcome == Outcome::Failed(Failure::GivenUp);
+        let (Ok(Case { operator, operands, expected }), result) = (match outcome {
+            Outcome::Wrong(bounds) => (case, bounds.to_string()),
+            Outcome::Failed(failure) => (case, failure.to_string()),
+            _ => return,
+        }) else {
+            return;
+        };
+        let operands = Vec::from_iter(operands[..operator.arity()].iter().copied().map(interval)).join(" ");
+        self.findings.push(Finding {
+            place: place.into(),
+            operation: operation.clone(),
+            statement: format!("{operation} {operands} = {}", interval(*expected)),
+            result,
+            is_wrong: matches!(outcome, Outcome::Wrong(_)),
+        });
+    }
+
+    fn as_text(&self, backend: &str) -> String {
+        let ours = self.operations.iter().filter(|(_, counts)| !counts.skipped.contains_key(&Skip::OtherOperator));
+        let rows = ours.map(|(name, counts)| counts.row(name)).chain([self.total.row("all")]);
+        let mut lines = vec![table([backend, "tightest", "wider", "wrong", "failed", "skipped"], rows)];
+        let mut wrong = Vec::from_iter(self.findings.iter().filter(|finding| finding.is_wrong));
+        wrong.sort_by_key(|finding| &finding.operation);
+        wrong.dedup_by_key(|finding| &finding.operation);
+        let shown = wrong.iter().take(EXAMPLES);
+        lines.extend(
+            shown.map(|Finding { place, statement, result, .. }| format!("{place}: {statement}, not {result}")),
+        );
+        let more = self.total.wrong - wrong.len().min(EXAMPLES) as u64;
+        lines.extend((more > 0).then(|| format!("--json shows {} too.", counted(more, "other wrong result"))));
+        lines.join("\n")
+    }
+}
+
+fn as_text(records: &[(String, Record)]) -> String {
+    let mut parts = Vec::from_iter(records.iter().map(|(backend, record)| record.as_text(backend)));
+    let operations = records.iter().take(1).flat_map(|(_, record)| &record.operations);
+    let others =
+        operations.filter_map(|(name, counts)| Some(format!("{name} {}", counts.skipped.get(&Skip::OtherOperator)?)));
+    let others = Vec::from_iter(others);
+    parts.extend(
+        (!others.is_empty()).then(|| format!("Skipped, as no backend has the operator: {}", others.join(", "))),
+    );
+    if records.len() > 1 {
+        let totals = records.iter().map(|(backend, record)| record.total.row(backend));
+        parts.push(table(["backend", "tightest", "wider", "wrong", "failed", "skipped"], totals));
+    }
+    parts.join("\n\n")
+}
+
+fn as_json(records: &[(String, Record)]) -> String {
+    let backends = serde_json::Map::from_iter(records.iter().map(|(backend, record)| (backend.clone(), json!(record))));
+    format!("{:#}", json!({ "backends": backends }))
+}

@@ -1,0 +1,75 @@
+//! Samples in memory.
+
+use std::ops::Range;
+
+use crate::{
+    numeric::{Bounds, BoundsColumn, Operand, TILE, Tile},
+    oracle::Screening,
+};
+
+/// Consecutive samples, a column for each variable.
+#[derive(Clone, Debug, Default)]
+pub struct Samples {
+    /// The index of the first.
+    pub first: u64,
+    /// The inputs, or their lower bounds.
+    pub columns: Vec<Vec<f64>>,
+    /// Their upper bounds; none if all are points.
+    pub uppers: Vec<Vec<f64>>,
+    /// Proven bounds on each one's real value, or on those of its values that the oracle tries.
+    pub brackets: BoundsColumn,
+    /// Whether each bracket is the tightest interval around all of the values.
+    pub are_tightest: bool,
+}
+
+impl Samples {
+    /// How many there are.
+    pub fn rows(&self) -> usize {
+        self.brackets.lo.len()
+    }
+
+    /// The inputs of one.
+    pub fn inputs(&self, row: usize) -> Vec<Bounds> {
+        self.bounds().map(|(lower, upper)| Bounds { lo: lower[row], hi: upper[row] }).collect()
+    }
+
+    /// The inputs of some, as a kernel takes them.
+    pub fn operands(&self, rows: Range<usize>) -> Vec<Operand<'_>> {
+        self.bounds().map(|(lower, upper)| Operand { lo: &lower[rows.clone()], hi: &upper[rows.clone()] }).collect()
+    }
+
+    fn bounds(&self) -> impl Iterator<Item = (&Vec<f64>, &Vec<f64>)> {
+        self.columns.iter().zip(if self.uppers.is_empty() { &self.columns } else { &self.uppers })
+    }
+
+    /// Appends some `rows` of `other`.
+    pub fn append(&mut self, other: &Self, rows: impl Iterator<Item = usize> + Clone) {
+        self.columns.resize(other.columns.len(), Vec::new());
+        self.uppers.resize(other.uppers.len(), Vec::new());
+        let ours =
+            self.columns.iter_mut().chain(&mut self.uppers).chain([&mut self.brackets.lo, &mut self.brackets.hi]);
+        let theirs = other.columns.iter().chain(&other.uppers).chain([&other.brackets.lo, &other.brackets.hi]);
+        ours.zip(theirs).for_each(|(ours, theirs)| ours.extend(rows.clone().map(|row| theirs[row])));
+    }
+
+    /// Makes room for points of so many `variables`, from the index `first` on.
+    pub(super) fn reset(&mut self, first: u64, variables: usize) {
+        (self.first, self.are_tightest) = (first, false);
+        self.columns.resize(variables, Vec::new());
+        self.columns.iter_mut().for_each(Vec::clear);
+        self.uppers.clear();
+        self.brackets.resize(0);
+    }
+
+    /// Appends some `lanes` of a tile of points, in rising order.
+    pub(super) fn extend(&mut self, tiles: &[Tile], screening: &Screening, lanes: &[u8]) {
+        let targets = self.columns.iter_mut().chain([&mut self.brackets.lo, &mut self.brackets.hi]);
+        for (column, tile) in targets.zip(tiles.iter().chain(&screening.brackets)) {
+            if lanes.len() == TILE {
+                column.extend_from_slice(&tile.0);
+            } else {
+                column.extend(lanes.iter().map(|&lane| tile.0[usize::from(lane) % TILE]));
+            }
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! From valid points to intervals that have them as an end.
+
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
+
+use super::{awkward::Awkward, draw::Dice};
+use crate::numeric::{Bounds, from_ordinal, ordinal};
+
+/// How the inputs of one variable are widened.
+#[derive(Clone, Debug)]
+pub enum Shape {
+    /// Mostly not at all, and else without bound.
+    Unbounded,
+    /// To any finite width, within a range.
+    Wide {
+        range: Bounds,
+        /// Places for the other end.
+        ends: Awkward,
+        /// Whether the point may also lie inside the interval, so that both ends can be outside a domain.
+        may_surround: bool,
+    },
+}
+
+impl Shape {
+    /// An interval that reaches from `point` to the `side` with this sign.
+    pub fn widen(&self, point: f64, side: f64, dice: &mut Dice) -> Bounds {
+        let (near, far) = match self {
+            Self::Unbounded => match dice.below(32) {
+                0 => return Bounds::ENTIRE,
+                1..4 => (point, side * f64::INFINITY),
+                _ => return Bounds::point(point),
+            },
+            Self::Wide { range, ends, may_surround } => {
+                let is_inside = *may_surround && dice.below(8) == 0;
+                let mut end =
+                    |side| far_end(point, side, ends, dice).clamp(range.lo.max(f64::MIN), range.hi.min(f64::MAX));
+                (if is_inside { end(-side) } else { point }, end(side))
+            }
+        };
+        if side < 0.0 { Bounds { lo: far, hi: near } } else { Bounds { lo: near, hi: far } }
+    }
+}
+
+/// A double that is at least one step from `point`.
+fn far_end(point: f64, side: f64, ends: &Awkward, dice: &mut Dice) -> f64 {
+    let aim = |target: f64| if (target - point) * side > 0.0 { target } else { point + (point - target) };
+    let end = match dice.below(12) {
+        0 => point,
+        1 => point + side * point.abs() * dice.scaled(-52..0),
+        2 | 3 => point + side * dice.scaled(-4..3),
+        // From one extremum or pole to another, if the point is at one.
+        4 => {
+            let turned = point + side * (1 + dice.below(5)) as f64 * FRAC_PI_2;
+            dice.near(turned)
+        }
+        // Just under and over a period, where reducing the two ends apart goes wrong.
+        5..8 => point + side * [TAU, TAU, PI][dice.below(3) as usize] * (1.0 + dice.sign() * dice.of_any_smallness()),
+        8 => point + side * dice.scaled(3..40),
+        9 => aim([0.0, -point * dice.scaled(-2..2)][dice.below(2) as usize]),
+        _ => aim(ends.draw(dice)),
+    };
+    let steps = if (end - point) * side > 0.0 { 0 } else { 1 + dice.below(3) as i64 };
+    let (start, last) = (if steps == 0 { end } else { point }, ordinal(f64::MAX));
+    from_ordinal((ordinal(start) + steps * side as i64).clamp(-last, last))
+}

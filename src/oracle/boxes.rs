@@ -1,0 +1,137 @@
+//! What a result must hold when the inputs are intervals.
+//!
+//! For one operator on independent operands that is its exact range. For any other expression it is the values at some
+//! corners and inner points of the box, which can show a miss but cannot prove that there is none.
+
+use super::{Certainty, Invalid, Oracle, Range, Truth};
+use crate::{
+    expression::{Operator, Program, Step},
+    numeric::{Bounds, BoundsColumn, Operand, TILE, Tile, pieces},
+};
+
+/// The corners that are tried: all of them for up to three variables.
+const CORNERS: usize = 8;
+/// Those, the point nearest to the origin, and some inner points.
+const PROBES: usize = 16;
+
+/// The coordinate of a probe, where `variable` ranges over `x`. The first and the last corner have all lower and all
+/// upper bounds.
+fn probe(number: usize, variable: usize, x: Bounds) -> f64 {
+    let (lo, hi) = (x.lo.max(f64::MIN), x.hi.min(f64::MAX));
+    // The parities of the subsets of three bits with an odd size are 0 for the first corner and 1 for the last.
+    let is_upper = (number & [1, 2, 4, 7][variable % 4]).count_ones() % 2 == 1;
+    let is_mirrored = variable >= 4 && (1..CORNERS - 1).contains(&number) && (variable / 4) >> (number % 3) & 1 == 1;
+    match number {
+        ..CORNERS if is_upper != is_mirrored => hi,
+        ..CORNERS => lo,
+        CORNERS => 0f64.clamp(lo, hi),
+        _ => {
+            // Multiples of the golden ratio spread evenly, and differently for each variable.
+            let share = ((number - CORNERS) * (variable + 1)) as f64 * 0.618_033_988_749_895 % 1.0;
+            (lo * (1.0 - share) + hi * share).clamp(lo, hi)
+        }
+    }
+}
+
+/// One operator whose operands are different variables, or doubles.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Lone(Operator, [Step<f64>; 2]);
+
+impl Lone {
+    pub fn of(program: &Program) -> Option<Self> {
+        let steps = program.steps();
+        let Step::Apply(operator, [a, b]) = steps[program.result()] else { return None };
+        let operand = |index: usize| match &steps[index] {
+            Step::Variable(variable) => Some(Step::Variable(*variable)),
+            Step::Constant(constant) => {
+                Some(constant.enclosure()).filter(|(lo, hi)| lo == hi).map(|(x, _)| Step::Constant(x))
+            }
+            Step::Apply(..) => None,
+        };
+        (operator.arity() == 1 || a != b).then_some(Self(operator, [operand(a)?, operand(b)?]))
+    }
+
+    fn range(self, input: impl Fn(usize) -> Bounds) -> Bounds {
+        let [x, y] = self.1.map(|operand| match operand {
+            Step::Variable(variable) => input(variable),
+            Step::Constant(x) => Bounds::point(x),
+            Step::Apply(..) => unreachable!("there is one operator"),
+        });
+        Range::of(self.0, x, y).bounds
+    }
+}
+
+impl Oracle {
+    /// Whether it knows the exact range over intervals.
+    pub fn has_exact_ranges(&self) -> bool {
+        self.lone.is_some()
+    }
+
+    /// Finds with the exact tier what a result for `inputs` must hold, or as much of that as is `enough`.
+    pub fn refine(&mut self, inputs: &[Bounds], enough: impl Fn(Truth) -> bool) -> Result<Truth, Invalid> {
+        if let Some(point) = Bounds::points(inputs) {
+            return self.exact.evaluate(&point, enough);
+        }
+        if let Some(lone) = self.lone {
+            let range = lone.range(|variable| inputs[variable]);
+            return if range.is_empty() { Err(Invalid::Undefined) } else { Ok(Truth::settled(range)) };
+        }
+        let mut truth_at = |number| {
+            let point = Vec::from_iter(inputs.iter().enumerate().map(|(variable, &x)| probe(number, variable, x)));
+            self.exact.evaluate(&point, &enough)
+        };
+        (1..PROBES).fold(truth_at(0), |all, number| match (all, truth_at(number)) {
+            (Ok(all), Ok(one)) => Ok(all.and(one)),
+            (all, one) => all.or(one),
+        })
+    }
+
+    /// Replaces `brackets` by bounds on what a result must hold for each row of `operands`. Returns the number of trips
+    /// to the exact tier.
+    pub fn bracket_boxes(&mut self, operands: &[Operand], brackets: &mut BoundsColumn) -> u64 {
+        let count = brackets.lo.len();
+        if let Some(lone) = self.lone {
+            (0..count).for_each(|row| brackets.set(row, lone.range(|variable| operands[variable].get(row))));
+            return count as u64;
+        }
+        let (mut tiles, mut trips) = (vec![Tile([0.0; TILE]); operands.len()], 0);
+        (0..count).for_each(|row| brackets.set(row, Bounds::NAN));
+        for (rows, number) in
+            pieces(0..count, TILE).flat_map(|rows| (0..PROBES).map(move |number| (rows.clone(), number)))
+        {
+            for (variable, (tile, operand)) in tiles.iter_mut().zip(operands).enumerate() {
+                tile.0.iter_mut().zip(rows.clone()).for_each(|(x, row)| *x = probe(number, variable, operand.get(row)));
+            }
+            let screening = self.screen_values(&tiles);
+            for (lane, row) in rows.enumerate() {
+                let bracket = match screening.valid[lane] {
+                    Certainty::Yes => Bounds { lo: screening.brackets[0].0[lane], hi: screening.brackets[1].0[lane] },
+                    Certainty::No => continue,
+                    Certainty::Unknown => {
+                        trips += 1;
+                        let point = Vec::from_iter(tiles.iter().map(|tile| tile.0[lane]));
+                        self.exact.evaluate(&point, |_| true).map_or(Bounds::NAN, |truth| truth.outer)
+                    }
+                };
+                brackets.set(row, brackets.get(row).hull(bracket));
+            }
+        }
+        trips
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn the_corners_are_all_of_a_small_box_and_the_two_extremes_of_any() {
+        let corner = |number, variables| {
+            Vec::from_iter((0..variables).map(|variable| probe(number, variable, Bounds { lo: 0.0, hi: 1.0 }) as u8))
+        };
+        assert_eq!(HashSet::<_>::from_iter((0..CORNERS).map(|number| corner(number, 3))).len(), 8);
+        assert_eq!([corner(0, 40), corner(CORNERS - 1, 40)], [[0; 40], [1; 40]]);
+    }
+}

@@ -1,0 +1,50 @@
+//! A look at the first samples of each trial, before anything is written.
+
+use super::{Plan, RunError};
+use crate::{inputs::Samples, numeric::Bounds, queries::Template, suite::Entry};
+
+/// What that look shows.
+#[derive(Debug, Default)]
+pub struct Preview {
+    /// About how large the queries will be.
+    pub query_bytes: f64,
+    /// The expressions that are too long to be written as queries.
+    pub without_queries: Vec<String>,
+    /// Those with candidates whose validity even the exact tier cannot tell, and what may help.
+    pub beyond_the_oracle: Vec<(String, String)>,
+}
+
+impl Plan {
+    /// Checks quickly that each trial has valid samples.
+    pub fn preview(&self) -> Result<Preview, RunError> {
+        let mut preview = Preview::default();
+        for (index, entry @ Entry { expression, .. }) in self.entries.iter().enumerate() {
+            let template = Template::new(&expression.program);
+            preview.without_queries.extend(template.is_none().then(|| expression.name.clone()));
+            for trial in self.trials(index) {
+                let (name, mut sampler) = (trial.inputs.qualify(&expression.name), self.sampler(trial)?);
+                let (samples, effort) = sampler.trial().map_err(|error| RunError::Expression(name.clone(), error))?;
+                if effort.of_unknown_validity > 0 {
+                    preview.beyond_the_oracle.push((name, sampler.advice()));
+                }
+                if let Some(template) = &template {
+                    let queries = self.settings.queries.min(trial.samples);
+                    preview.query_bytes += self.bytes_for_each(entry, template, &samples) * queries as f64;
+                }
+            }
+        }
+        Ok(preview)
+    }
+
+    /// The mean size of the queries of one of `samples`.
+    fn bytes_for_each(&self, entry: &Entry, template: &Template, samples: &Samples) -> f64 {
+        let able = self.backends.iter().filter(|backend| backend.kernel_for(&entry.expression.program).is_some());
+        let (names, mut text) = (Vec::from_iter(able.map(|backend| backend.name.as_str())), Vec::new());
+        for row in 0..samples.rows() {
+            if let Some(point) = Bounds::points(&samples.inputs(row)) {
+                template.write(&mut text, &point, names.iter().map(|&name| (name, samples.brackets.get(row))));
+            }
+        }
+        text.len() as f64 / samples.rows() as f64
+    }
+}
