@@ -21,6 +21,9 @@ use intervalbench::{
 use rival::{Discretization, Expr, Ival, MachineBuilder};
 use rug::Float;
 
+/// The paper's expressions.
+const SUITES: [&str; 2] = ["basic", "fpbench"];
+
 /// Rival stops once both ends of its interval round to the same double.
 #[derive(Clone)]
 struct Doubles;
@@ -114,7 +117,13 @@ fn main() -> Result<()> {
     run.args([
         "run",
         "--backend",
-        "rust-fast",
+        "rust-fast,rust-tight",
+        "--inputs",
+        "uniform",
+        "--suite",
+        SUITES[0],
+        "--suite",
+        SUITES[1],
         "--timing",
         "off",
         "--jobs",
@@ -133,7 +142,7 @@ fn main() -> Result<()> {
         "{:44} {:>9} {:>9} {:>7} {:>12} {:>14}",
         "expression", "ours s", "Rival s", "ratio", "exact trips", "Rival gave up"
     );
-    for (entry, record) in suite::load(&[], &[])?.iter().zip(records) {
+    for (entry, record) in suite::load(&SUITES.map(String::from), &[])?.iter().zip(records) {
         let (time, given_up) = time_rival(&entry.expression, count)?;
         let (time, trips) = (time.as_secs_f64(), record.effort.exact_for_validity + record.effort.exact_for_verdicts);
         println!(

@@ -7,7 +7,7 @@ set -euo pipefail
 
 report=${1:?usage: scripts/compare.sh REPORT DIR DIR...}
 shift
-ours=rust-fast
+ours=(rust-fast rust-tight)
 
 # shellcheck source=scripts/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
@@ -28,10 +28,12 @@ done
 intervalbench report "${runs[@]}" -o "$report" >&2
 intervalbench compare "${runs[@]}" --format markdown || [[ $? == 1 ]]
 
-intervalbench compare "${runs[@]}" --backend "$ours" >/dev/null || fail "$ours differs between the platforms"
-for run in "${runs[@]}"; do
-  # The last seven columns are backend, samples and the five verdicts.
-  awk -F, -v ours="$ours" '$(NF-6) == ours { rows++; bad += $(NF-5) != $(NF-4) } END { exit bad || !rows }' \
-    "$run/correctness.csv" || fail "$ours does not enclose every sample in $run"
+for backend in "${ours[@]}"; do
+  intervalbench compare "${runs[@]}" --backend "$backend" >/dev/null || fail "$backend differs between the platforms"
+  for run in "${runs[@]}"; do
+    # The last seven columns are backend, samples and the five verdicts.
+    awk -F, -v ours="$backend" '$(NF-6) == ours { rows++; bad += $(NF-5) != $(NF-4) } END { exit bad || !rows }' \
+      "$run/correctness.csv" || fail "$backend does not enclose every sample in $run"
+  done
 done
 exit "$status"

@@ -9,4 +9,8 @@ enable_inari_if_possible
 if ! has chromium && ! has google-chrome && grep -qs '^ID=debian' /etc/os-release; then
   install_packages chromium
 fi
+# The manual's example of a plugin is CGAL. Where apt cannot install that, its test is skipped without it.
+if [[ ! -d /usr/include/CGAL ]] && has apt-get; then
+  install_packages libcgal-dev
+fi
 exec cargo test "${cargo_options[@]}" "$@"

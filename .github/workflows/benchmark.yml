@@ -44,7 +44,7 @@ jobs:
           install: mingw-w64-x86_64-gcc mingw-w64-x86_64-rust
       - if: runner.os != 'Windows'
         run: rustup update stable
-      - run: scripts/run.sh --samples "$SAMPLES" --require rust-fast --out "results/$NAME"
+      - run: scripts/run.sh --samples "$SAMPLES" --require rust-fast,rust-tight --out "results/$NAME"
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4
         with:

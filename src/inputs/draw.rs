@@ -63,6 +63,8 @@ pub enum Distribution {
         count: u64,
     },
     Awkward(Awkward),
+    /// Either of two, as often as the other.
+    Mixture(Box<[Self; 2]>),
 }
 
 impl Distribution {
@@ -83,6 +85,7 @@ impl Distribution {
             Self::Reals(range) => real(range)(dice.0.next_u64()),
             Self::Doubles { first, count } => from_ordinal(first.wrapping_add(dice.below(count) as i64)),
             Self::Awkward(ref awkward) => awkward.draw(dice),
+            Self::Mixture(ref parts) => parts[dice.below(2) as usize].draw(dice),
         }
     }
 

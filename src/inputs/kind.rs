@@ -31,7 +31,7 @@ impl InputKind {
 
     /// Whether a sample's steps may exceed the largest double.
     pub fn overflow(self) -> Overflow {
-        if self == Self::Edge { Overflow::Allowed } else { Overflow::Refused }
+        if self == Self::Edge { Overflow::Limited } else { Overflow::Refused }
     }
 }
 

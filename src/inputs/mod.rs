@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 use self::{awkward::Awkward, domain::Domain, draw::Distribution, shape::Shape};
 pub use self::{draw::Dice, hard_cases::hard_to_round, kind::InputKind, samples::Samples};
 use crate::{
-    expression::{Expression, fingerprint},
+    expression::{Condition, Expression, fingerprint},
     numeric::{Bounds, TILE, Tile},
     oracle::{Certainty, Disagreement, FastKernels, Invalid, Oracle, Screening},
 };
@@ -118,7 +118,9 @@ impl Sampler {
         let oracle = Oracle::new(program, &rest, kind.overflow(), kernels);
         let distribution = |&range| match kind {
             InputKind::Uniform => Distribution::uniform(range),
-            InputKind::Bits => Distribution::bits(range),
+            InputKind::Bits if rest == Condition::ALWAYS => Distribution::bits(range),
+            // Nearly all doubles of a range are tiny, and a condition among the variables may reject all those.
+            InputKind::Bits => Distribution::Mixture([Distribution::bits(range), Distribution::uniform(range)].into()),
             InputKind::Edge => Distribution::Awkward(Awkward::edge(range, program)),
             InputKind::Wide => Distribution::Awkward(Awkward::wide(range, program)),
         };

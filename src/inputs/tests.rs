@@ -71,3 +71,63 @@ fn expressions_without_samples_are_refused() {
     assert!(error("(FPCore (x) :pre (<= 1 x 2) (sqrt (- x)))").contains("undefined"));
     assert!(error("(FPCore (x) :pre (<= 1 x 2) (/ 1 (- (log (exp x)) x)))").contains("no precision"));
 }
+
+fn draw(text: &str, kind: InputKind) -> Vec<Vec<Bounds>> {
+    let mut samples = Samples::default();
+    Sampler::new(&parse(text, "test").unwrap()[0], kind, 1, fast()).unwrap().fill(0, 5_000, &mut samples).unwrap();
+    (0..samples.rows()).map(|row| samples.inputs(row)).collect()
+}
+
+#[test]
+fn bits_meet_every_magnitude_of_the_range() {
+    let samples = draw("(FPCore (x) :pre (<= 0 x 1) (sqrt x))", InputKind::Bits);
+    let decades = std::collections::HashSet::<_>::from_iter(samples.iter().map(|x| x[0].lo.log10().floor() as i32));
+    assert!((-308..0).all(|decade| decades.contains(&decade)) && !decades.contains(&1));
+}
+
+#[test]
+fn hard_inputs_have_each_class_whatever_the_range() {
+    type Class = (&'static str, fn(Bounds) -> bool);
+    let check = |kind, classes: &[Class]| {
+        let samples = draw("(FPCore (x) :pre (<= 0 x 0.5) (sin x))", kind);
+        for (name, is_in) in classes {
+            assert!(samples.iter().filter(|x| is_in(x[0])).count() >= 3, "{name}");
+        }
+        samples
+    };
+    check(
+        InputKind::Edge,
+        &[
+            ("-0", |x| x.hi.to_bits() == 1 << 63),
+            ("+0", |x| x.lo.to_bits() == 0),
+            ("subnormal", |x| x.lo.is_subnormal()),
+            ("largest", |x| x.lo == f64::MAX),
+            ("next to a multiple of π", |x| x.lo.abs() > 3.0 && x.lo.sin().abs() < 1e-14),
+            ("huge", |x| (1e15..1e17).contains(&x.lo)),
+            ("hard to round", |x| hard_to_round(crate::expression::Operator::Sin).contains(&x.lo)),
+            ("entire", |x| x == Bounds::ENTIRE),
+            ("unbounded above", |x| x.lo.is_finite() && x.hi.is_infinite()),
+        ],
+    );
+    let wide = check(
+        InputKind::Wide,
+        &[
+            ("one ulp", |x| x.ulps() == 1),
+            ("just under a period", |x| (6.2..std::f64::consts::TAU).contains(&(x.hi - x.lo))),
+            ("just over", |x| (std::f64::consts::TAU..6.3).contains(&(x.hi - x.lo))),
+            ("many periods", |x| x.hi - x.lo > 1e3),
+            ("from extremum to extremum", |x| x.lo.cos().abs() < 1e-14 && x.hi.cos().abs() < 1e-14 && x.ulps() > 9),
+            ("across zero", |x| x.lo < 0.0 && 0.0 < x.hi),
+            ("up to zero", |x| x.hi == 0.0),
+            ("negative", |x| x.hi < 0.0),
+        ],
+    );
+    assert!(wide.iter().all(|x| x[0].is_finite() && x[0].lo < x[0].hi));
+}
+
+#[test]
+fn hard_inputs_of_a_composite_expression_keep_to_its_ranges() {
+    for kind in InputKind::HARD {
+        assert!(draw(CONSTRAINED, kind).iter().flatten().all(|&x| Bounds { lo: -1.0, hi: 1.0 }.covers(x)), "{kind}");
+    }
+}

@@ -78,7 +78,8 @@ impl Digest {
     /// Of the inputs of some samples.
     #[inline(always)]
     pub fn of_inputs(samples: &Samples) -> Self {
-        let mut digest = Self::default();
+        // An expression without variables has its blocks too.
+        let mut digest = Self::of(samples.first..samples.first + samples.rows() as u64, |_, _| std::iter::empty());
         for (variable, column) in (1..).zip(samples.columns.iter().chain(&samples.uppers)) {
             let salt = mix(variable) | 1;
             digest.merge(&Self::of(samples.first..samples.first + column.len() as u64, |rows, first| {

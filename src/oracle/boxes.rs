@@ -27,7 +27,7 @@ fn probe(number: usize, variable: usize, x: Bounds) -> f64 {
         CORNERS => 0f64.clamp(lo, hi),
         _ => {
             // Multiples of the golden ratio spread evenly, and differently for each variable.
-            let share = ((number - CORNERS) * (variable + 1)) as f64 * 0.618_033_988_749_895 % 1.0;
+            let share = (((number - CORNERS) * (variable + 1)) as f64 * 0.618_033_988_749_895).fract();
             (lo * (1.0 - share) + hi * share).clamp(lo, hi)
         }
     }

@@ -44,11 +44,13 @@ impl Results {
         };
         // The expression with the fewest inputs makes the plainest example.
         let wrong = || witnesses(&[Verdict::Missed, Verdict::Empty]);
-        for kind in BTreeSet::from_iter(wrong().map(|row| row.inputs)) {
-            let rows = self.correctness.iter().filter(|row| row.backend == *name && row.inputs == kind);
-            let samples = counted(rows.collect::<Counts>().wrong, &format!("{kind} sample"));
-            let example = wrong().filter(|row| row.inputs == kind).min_by_key(|row| row.point.split(' ').count());
-            add(format!("{samples} missed or empty"), example);
+        if let example @ Some(_) = wrong().min_by_key(|row| (row.inputs, row.point.split(' ').count())) {
+            let share = |kind| {
+                let rows = self.correctness.iter().filter(|row| row.backend == *name && row.inputs == kind);
+                format!("{} {kind}", indicatif::HumanCount(rows.collect::<Counts>().wrong))
+            };
+            let shares = Vec::from_iter(BTreeSet::from_iter(wrong().map(|row| row.inputs)).into_iter().map(share));
+            add(format!("{} missed or empty ({})", counted(total.wrong, "sample"), shares.join(", ")), example);
         }
         if let example @ Some(_) = witnesses(&[Verdict::Failed]).min_by_key(|row| Reverse(row.count)) {
             let causes: BTreeSet<&str> = witnesses(&[Verdict::Failed]).filter_map(|row| row.cause.as_deref()).collect();

@@ -24,8 +24,12 @@ pub fn run_planted(sandbox: &Sandbox, name: &str, flags: &str, options: &str) {
     sandbox.write("suite.fpcore", SUITE);
     sandbox.plant("mine", "suite.fpcore", flags);
     fs::rename(sandbox.path("mine.so"), sandbox.path(&format!("{name}.so"))).unwrap();
-    sandbox
-        .expect(0, &format!("run --suite suite.fpcore --plugin {name}.so --backend rust-fast {options} --out {name}"));
+    sandbox.expect(
+        0,
+        &format!(
+            "run --suite suite.fpcore --inputs uniform --plugin {name}.so --backend rust-fast {options} --out {name}"
+        ),
+    );
 }
 
 #[test]
@@ -166,12 +170,12 @@ fn timings_count_only_beyond_noise_and_on_request() {
 
 /// The saved runs come from other compilers, processors and systems.
 #[test]
-fn this_platform_has_the_inputs_and_the_rust_fast_bits_of_the_reference_runs() {
+fn this_platform_has_the_inputs_and_our_bits_of_the_reference_runs() {
     let sandbox = Sandbox::new();
-    sandbox.run("--backend rust-fast --samples 2000 --out here");
+    sandbox.expect(0, "run --timing off --backend rust-fast,rust-tight --samples 2000 --out here");
     let reference = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("results/reference")).unwrap();
     let folders: Vec<_> = reference.map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()).collect();
-    let output = sandbox.command("compare --backend rust-fast here").args(&folders).output().unwrap();
+    let output = sandbox.command("compare --backend rust-fast,rust-tight here").args(&folders).output().unwrap();
     let stdout = String::from_utf8(output.stdout).unwrap();
-    assert!(output.status.success() && stdout.matches("identical on all 132").count() == folders.len(), "{stdout}");
+    assert!(output.status.success() && stdout.matches("identical on all 209").count() == 2 * folders.len(), "{stdout}");
 }

@@ -10,12 +10,12 @@ fn a_point_is_explained() {
     let command = "explain division --at a=1 --at b=0x1.8p1 --backend rust-fast --backend rust-naive";
     let explained = sandbox.json(command);
     assert_eq!(explained["tightest"], json!(["0x1.5555555555555p-2", "0x1.5555555555556p-2"]));
-    assert_eq!(explained["backends"]["rust-fast"]["lo"], "0x1.5555555555554p-2");
+    assert_eq!(explained["backends"]["rust-fast"]["lo"], "0x1.5555555555555p-2");
     assert_eq!(explained["backends"]["rust-fast"]["verdict"], "enclosed");
     assert_eq!(explained["backends"]["rust-naive"]["verdict"], "missed");
     let text = sandbox.expect(0, command).stdout;
     assert!(
-        text.contains("division: a / b") && text.contains("enclosed, 2 ulps wide") && text.contains("missed by 1 ulp"),
+        text.contains("division: a / b") && text.contains("enclosed, 1 ulp wide") && text.contains("missed by 1 ulp"),
         "{text}"
     );
 }
@@ -23,7 +23,7 @@ fn a_point_is_explained() {
 #[test]
 fn a_point_outside_the_ranges_is_explained_with_a_note() {
     let outcome = Sandbox::new().expect(0, "explain exp --at a=710 --backend rust-fast");
-    assert!(outcome.stderr.contains("a run would not use this point") && outcome.stdout.contains("enclosed"));
+    assert!(outcome.stderr.contains("uniform inputs would not have this point") && outcome.stdout.contains("enclosed"));
 }
 
 #[test]
@@ -40,7 +40,7 @@ fn a_late_sample_is_the_one_that_the_run_used() {
 #[test]
 fn lists_show_what_there_is() {
     let sandbox = Sandbox::new();
-    assert_eq!(sandbox.json("list expressions").as_array().unwrap().len(), 132);
+    assert_eq!(sandbox.json("list expressions").as_array().unwrap().len(), 132 + 25);
     assert_eq!(sandbox.json("list expressions --suite basic")[3]["name"], "division");
     let text = sandbox.expect(0, "list backends").stdout;
     for backend in sandbox.json("list backends").as_array().unwrap() {

@@ -11,7 +11,7 @@ use intervalbench::{
     },
     inputs::{DEFAULT_SEED, InputKind, Sampler, Samples},
     judge::Digest,
-    numeric::{BoundsColumn, Hex, SimdPath},
+    numeric::{Bounds, BoundsColumn, SimdPath},
     oracle::FastKernels,
     suite,
 };
@@ -57,11 +57,9 @@ const WITNESSES: [(&str, &str, &str, &str, &str, &str); 20] = [
 #[test]
 fn known_witnesses_get_their_verdicts() {
     let sandbox = Sandbox::new();
-    sandbox.write("more.fpcore", "(FPCore (a) :name \"tan\" (tan a)) (FPCore (a) :name \"atan\" (atan a))");
     for (expression, inputs, backend, verdict, bounds, floor) in WITNESSES {
         let at: String = inputs.split(' ').zip('a'..).map(|(input, name)| format!(" --at {name}={input}")).collect();
-        let command =
-            format!("explain {expression}{at} --suite basic --suite fpbench --suite more.fpcore --backend all");
+        let command = format!("explain {expression}{at} --backend all");
         let explained = sandbox.json(&command);
         assert_eq!(float(explained["tightest"][0].as_str().unwrap()), float(floor), "{command}");
         if is_like_the_recording() && sandbox.has(backend) {
@@ -81,7 +79,7 @@ fn the_sound_libraries_have_no_miss() {
     let sound = sound.into_iter().filter(|backend| !misses_on_arithmetic(backend));
     let required: String =
         sound.filter(|backend| sandbox.has(backend)).map(|backend| format!(" --require {backend}")).collect();
-    sandbox.run(&format!("--samples 1000 --backend rust-fast{required} --out out"));
+    sandbox.run(&format!("--samples 1000 --backend rust-fast,rust-tight{required} --out out"));
     assert!(sandbox.table("out/correctness.csv").iter().all(|row| number(row, "enclosed") == 1_000));
 }
 
@@ -167,16 +165,17 @@ fn a_plain_cpp_program_gets_the_same_bits() {
 
         // The plain program would not survive a failure.
         sandbox.run(&format!("--backend {0} --samples {SAMPLES} --out {0}", native.name));
-        let (counts, digests) =
+        let (counts, digests): (Vec<_>, Vec<_>) =
             ["correctness", "digests"].map(|table| sandbox.table(&format!("{}/{table}.csv", native.name))).into();
         let survived: Vec<_> = entries
             .iter()
+            .filter(|entry| counts.iter().any(|row| row["expression"] == entry.expression.name))
             .zip(digests)
-            .zip(counts)
+            .zip(&counts)
             .filter(|(_, counts)| number(counts, "failed") == 0)
             .map(|(pair, _)| pair)
             .collect();
-        assert!(survived.len() >= 130);
+        assert!(survived.len() >= 145);
         let mut input = String::new();
         for (suite::Entry { expression, .. }, _) in &survived {
             let (mut samples, fast) = (Samples::default(), Some(FastKernels::on(SimdPath::default())));
@@ -185,7 +184,7 @@ fn a_plain_cpp_program_gets_the_same_bits() {
                 .fill(0, SAMPLES, &mut samples)
                 .unwrap();
             writeln!(input, "{}\n{} {SAMPLES}", expression.program, expression.variables.len()).unwrap();
-            (0..SAMPLES).for_each(|row| writeln!(input, "{}", Hex::join(&samples.point(row))).unwrap());
+            (0..SAMPLES).for_each(|row| writeln!(input, "{}", Bounds::join(&samples.inputs(row))).unwrap());
         }
         sandbox.write("input.txt", input);
         let output =

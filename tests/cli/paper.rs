@@ -5,7 +5,7 @@ use std::{collections::HashMap, fs, iter::Peekable};
 use intervalbench::{
     expression::{self, Expression},
     numeric::{Bounds, SimdPath, TILE, Tile},
-    oracle::{Certainty, FastKernels, Oracle},
+    oracle::{Certainty, FastKernels, Oracle, Overflow},
     suite,
 };
 
@@ -71,7 +71,7 @@ fn the_suites_are_the_papers_table() {
         assert_eq!(expression.precondition.to_string(), theirs.precondition.to_string(), "{}", row["name"]);
         assert_eq!((expression.variables, expression.program), (theirs.variables, theirs.program), "{}", row["name"]);
     }
-    assert!(ours.is_empty());
+    assert!(ours.values().all(|(suite, _)| suite == "operators"));
 }
 
 #[test]
@@ -83,9 +83,13 @@ fn the_oracle_gives_the_tightest_values() {
         let point: Vec<f64> = row["inputs"].split(' ').map(float).collect();
         let tightest = Bounds { lo: float(&row["lo"]), hi: float(&row["hi"]) };
         for path in SimdPath::available() {
-            let mut oracle =
-                Oracle::new(&expression.program, &expression::Condition::ALWAYS, Some(FastKernels::on(path)));
-            let truth = oracle.refine(&point, |_| false).unwrap();
+            let mut oracle = Oracle::new(
+                &expression.program,
+                &expression::Condition::ALWAYS,
+                Overflow::Refused,
+                Some(FastKernels::on(path)),
+            );
+            let truth = oracle.refine(&Vec::from_iter(point.iter().copied().map(Bounds::point)), |_| false).unwrap();
             assert!(truth.is_settled() && truth.outer == tightest, "{row:?}: {truth:?}");
 
             let screening = oracle.screen(&Vec::from_iter(point.iter().map(|&input| Tile([input; TILE]))));

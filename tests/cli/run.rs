@@ -4,13 +4,13 @@ use std::{collections::HashSet, fs::File};
 
 use rug::Rational;
 
-use crate::support::{Outcome, Sandbox, misses_on_arithmetic, number};
+use crate::support::{Outcome, PAPER, Sandbox, misses_on_arithmetic, number};
 
 #[test]
 fn rust_fast_encloses_everything_and_the_control_is_caught() {
     let sandbox = Sandbox::new();
     let stdout =
-        sandbox.expect(1, "run --samples 300 --timing off --backend rust-fast --require rust-naive --out out").stdout;
+        sandbox.expect(1, &format!("run {PAPER} --inputs uniform --samples 300 --timing off --backend rust-fast --require rust-naive --out out")).stdout;
     let rows = sandbox.table("out/correctness.csv");
     assert_eq!(rows.len(), 2 * 132);
     for row in &rows {
@@ -32,17 +32,18 @@ fn rust_fast_encloses_everything_and_the_control_is_caught() {
 #[test]
 fn results_do_not_depend_on_threads_tiers_or_instructions() {
     let sandbox = Sandbox::new();
-    let options =
-        "--expr exp --expr random-1 --expr 'NMSE-section-3-11' --expr floudas3 --samples 17000 --queries 8200";
+    let options = "--expr exp --expr random-1 --expr 'NMSE-section-3-11' --expr floudas3 --samples 9000 --queries 8200";
     let boost = if sandbox.has("boost") { "--backend boost" } else { "" };
     for (folder, variant) in
         [("one", "--jobs 1"), ("five", "--jobs 5"), ("exact", "--oracle exact"), ("portable", "--simd portable")]
     {
-        sandbox.run(&format!("{options} --backend rust-fast,rust-naive {boost} {variant} --out {folder}"));
+        sandbox.run(&format!(
+            "{options} --inputs edge,wide --backend rust-fast,rust-tight,rust-naive {boost} {variant} --out {folder}"
+        ));
         sandbox.assert_same_results("one", folder);
     }
     let trips = |folder| sandbox.manifest(folder)["expressions"][0]["exact_for_validity"].as_u64().unwrap();
-    assert!(trips("one") == 0 && trips("exact") >= 17_000);
+    assert!(trips("one") < 9_000 && trips("exact") >= 3 * 9_000);
 }
 
 #[test]
@@ -103,7 +104,7 @@ fn a_users_file_runs_on_every_backend_step_by_step() {
         "\u{feff}(FPCore (x y) :name \"all\" :pre (and (<= 1 x 2) (< -3 y -1)) ; é\r\n\
          (let* ([s (+ (sqrt x) (fabs y))] [t (* (exp (- s)) PI)]) (/ (- (log s) (* y y)) (+ E 0x1.8p0 1/3 t))))\r\n\r\n\
          (FPCore (x y) :name \"power\" :pre (and (<= 1 x 2) (<= -3 y 3)) (* (pow x y) (pow y 3)))\r\n\
-         (FPCore () :name \"constant\" (* 41 0.1))",
+         (FPCore () :name \"constant\" (* 43 0.1))",
     );
     sandbox.expect(0, "run --suite 'my suite.fpcore' --backend all --samples 500 --out out");
     let manifest = sandbox.manifest("out");

@@ -10,6 +10,8 @@ use intervalbench::backends::launch;
 use serde_json::Value;
 use tempfile::TempDir;
 
+/// The options that choose the paper's 132 expressions.
+pub const PAPER: &str = "--suite basic --suite fpbench";
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_intervalbench");
 
 pub type Row = HashMap<String, String>;
@@ -62,9 +64,9 @@ impl Sandbox {
         outcome
     }
 
-    /// A run without timing, which must succeed.
+    /// A run of uniform inputs without timing, which must succeed.
     pub fn run(&self, arguments: &str) -> Outcome {
-        self.expect(0, &format!("run --timing off {arguments}"))
+        self.expect(0, &format!("run --timing off --inputs uniform {arguments}"))
     }
 
     pub fn json(&self, arguments: &str) -> Value {
@@ -82,8 +84,14 @@ impl Sandbox {
 
     /// The one row of a table that is about `expression` and `backend`.
     pub fn row(&self, name: &str, expression: &str, backend: &str) -> Row {
+        self.row_with(name, expression, "uniform", backend)
+    }
+
+    /// The same, for another kind of `inputs`.
+    pub fn row_with(&self, name: &str, expression: &str, inputs: &str, backend: &str) -> Row {
         let mut rows = self.table(name);
         rows.retain(|row| row["expression"] == expression && row["backend"] == backend);
+        rows.retain(|row| row.get("inputs").is_none_or(|kind| kind == inputs));
         assert_eq!(rows.len(), 1, "{name} has {rows:?} for {expression} and {backend}");
         rows.remove(0)
     }
@@ -121,9 +129,14 @@ impl Sandbox {
 
     /// Builds `tests/adapters/faulty.hpp` into `NAME.so`, for the expressions of `suite`.
     pub fn plant(&self, name: &str, suite: &str, flags: &str) {
-        let adapter = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/adapters/faulty.hpp");
-        let mut command = self.command(&format!("plugin build --name {name} --suite {suite} -o {name}.so"));
-        let outcome = Outcome::from(command.arg(adapter).arg(format!("--flags=-O1 {flags}")).output().unwrap());
+        self.build(name, "faulty.hpp", &format!("--suite {suite}"), &format!("-O1 {flags}"));
+    }
+
+    /// Builds a file of `tests/adapters/` into `NAME.so`.
+    pub fn build(&self, name: &str, adapter: &str, options: &str, flags: &str) {
+        let adapter = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/adapters").join(adapter);
+        let mut command = self.command(&format!("plugin build --name {name} {options} -o {name}.so"));
+        let outcome = Outcome::from(command.arg(adapter).arg(format!("--flags={flags}")).output().unwrap());
         assert_eq!(outcome.status, 0, "{}", outcome.stderr);
     }
 }

@@ -119,6 +119,11 @@ impl Enclosure {
         self.lo.is_finite() && self.hi.is_finite()
     }
 
+    /// Whether an end is `2^exponent` or more in size.
+    pub fn exceeds(&self, exponent: i32) -> bool {
+        !self.is_finite() || self.outer_end().get_exp() > Some(exponent)
+    }
+
     /// Fails unless the number is certainly no larger in size than the largest double.
     pub fn check_overflow(&self) -> Result<(), Invalid> {
         if self.is_finite() && self.outer_end().get_exp().is_none_or(|exponent| exponent < f64::MAX_EXP) {

@@ -18,6 +18,8 @@ use crate::expression::{Program, Step};
 /// largest and the smallest double needs.
 const PRECISIONS: [u32; 7] = [127, 256, 512, 1_024, 2_048, 4_096, 8_192];
 
+const LIMITED_EXPONENT: i32 = 4_096;
+
 /// Why a sample has no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Invalid {
@@ -50,6 +52,8 @@ impl Invalid {
 pub enum Overflow {
     /// Such a step makes the sample invalid.
     Refused,
+    /// They may, but past `2^4096` only the last: the highest precision could not tell the sine of such a number.
+    Limited,
     /// They are real numbers like any other.
     Allowed,
 }
@@ -128,8 +132,12 @@ impl ExactTier {
             if let Some(fractions) = &mut fractions {
                 sharpen(step, index, value, fractions);
             }
-            if self.overflow == Overflow::Refused {
-                value.check_overflow()?;
+            match self.overflow {
+                Overflow::Refused => value.check_overflow()?,
+                Overflow::Limited if index + 1 < self.steps.len() && value.exceeds(LIMITED_EXPONENT) => {
+                    return Err(Invalid::Overflow);
+                }
+                _ => {}
             }
         }
         Ok(self.values[self.values.len() - 1].truth())

@@ -50,7 +50,7 @@ impl<L: Lanes> Ball<L> {
         match operator {
             Operator::Sqrt | Operator::Log | Operator::Pow => Some(self.radius.fma(2.0, self.mid.hi).lt(0.0)),
             Operator::Asin | Operator::Acos => Some(self.radius.fma(-2.0, self.size()).gt(1.0 + 4.0 * UNIT)),
-            _ if overflow == Overflow::Allowed => None,
+            _ if overflow != Overflow::Refused => None,
             // The logarithm of the largest double is 709.783, and that of twice as much 710.476.
             Operator::Exp => Some(self.radius.fma(-2.0, self.mid.hi).gt(709.79)),
             Operator::Sinh | Operator::Cosh => Some(self.radius.fma(-2.0, self.size()).gt(710.48)),
