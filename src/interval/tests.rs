@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::*;
 use crate::{
     expression::{Operator, OperatorVisitor, Program},
-    numeric::{Bounds, BoundsColumn, SimdPath, steps_between},
+    numeric::{Bounds, BoundsColumn, SimdPath, TILE, steps_between},
     oracle::Range,
     testing::Doubles,
 };
@@ -137,7 +137,7 @@ fn a_batch_gives_what_single_numbers_do_at_any_length() {
     let mut doubles = Doubles::new(7);
     let mut batch = Batch::<Tight>::parse("(FPCore (x y) (- (atan2 y x) (* 0.1 (pow x 3))))").unwrap();
     let tenth: Interval = "0.1".parse().unwrap();
-    for count in [0, 1, 127, 128, 129, 1_000] {
+    for count in [0, 1, TILE - 1, TILE, TILE + 1, 5 * TILE] {
         let [xs, ys] = [(); 2].map(|()| Vec::from_iter((0..count).map(|_| Interval::from(doubles.finite()))));
         let expected = xs.iter().zip(&ys).map(|(&x, &y)| y.atan2(x) - tenth * x.pown(3));
         assert_eq!(batch.evaluate(&[&xs, &ys]), Vec::from_iter(expected));

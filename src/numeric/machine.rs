@@ -6,7 +6,7 @@ use super::{BoundsColumn, Lanes, Operand, Pair, SimdKernel, SimdPath};
 use crate::expression::{Operator, OperatorVisitor, Program, Step};
 
 /// The samples in a tile.
-pub const TILE: usize = 128;
+pub const TILE: usize = 256;
 
 /// One double for each of [`TILE`] samples.
 #[derive(Clone, Copy, Debug)]
@@ -139,7 +139,7 @@ impl Machine<2> {
     ) {
         // A store that spans two cache lines costs twice as much, so a long column gets a short first tile.
         let count = results.lo.len();
-        let head = if count >= 32 * TILE { results.lo.as_ptr().align_offset(align_of::<Tile>()).min(TILE) } else { 0 };
+        let head = if count >= 16 * TILE { results.lo.as_ptr().align_offset(align_of::<Tile>()).min(TILE) } else { 0 };
         for rows in pieces(0..head, TILE).chain(pieces(head..count, TILE)) {
             let results = [&mut *results.lo, &mut *results.hi];
             self.run_intervals(operands, rows, results, |operator, ports| step(path, operator, ports));

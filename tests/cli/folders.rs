@@ -35,8 +35,11 @@ fn a_killed_run_resumes_to_the_same_files() {
     let sandbox = Sandbox::new();
     sandbox.run(&format!("{LONG} --out unbroken"));
 
-    let mut child =
-        sandbox.command(&format!("run --timing off --inputs uniform {LONG} --out broken")).stdout(Stdio::null()).spawn().unwrap();
+    let mut child = sandbox
+        .command(&format!("run --timing off --inputs uniform {LONG} --out broken"))
+        .stdout(Stdio::null())
+        .spawn()
+        .unwrap();
     let judged = || sandbox.manifest("broken")["progress"]["judged"].as_u64().unwrap();
     while !sandbox.path("broken/manifest.json").exists() || judged() < 3 {
         assert!(child.try_wait().unwrap().is_none());
@@ -44,7 +47,10 @@ fn a_killed_run_resumes_to_the_same_files() {
     }
     for option in ["", "--resume"] {
         assert!(
-            sandbox.expect(2, &format!("run --timing off --inputs uniform {LONG} --out broken {option}")).stderr.contains("another run")
+            sandbox
+                .expect(2, &format!("run --timing off --inputs uniform {LONG} --out broken {option}"))
+                .stderr
+                .contains("another run")
         );
     }
     child.kill().unwrap();
@@ -58,7 +64,10 @@ fn a_killed_run_resumes_to_the_same_files() {
         [("--seed 2", "--seed was 1"), ("--backend maryada", "maryada"), ("--expr sin", "expression 1")]
     {
         assert!(
-            sandbox.expect(2, &format!("run --timing off --inputs uniform {LONG} {other} --out broken --resume")).stderr.contains(cause)
+            sandbox
+                .expect(2, &format!("run --timing off --inputs uniform {LONG} {other} --out broken --resume"))
+                .stderr
+                .contains(cause)
         );
     }
     for _ in 0..2 {
@@ -77,8 +86,9 @@ fn a_run_that_cannot_write_any_more_resumes_to_the_same_files() {
     sandbox.run(&format!("{options} --out whole"));
 
     // A limit on the size of files makes a write fail half way, as a full disk does.
-    let script =
-        format!("trap '' XFSZ; ulimit -f 100; exec $INTERVALBENCH_RUNNER \"$0\" run {options} --timing off --inputs uniform --out full");
+    let script = format!(
+        "trap '' XFSZ; ulimit -f 100; exec $INTERVALBENCH_RUNNER \"$0\" run {options} --timing off --inputs uniform --out full"
+    );
     let mut shell = std::process::Command::new("bash");
     let outcome = Outcome::from(shell.args(["-c", &script, PROGRAM]).current_dir(sandbox.path("")).output().unwrap());
     assert!(outcome.status == 2 && outcome.stderr.contains("--resume"), "{}", outcome.stderr);
