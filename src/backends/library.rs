@@ -79,6 +79,26 @@ pub struct Library {
     kernels: Vec<(&'static str, Kernel)>,
 }
 
+/// A plugin may hold its own build of a library that this program links too, and must then call that build.
+///
+/// # Safety
+///
+/// Loading runs the plugin's initialisers.
+unsafe fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        use libloading::os::unix::{Library, RTLD_LAZY};
+        const RTLD_DEEPBIND: c_int = 8;
+        // SAFETY: as for this function.
+        unsafe { Library::open(Some(path), RTLD_LAZY | RTLD_DEEPBIND).map(Into::into) }
+    }
+    #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+    // SAFETY: as for this function.
+    unsafe {
+        libloading::Library::new(path)
+    }
+}
+
 extern "C" fn no_setup() {}
 
 impl Library {
@@ -92,7 +112,7 @@ impl Library {
     pub fn load(path: &Path) -> Result<Self, String> {
         // SAFETY: the user vouches for the plugin, and this process exists to run it.
         unsafe {
-            let plugin = Box::leak(Box::new(libloading::Library::new(path).map_err(|error| error.to_string())?));
+            let plugin = Box::leak(Box::new(open(path).map_err(|error| error.to_string())?));
             let entry_point = plugin.get::<EntryPoint>(PLUGIN_ENTRY_POINT.as_bytes());
             Self::from_entry_point(*entry_point.map_err(|_| format!("it does not export {PLUGIN_ENTRY_POINT}"))?)
         }

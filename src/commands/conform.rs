@@ -17,6 +17,7 @@ use super::{
 use crate::{
     backends::Failure,
     conform::{self, Case, Outcome, Skip, Statement},
+    expression::Operator,
     numeric::Bounds,
     results::counted,
     text,
@@ -139,6 +140,7 @@ impl Counts {
             Skip::OtherOperator => format!("{count} of other operators"),
             Skip::Decorations => format!("{count} decorated"),
             Skip::NoTightestResult => format!("{count} without a tightest result"),
+            Skip::HugeExponent => format!("{count} with a huge exponent"),
             Skip::Unsupported => format!("{count} unsupported"),
         });
         let [tightest, wider, wrong, failed] =
@@ -160,7 +162,10 @@ impl Record {
         }) else {
             return;
         };
-        let operands = Vec::from_iter(operands[..operator.arity()].iter().copied().map(interval)).join(" ");
+        let operands = match operator {
+            Operator::Pown => format!("{} {}", interval(operands[0]), operands[1].lo),
+            _ => Vec::from_iter(operands[..operator.arity()].iter().copied().map(interval)).join(" "),
+        };
         self.findings.push(Finding {
             place: place.into(),
             operation: operation.clone(),
@@ -194,7 +199,8 @@ fn as_text(records: &[(String, Record)]) -> String {
         operations.filter_map(|(name, counts)| Some(format!("{name} {}", counts.skipped.get(&Skip::OtherOperator)?)));
     let others = Vec::from_iter(others);
     parts.extend(
-        (!others.is_empty()).then(|| format!("Skipped, as no backend has the operator: {}", others.join(", "))),
+        (!others.is_empty())
+            .then(|| format!("Skipped, as intervalbench does not test the operator: {}", others.join(", "))),
     );
     if records.len() > 1 {
         let totals = records.iter().map(|(backend, record)| record.total.row(backend));

@@ -160,6 +160,7 @@ fn as_text(expression: &Expression, point: &[Bounds], truth: Truth, answers: &[(
     });
     let (lo, hi) = (truth.outer.lo, truth.outer.hi);
     let (title, about) = match Bounds::points(point) {
+        Some(_) if !truth.outer.is_finite() => ("real value", "beyond the largest double".into()),
         Some(_) => ("real value", format!("about {lo:?}")),
         None => ("real values", format!("about {lo:?} to {hi:?}")),
     };

@@ -2,7 +2,7 @@
 
 use std::{num::NonZeroUsize, path::PathBuf, thread};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 
 use super::{Ending, terminal::note};
@@ -49,9 +49,8 @@ impl Plugins {
         let mut known = Backend::built_in();
         for file in &self.plugins {
             let plugin = Backend::plugin(file).with_context(|| format!("cannot load the plugin {}", file.display()))?;
-            if plugin.name.eq_ignore_ascii_case(ALL) || find(&known, &plugin.name).is_ok() {
-                bail!("the name `{}` of {} is taken: build it with another --name", plugin.name, file.display());
-            }
+            check_unused(&known, &plugin.name)
+                .with_context(|| format!("build {} with another --name", file.display()))?;
             known.push(plugin);
         }
         Ok(known)
@@ -59,6 +58,11 @@ impl Plugins {
 }
 
 const ALL: &str = "all";
+
+pub fn check_unused(known: &[Backend], name: &str) -> Result<()> {
+    ensure!(!name.eq_ignore_ascii_case(ALL) && find(known, name).is_err(), "the name `{name}` is taken");
+    Ok(())
+}
 
 #[derive(Debug, Args)]
 pub struct Backends {

@@ -1,15 +1,20 @@
 //! `intervalbench plugin`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
 
-use super::{Ending, options::Suites, print};
+use super::{
+    Ending,
+    options::{Suites, check_unused},
+    print,
+};
 use crate::backends::{
     Backend, check_name,
     native::{codegen, plugin::PluginSource},
 };
+use crate::results::BackendRecord;
 
 /// Make a backend of your own library, or of a known one under other flags
 #[derive(Debug, Subcommand)]
@@ -60,6 +65,15 @@ impl Plugin {
         };
         let flags = flags.map(|flags| shlex::split(&flags).context("--flags has an unclosed quote")).transpose()?;
         let entries = suites.load(&[])?;
+        check_unused(&Backend::built_in(), &name).context("choose another --name")?;
+        let mut sources =
+            suites.suites.iter().map(Path::new).chain([&*adapter]).filter_map(|path| path.canonicalize().ok());
+        ensure!(
+            !sources.any(|source| output.canonicalize().is_ok_and(|output| output == source)),
+            "-o would overwrite a source"
+        );
+        let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty());
+        ensure!(folder.is_none_or(Path::is_dir), "the folder of {} does not exist", output.display());
         let programs = entries.iter().map(|entry| &entry.expression.program).collect();
         PluginSource { adapter: &adapter, name: &name, compiler: &cxx, flags, visible_points, programs }
             .build(&output)?;
@@ -67,7 +81,9 @@ impl Plugin {
         let backend =
             Backend::plugin(&output).with_context(|| format!("{} was built but cannot be loaded", output.display()))?;
         let able = entries.iter().filter(|entry| backend.kernel_for(&entry.expression.program).is_some()).count();
+        let operators = BackendRecord::new(&backend, true).operators.join(" ");
         print(format_args!("Wrote {}, which supports {able} of {} expressions", output.display(), entries.len()))?;
+        print(format_args!("Its operators: {}", if operators.is_empty() { "none" } else { &operators }))?;
         Ok(Ending::Done)
     }
 }

@@ -104,6 +104,12 @@ impl Run {
         for name in &preview.without_queries {
             note(format_args!("`{name}` gets no queries: with its `let`s written out it is too long"));
         }
+        if !preview.moderated.is_empty() {
+            let names = preview.moderated.join("`, `");
+            note(format_args!(
+                "for want of valid samples among all doubles, values of ordinary size are drawn for `{names}`"
+            ));
+        }
         for (name, advice) in &preview.beyond_the_oracle {
             note(format_args!(
                 "`{name}` has inputs of unknown validity, which are slow to find and are left out. {advice}"

@@ -40,7 +40,7 @@ pub enum CompareError {
     #[error("no two of the runs have results of `{0}` on the same expression{1}")]
     NoSuchBackend(String, String),
     /// The runs have nothing in common.
-    #[error("{0} shares no expression and backend with the other runs")]
+    #[error("{0} shares no expression, kind of inputs and backend with the other runs")]
     NothingShared(String),
 }
 

@@ -40,6 +40,8 @@ pub enum Skip {
     Decorations,
     /// It gives only a bound on the result.
     NoTightestResult,
+    /// The exponent of `pown` does not fit in an `int`.
+    HugeExponent,
     /// The backend lacks the operator.
     Unsupported,
 }
@@ -95,7 +97,10 @@ fn tokens(text: &str) -> Result<Vec<Token<'_>>, Fault> {
             '/' if rest.starts_with("/*") => through(2, "*/")?,
             '/' if rest.starts_with("//") => rest.find(['\n', '\r']).unwrap_or(rest.len()),
             '"' => through(1, "\"")?,
-            '[' => word(through(1, "]")?),
+            '[' => match rest[1..].find(['[', ']', '=']).map(|length| length + 2) {
+                Some(length) if rest[..length].ends_with(']') => word(length),
+                _ => return Err(Fault(offset, "this `[` is never closed".into())),
+            },
             '<' if rest.starts_with("<=") => 2,
             '{' | '}' | ';' | '=' => 1,
             _ => word(first.len_utf8()),
@@ -129,21 +134,24 @@ fn case(words: &[Token]) -> Result<Result<Case, Skip>, Fault> {
     if words.iter().filter(|(_, word)| word.starts_with('[')).any(is_decorated) {
         return Ok(Err(Skip::Decorations));
     }
+    let words = if let [words @ .., (_, "signal"), _] = words { words } else { words };
     let (x, y, result) = match (operator.arity(), &words[1..]) {
-        (1, [x, (_, "="), result, ..]) => (x, x, result),
-        (2, [x, y, (_, "="), result, ..]) => (x, y, result),
-        (1, [_, (_, "<="), ..]) | (2, [_, _, (_, "<="), ..]) => return Ok(Err(Skip::NoTightestResult)),
-        (arity, _) => return Err(Fault(offset, format!("expected {arity} operand(s) of `{name}`, `=` and a result"))),
+        (1, [x, (_, "="), result] | [x, (_, "="), result, (_, "<="), _]) => (x, x, result),
+        (2, [x, y, (_, "="), result] | [x, y, (_, "="), result, (_, "<="), _]) => (x, y, result),
+        (1, [_, (_, "<="), _]) | (2, [_, _, (_, "<="), _]) => return Ok(Err(Skip::NoTightestResult)),
+        (arity, _) => {
+            return Err(Fault(offset, format!("expected {arity} operand(s) of `{name}`, `=`, a result and `;`")));
+        }
     };
-    let y = if operator == Operator::Pown { exponent(*y)? } else { interval(*y)? };
+    let y = match (operator, Constant::parse(y.1)) {
+        (Operator::Pown, Ok(Constant::Rational(n))) if n.is_integer() => match Constant::Rational(n).small_integer() {
+            Some(n) => Bounds::point(n.into()),
+            None => return Ok(Err(Skip::HugeExponent)),
+        },
+        (Operator::Pown, _) => return Err(Fault(y.0, "expected an integer".into())),
+        _ => interval(*y)?,
+    };
     Ok(Ok(Case { operator, operands: [interval(*x)?, y], expected: interval(*result)? }))
-}
-
-fn exponent((offset, text): Token) -> Result<Bounds, Fault> {
-    let integer = Constant::parse(text).ok().and_then(|number| number.small_integer());
-    integer
-        .map(|n| Bounds::point(n.into()))
-        .ok_or_else(|| Fault(offset, "expected an integer below 2^31 in size".into()))
 }
 
 /// A decimal bound means the nearest double, and a missing one an infinity.
@@ -204,6 +212,8 @@ mod tests {
             ("testcase t { neg [2,1] = [1]; }", "1:18: `[2,1]` is not an interval: its bounds hold no number"),
             ("testcase t { neg [1;5] = [1]; }", "1:18: `[1;5]` is not an interval: not a number"),
             ("testcase t { pown [1] 0.5 = [1]; }", "1:23: expected an integer"),
+            ("testcase t { neg [1] = [-1] exp [1] <= [5]; }", "1:14: expected 1 operand(s)"),
+            ("testcase t { foo [1; neg [1] = [5]; }", "1:18: this `[` is never closed"),
             ("/* é", "1:1: this `/*` is never closed"),
         ] {
             let message = parse(text).unwrap_err().to_string();

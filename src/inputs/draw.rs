@@ -79,6 +79,16 @@ impl Distribution {
         Self::Doubles { first, count: last.abs_diff(first) + 1 }
     }
 
+    /// For a range without bound: sizes from 1/64 to 64, as far as the range has them.
+    pub fn moderate(range: Bounds) -> Self {
+        let sizes = [Bounds { lo: -64.0, hi: -1.0 / 64.0 }, Bounds { lo: 1.0 / 64.0, hi: 64.0 }];
+        let parts = sizes.map(|side| Bounds { lo: side.lo.max(range.lo), hi: side.hi.min(range.hi) });
+        match parts.map(|part| (!part.is_empty() && !range.is_finite()).then(|| Self::bits(part))) {
+            [Some(negative), Some(positive)] => Self::Mixture([negative, positive].into()),
+            [negative, positive] => negative.or(positive).unwrap_or(Self::uniform(range)),
+        }
+    }
+
     /// One value.
     pub fn draw(&self, dice: &mut Dice) -> f64 {
         match *self {

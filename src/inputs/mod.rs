@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 use self::{awkward::Awkward, domain::Domain, draw::Distribution, shape::Shape};
 pub use self::{draw::Dice, hard_cases::hard_to_round, kind::InputKind, samples::Samples};
 use crate::{
-    expression::{Condition, Expression, fingerprint},
+    expression::{Expression, fingerprint},
     numeric::{Bounds, TILE, Tile},
     oracle::{Certainty, Disagreement, FastKernels, Invalid, Oracle, Screening},
 };
@@ -97,6 +97,8 @@ pub struct Sampler {
     /// One for each variable; none if the samples are points.
     shapes: Vec<Shape>,
     tiles: Vec<Tile>,
+    /// Whether values of ordinary size are drawn, since there are hardly any valid samples without.
+    pub is_moderated: bool,
     /// The expression's oracle, which knows of the precondition only what the ranges leave open.
     pub oracle: Oracle,
 }
@@ -118,9 +120,7 @@ impl Sampler {
         let oracle = Oracle::new(program, &rest, kind.overflow(), kernels);
         let distribution = |&range| match kind {
             InputKind::Uniform => Distribution::uniform(range),
-            InputKind::Bits if rest == Condition::ALWAYS => Distribution::bits(range),
-            // Nearly all doubles of a range are tiny, and a condition among the variables may reject all those.
-            InputKind::Bits => Distribution::Mixture([Distribution::bits(range), Distribution::uniform(range)].into()),
+            InputKind::Bits => Distribution::bits(range),
             InputKind::Edge => Distribution::Awkward(Awkward::edge(range, program)),
             InputKind::Wide => Distribution::Awkward(Awkward::wide(range, program)),
         };
@@ -130,12 +130,13 @@ impl Sampler {
             InputKind::Edge if is_exact => Some(Shape::Unbounded),
             _ => None,
         };
-        Ok(Self {
+        let mut sampler = Self {
+            is_moderated: false,
             key: fingerprint(format!("{seed} {kind:?} {program}").as_bytes()),
             unbounded: expression
                 .variables
                 .iter()
-                .zip(&ranges)
+                .zip(Domain::of(expression).ranges)
                 .filter(|(_, range)| !range.is_finite())
                 .map(|(name, _)| name.clone())
                 .collect(),
@@ -143,7 +144,31 @@ impl Sampler {
             distributions: ranges.iter().map(distribution).collect(),
             shapes: ranges.iter().filter_map(shape).collect(),
             oracle,
-        })
+        };
+        if !is_hard {
+            sampler.moderate_if_need_be(kind, &ranges)?;
+        }
+        Ok(sampler)
+    }
+
+    /// Nearly all doubles are tiny or huge, and an expression may have no valid samples among those. Then `bits` are
+    /// mixed with ordinary values, and after that variables without bounds get moderate sizes alone.
+    fn moderate_if_need_be(&mut self, kind: InputKind, ranges: &[Bounds]) -> Result<(), SampleError> {
+        let mixed: fn(_) -> _ =
+            |range| Distribution::Mixture([Distribution::bits(range), Distribution::moderate(range)].into());
+        let remedies = [
+            (kind == InputKind::Bits, TRIAL_CANDIDATES / 16, mixed),
+            (!self.unbounded.is_empty(), TRIAL_CANDIDATES, Distribution::moderate),
+        ];
+        for (_, patience, remedy) in remedies.into_iter().filter(|&(applies, ..)| applies) {
+            match self.draw(0, TRIAL_SAMPLES, patience, &mut Samples::default()) {
+                Ok(effort) if effort.of_unknown_validity < TRIAL_SAMPLES as u64 => break,
+                Ok(_) | Err(SampleError::Scarce { .. }) => {}
+                Err(error) => return Err(error),
+            }
+            (self.distributions, self.is_moderated) = (ranges.iter().copied().map(remedy).collect(), true);
+        }
+        Ok(())
     }
 
     /// The first few samples, or quickly an error if valid ones are scarce.
@@ -267,10 +292,7 @@ impl Sampler {
     pub fn advice(&self) -> String {
         match &self.unbounded[..] {
             [] => "Narrow the ranges in its :pre".into(),
-            names => format!(
-                "Give constant bounds in its :pre to what is now drawn from all magnitudes: {}",
-                names.join(", ")
-            ),
+            names => format!("Give constant bounds in its :pre to what has none: {}", names.join(", ")),
         }
     }
 

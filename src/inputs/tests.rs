@@ -86,6 +86,14 @@ fn bits_meet_every_magnitude_of_the_range() {
 }
 
 #[test]
+fn ordinary_sizes_are_drawn_where_the_doubles_at_large_are_invalid() {
+    assert!(draw("(FPCore (x) :pre (<= 0 x 1) (sqrt (- x 0.9)))", InputKind::Bits).iter().all(|x| x[0].lo >= 0.9));
+    let products = draw("(FPCore (x y z) :pre (and (< 1 (* x y) 2) (< 1 (* y z) 2)) x)", InputKind::Uniform);
+    assert!(products.iter().flatten().all(|x| x.lo.abs() <= 64.0));
+    assert!(!sampler("(FPCore (x) (sqrt x))", 1, fast()).unwrap().is_moderated);
+}
+
+#[test]
 fn hard_inputs_have_each_class_whatever_the_range() {
     type Class = (&'static str, fn(Bounds) -> bool);
     let check = |kind, classes: &[Class]| {

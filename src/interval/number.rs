@@ -68,13 +68,14 @@ impl<M: Mode> Interval<M> {
 
     /// The numbers that are in both.
     pub fn intersection(self, other: Self) -> Self {
-        let common = Self::new(self.lo.max(other.lo), self.hi.min(other.hi));
+        let common = Self::new(self.lo.max(other.lo) + 0.0, self.hi.min(other.hi) + 0.0);
         common.filter(|_| !self.is_empty() && !other.is_empty()).unwrap_or(Self::EMPTY)
     }
 
     /// The least interval that holds both.
     pub fn hull(self, other: Self) -> Self {
-        Self::of(self.lo.min(other.lo), self.hi.max(other.hi))
+        // Of two zeros, `min` and `max` may return either.
+        Self::of(self.lo.min(other.lo) + 0.0, self.hi.max(other.hi) + 0.0)
     }
 
     /// `x^n`, for any base.

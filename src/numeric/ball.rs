@@ -24,7 +24,7 @@ const HUGE: f64 = f64::MAX * (1.0 - power_of_two(-20));
 pub struct Ball<L> {
     /// The midpoint.
     pub mid: DoubleDouble<L>,
-    /// The radius. Unless it is zero, the number is strictly nearer than this.
+    /// The radius. After a product, quotient or root it is zero, or the number is strictly nearer than this.
     pub radius: L,
 }
 

@@ -7,7 +7,7 @@ use rayon::ThreadPool;
 
 use super::parse::{self, Algebra, Bound, Inequality, Malformed};
 use crate::{
-    expression::{Builder, Constant, NumberError, Operator, Relation},
+    expression::{Builder, Constant, NumberError, Operator, Program, Relation},
     inputs::AUDIT_PERIOD,
     numeric::{Bounds, power_of_two},
     oracle::{Certainty, Estimate, ExactTier, Overflow, Real, Truth},
@@ -151,6 +151,9 @@ fn judge_exactly(text: &str) -> Result<Judgement, Malformed> {
             Certainty::Yes
         }
         Bound::Special(_) => Certainty::No,
+        Bound::Finite(bound) if let Some(answer) = compare_with_doubles(truth, &builder.finish(bound), relation) => {
+            answer
+        }
         Bound::Finite(bound) => {
             let difference = builder.apply(Operator::Sub, [value, bound]);
             let mut tier = ExactTier::new(&builder.finish(difference), Overflow::Allowed);
@@ -167,6 +170,18 @@ fn judge_exactly(text: &str) -> Result<Judgement, Malformed> {
         (_, Certainty::No) => fault("upper"),
         _ => Judgement::Undecided,
     })
+}
+
+/// Whether a value stands in `relation` to a `bound`, if the doubles around the two show that. They do for a value that
+/// is too large even for MPFR.
+fn compare_with_doubles(value: Truth, bound: &Program, relation: Relation) -> Option<Certainty> {
+    let Bounds { lo, hi } = ExactTier::new(bound, Overflow::Allowed).evaluate(&[], |_| true).ok()?.outer;
+    let [least, most] = match relation {
+        Relation::GreaterOrEqual => [hi, lo].map(|lo| Bounds { lo, ..Bounds::ENTIRE }),
+        _ => [lo, hi].map(|hi| Bounds { hi, ..Bounds::ENTIRE }),
+    };
+    let answer = Certainty::from_proofs(value.lies_in(least) == Certainty::Yes, value.lies_in(most) == Certainty::No);
+    (answer != Certainty::Unknown).then_some(answer)
 }
 
 /// Evaluates a formula in the fast tier while it is read.
@@ -262,6 +277,8 @@ mod tests {
             ("a: -inf <= 0 * sqrt(-1) <= inf", "False(\"the formula is undefined"),
             ("a: 0 <= sin(Pi) <= 0", "Undecided"),
             ("é: 0 <= x <= 1", "Malformed(9,"),
+            ("a: 1 <= exp(10^300) <= Infinity", "True"),
+            ("a: 1 <= exp(10^300) <= 10^308", "False"),
             ("a: 0 <= erf(1) <= 2", "Malformed(9,"),
             ("a: 0 <= (1 <= 2", "Malformed(12,"),
             ("a: 2 <= 1 <= 2 b: 0 <= 1 <= 2", "Malformed(16,"),

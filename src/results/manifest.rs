@@ -294,7 +294,7 @@ impl Manifest {
         let fields = |value: serde_json::Value| value.as_object().cloned().unwrap_or_default().into_iter();
         let options = fields(serde_json::json!(self.settings)).map(|(key, value)| match key.as_str() {
             // These two follow from other options, which are the ones to name.
-            "hard_samples" => ((1, "the number of edge and wide samples".into()), value.to_string()),
+            "hard_samples" => ((1, "--inputs".into()), if value == 0 { "given" } else { "left out" }.into()),
             _ => ((usize::from(key == "queries"), format!("--{key}")), value.to_string()),
         });
         let machine =

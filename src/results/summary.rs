@@ -41,7 +41,7 @@ pub struct Counts {
     pub expressions: u64,
     /// Those with a `missed` or `empty` sample.
     pub wrong_expressions: u64,
-    /// Those without any, but without an `enclosed` one either.
+    /// Those without any, but without an `enclosed` one either on some kind of inputs.
     pub blank_expressions: u64,
     /// The samples that are `enclosed`.
     pub enclosed: u64,
@@ -55,22 +55,17 @@ pub struct Counts {
 
 impl<'a> FromIterator<&'a CorrectnessRow> for Counts {
     fn from_iter<I: IntoIterator<Item = &'a CorrectnessRow>>(rows: I) -> Self {
-        let mut sum = Self::default();
-        // For each expression, its enclosed and its wrong samples over all kinds of inputs.
-        let mut judged: HashMap<&str, (u64, u64)> = HashMap::new();
+        let (mut sum, [mut all, mut wrong, mut blank]) = (Self::default(), [(); 3].map(|()| HashSet::new()));
         for row in rows {
-            let (enclosed, wrong) = judged.entry(&row.expression).or_default();
-            (*enclosed, *wrong) = (*enclosed + row.enclosed, *wrong + row.missed + row.empty);
+            all.insert(&row.expression);
+            wrong.extend((row.missed + row.empty > 0).then_some(&row.expression));
+            blank.extend((row.enclosed + row.missed + row.empty == 0).then_some(&row.expression));
+            (sum.enclosed, sum.wrong) = (sum.enclosed + row.enclosed, sum.wrong + row.missed + row.empty);
             (sum.failed, sum.undecided) = (sum.failed + row.failed, sum.undecided + row.undecided);
         }
-        judged.into_values().fold(sum, |sum, (enclosed, wrong)| Self {
-            expressions: sum.expressions + 1,
-            wrong_expressions: sum.wrong_expressions + u64::from(wrong > 0),
-            blank_expressions: sum.blank_expressions + u64::from(enclosed + wrong == 0),
-            enclosed: sum.enclosed + enclosed,
-            wrong: sum.wrong + wrong,
-            ..sum
-        })
+        let [expressions, wrong_expressions, blank_expressions] =
+            [all.len(), wrong.len(), blank.difference(&wrong).count()].map(|count| count as u64);
+        Self { expressions, wrong_expressions, blank_expressions, ..sum }
     }
 }
 

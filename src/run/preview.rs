@@ -10,6 +10,8 @@ pub struct Preview {
     pub query_bytes: f64,
     /// The expressions that are too long to be written as queries.
     pub without_queries: Vec<String>,
+    /// Those that are given values of ordinary size, for want of valid samples among all doubles.
+    pub moderated: Vec<String>,
     /// Those with candidates whose validity even the exact tier cannot tell, and what may help.
     pub beyond_the_oracle: Vec<(String, String)>,
 }
@@ -24,6 +26,7 @@ impl Plan {
             for trial in self.trials(index) {
                 let (name, mut sampler) = (trial.inputs.qualify(&expression.name), self.sampler(trial)?);
                 let (samples, effort) = sampler.trial().map_err(|error| RunError::Expression(name.clone(), error))?;
+                preview.moderated.extend(sampler.is_moderated.then(|| name.clone()));
                 if effort.of_unknown_validity > 0 {
                     preview.beyond_the_oracle.push((name, sampler.advice()));
                 }

@@ -35,6 +35,9 @@ fn mistakes_are_named() {
         ("verify absent.txt", "cannot verify absent.txt"),
         ("verify file", "no queries"),
         ("plugin build absent.hpp --name x -o x.so", "neither a file nor"),
+        ("plugin build bad.txt --name x -o ./bad.txt", "would overwrite a source"),
+        ("plugin build bad.txt --name Boost -o x.so", "the name `Boost` is taken"),
+        ("plugin build bad.txt --name x -o absent/x.so", "does not exist"),
         ("plugin build bad.txt --name x --suite pre.fpcore -o x.so", "compile"),
     ] {
         let outcome = sandbox.expect(2, arguments);

@@ -62,6 +62,16 @@ fn failures_excess_width_and_a_changed_environment_are_shown() {
 }
 
 #[test]
+fn a_library_without_results_on_one_kind_of_inputs_does_not_pass() {
+    let sandbox = Sandbox::new();
+    if sandbox.can_compile() {
+        sandbox.plant("points", "basic", "'-DBEFORE=if (x.lo != x.hi) throw 1'");
+        let options = "--expr sqrt --plugin points.so --backend points --require points --samples 300 --timing off";
+        assert!(sandbox.expect(1, &format!("run {options}")).stderr.contains("no verdict"));
+    }
+}
+
+#[test]
 fn what_the_compiler_folds_or_merges_is_caught() {
     let sandbox = Sandbox::new();
     if !sandbox.can_compile() {

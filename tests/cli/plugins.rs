@@ -62,6 +62,18 @@ fn a_plugin_can_be_written_against_the_header_alone() {
     }
 }
 
+/// `drand48` stands for a function of a library that the program links too.
+#[test]
+fn a_plugin_calls_its_own_functions_rather_than_the_programs() {
+    let sandbox = Sandbox::new();
+    if sandbox.can_compile() {
+        let own = "double drand48(void) { return 0; }\nstatic int add(const ib_column *x, double *lo, double *hi, size_t begin, size_t end) {\n  if (drand48() != 0) return 1;";
+        build_by_hand(&sandbox, "own.so", (example("static int add(").lines().next().unwrap(), own));
+        sandbox.run("--expr addition --plugin own.so --backend tiny --samples 100 --out out");
+        assert_eq!(number(&sandbox.row("out/correctness.csv", "addition", "tiny"), "enclosed"), 100);
+    }
+}
+
 #[test]
 fn the_header_names_every_operator() {
     let header = Sandbox::new().expect(0, "plugin header").stdout;

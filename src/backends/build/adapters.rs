@@ -55,6 +55,9 @@ pub fn compile_all(out: &Path, kernels: &BTreeMap<String, Program>) -> Result<St
         .iter()
         .filter_map(|(native, installed, _)| Some((native.package.key, installed.archive.as_ref()?)))
         .collect();
+    let shared =
+        archives.iter().map(|(_, archive)| archive).filter(|archive| archive.extension() != Some("a".as_ref()));
+    println!("cargo::rustc-env=INTERVALBENCH_SHARED_LIBRARIES={}", env::join_paths(shared)?.display());
     for (key, archive) in archives {
         link(key, archive, out)?;
     }

@@ -1,6 +1,10 @@
 //! Compiles an adapter into a shared library that `--plugin` loads.
 
-use std::{fs, io, path::Path, process::Command};
+use std::{
+    env, fs, io,
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use super::{
     codegen::{self, Identity},
@@ -15,6 +19,9 @@ pub enum BuildError {
     /// The adapter is neither a file nor a built-in's name, or its library is not installed.
     #[error("{0}")]
     Adapter(String),
+    /// The system would give the plugin this program's copy of a shared library.
+    #[error("this program links {1}, which would take the place of {0}: install that one as a static library")]
+    Shadowed(String, String),
     /// The compiler cannot be run.
     #[error("cannot run the compiler `{0}`: {1}")]
     Compiler(String, io::Error),
@@ -65,6 +72,7 @@ impl PluginSource<'_> {
             let installed = Installed::find(package, None).map_err(BuildError::Adapter)?;
             let missing = || BuildError::Adapter(format!("{} is not installed: {}", package.name, package.advice));
             let Installed { include, archive, version: found } = installed.ok_or_else(missing)?;
+            archive.as_deref().map_or(Ok(()), check_not_shadowed)?;
             let adapter = folder.path().join(package.adapter.0);
             fs::write(&adapter, package.adapter.1)?;
             command.arg("-include").arg(adapter).arg("-I").arg(include).args(&archive);
@@ -92,5 +100,15 @@ impl PluginSource<'_> {
         // A fault in the adapter is repeated for every kernel.
         let messages = String::from_utf8_lossy(&outcome.stderr);
         Err(BuildError::Compile(messages.lines().take(20).collect::<Vec<_>>().join("\n")))
+    }
+}
+
+/// A process has only one shared library of a name.
+fn check_not_shadowed(library: &Path) -> Result<(), BuildError> {
+    let is_rival =
+        |ours: &PathBuf| ours.file_name() == library.file_name() && fs::read(ours).ok() != fs::read(library).ok();
+    match env::split_paths(env!("INTERVALBENCH_SHARED_LIBRARIES")).find(is_rival) {
+        Some(ours) => Err(BuildError::Shadowed(library.display().to_string(), ours.display().to_string())),
+        None => Ok(()),
     }
 }

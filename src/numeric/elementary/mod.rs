@@ -5,7 +5,9 @@
 //! `2^-84`, covers the few [`DoubleDouble`](super::DoubleDouble) operations around it, at `2^-96` each.
 //!
 //! Arguments are normalised, and results loose. Underflow adds at most `4η` to the error, and nothing when the
-//! argument is one plain double: it matters only for tiny arguments, which then pass through unchanged.
+//! argument is one plain double: it matters only for tiny arguments, which then pass through unchanged. There
+//! are two exceptions. `atan2` loses up to `2η` for plain doubles too, and `acos` needs its argument to be ±1 or at
+//! least `2^-960` from there.
 
 mod atan;
 mod exp;

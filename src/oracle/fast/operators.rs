@@ -110,11 +110,12 @@ impl<L: Lanes> Ball<L> {
     }
 
     /// The arcsine or arccosine. At `d <= 1` from the nearer of ±1 their slope is at most `1/√d`, and the ball keeps
-    /// half of the midpoint's distance.
+    /// half of the midpoint's distance. The root of a tiny distance would magnify its underflow.
     #[inline(always)]
     fn inverse_wave(self, value: DoubleDouble<L>) -> Self {
         let distance = (-self.mid.times_sign(self.mid.hi)).plus_one().hi;
-        Self::near(value, self.radius / (distance * 0.49).sqrt()).known_if((self.radius * 2.0).lt(distance))
+        Self::near(value, self.radius / (distance * 0.49).sqrt())
+            .known_if((self.radius * 2.0).at_least(power_of_two(-960)).lt(distance))
     }
 
     /// The slope in each operand is at most the inverse of the distance from the origin, of which the balls keep half.

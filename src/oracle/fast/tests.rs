@@ -13,6 +13,7 @@ const BITS: u32 = 2_300;
 fn ball_at(doubles: &mut Doubles, hi: f64) -> [f64; 3] {
     let kind = doubles.below(4);
     let lo = hi * UNIT * doubles.unit() * power_of_two(-(doubles.below(3) as i32) * 20);
+    let lo = if doubles.below(4) == 0 { lo * power_of_two(-(doubles.below(1_022) as i32)) } else { lo };
     let mid = DoubleDouble::sum(Scalar(hi), Scalar(if kind > 0 && hi.abs() < f64::MAX { lo } else { 0.0 }));
     let radius = match kind {
         0 | 1 => 0.0,
@@ -86,6 +87,15 @@ fn check(operator: Operator, tiles: usize) {
 fn balls_hold_the_real_value() {
     for &operator in Operator::ALL {
         check(operator, if operator.is_rational() { 200 } else { 30 });
+    }
+}
+
+#[test]
+fn the_arccosine_a_subnormal_step_from_1_is_not_claimed_falsely() {
+    for distance in [3.3e-310, 1.7e-305, 1.1e-280] {
+        let x = Estimate::from_parts([1.0, -distance, 0.0]);
+        let (ball, exact) = (Estimate::apply(Operator::Acos, x, x), (Float::with_val(BITS, 1) - distance).acos());
+        assert!(ball.bracket().is_empty() && distance < 1e-290 || ball.meets(&exact, &exact), "{distance:e}");
     }
 }
 
