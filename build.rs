@@ -32,7 +32,7 @@ fn main() {
 fn build() -> Result<()> {
     println!("cargo::rerun-if-changed=native");
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let mut programs = Vec::new();
+    let mut programs = expression::Contact::programs();
     for (suite, text) in expression::BUILT_IN_SUITES {
         let expressions =
             expression::parse(text, suite).map_err(|error| format!("expressions/{suite}.fpcore:{error}"))?;

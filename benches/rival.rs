@@ -51,6 +51,7 @@ fn tree(program: &Program, index: usize, names: &[String]) -> Expr {
             Real::Pi => return Expr::Pi,
             Real::E => return Expr::E,
         },
+        Step::Control(_) => unreachable!("the paper's expressions are straight"),
         Step::Apply(operator, operands) => (operator, operands.map(|operand| Box::new(tree(program, operand, names)))),
     };
     match operator {

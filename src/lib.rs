@@ -1,7 +1,7 @@
 //! A benchmark that tells which interval arithmetic library to trust on a platform.
 //!
 //! Data flows one way: [`expression`] → [`inputs`] → [`backends`] → [`judge`], with the [`oracle`] → [`results`] →
-//! [`compare`] and [`report`]. [`run`] drives that flow, [`commands`] is the command line, and [`numeric`] is the
+//! [`compare`] and [`report`]. [`run`] and the [`workloads`] drive that flow, [`commands`] is the command line, and [`numeric`] is the
 //! arithmetic beneath.
 //!
 //! To compute with intervals yourself, see [`interval`]: our own backends as an ordinary number type.
@@ -22,7 +22,9 @@ pub mod queries;
 pub mod report;
 pub mod results;
 pub mod run;
+pub mod stopwatch;
 pub mod suite;
 #[cfg(test)]
 mod testing;
 mod text;
+pub mod workloads;

@@ -9,7 +9,7 @@ use std::{
 use wildmatch::WildMatch;
 
 use crate::{
-    expression::{self, BUILT_IN_SUITES, Expression, Form, SyntaxError, suggestion},
+    expression::{self, BUILT_IN_SUITES, Expression, Form, PROGRAMS_SUITE, SyntaxError, suggestion},
     text,
 };
 
@@ -43,17 +43,18 @@ pub struct Entry {
     pub expression: Expression,
     /// The name of its built-in suite, or the path of its file.
     pub suite: String,
-    /// The suites that `explain` must be given to find it under the same name; none for a built-in one.
+    /// The suites that `explain` must be given to find it under the same name; none for a usual one.
     pub found_with: Vec<String>,
     /// The name that it has in its file, if an earlier expression has that too.
     pub renamed_from: Option<String>,
 }
 
-/// Reads the expressions of `suites` that one of `patterns` names. No suites means all built-in ones, and no patterns
-/// all expressions. A form that cannot be run is an error only if it is named.
+/// Reads the expressions of `suites` that one of `patterns` names. No suites means the usual ones, and no patterns
+/// all expressions. A form with a mistake is an error only if it is named. One that is only
+/// unsupported is skipped, unless no other is left; the second result tells of those.
 ///
 /// Of several different expressions with one name, the second is called `NAME-2`, and so on.
-pub fn load(suites: &[String], patterns: &[String]) -> Result<Vec<Entry>, SuiteError> {
+pub fn load_what_runs(suites: &[String], patterns: &[String]) -> Result<(Vec<Entry>, Vec<SuiteError>), SuiteError> {
     let built_in = BUILT_IN_SUITES.map(|(name, _)| name.to_owned());
     let suites = if suites.is_empty() { &built_in } else { suites };
     let (mut names, mut entries, mut taken, mut seen) = (Vec::new(), Vec::new(), HashSet::new(), HashSet::new());
@@ -87,15 +88,25 @@ pub fn load(suites: &[String], patterns: &[String]) -> Result<Vec<Entry>, SuiteE
             });
         }
     }
-    entries
-        .into_iter()
-        .zip(choose(&names, patterns)?)
-        .filter_map(|(entry, is_chosen)| is_chosen.then_some(entry))
-        .collect()
+    let (mut runnable, mut skipped) = (Vec::new(), Vec::new());
+    for (entry, _) in entries.into_iter().zip(choose(&names, patterns)?).filter(|&(_, is_chosen)| is_chosen) {
+        match entry {
+            Err(SuiteError::Form(suite, error, name)) if error.is_unsupported() => {
+                skipped.push(SuiteError::Form(suite, error, name))
+            }
+            entry => runnable.push(entry?),
+        }
+    }
+    if runnable.is_empty() { Err(skipped.remove(0)) } else { Ok((runnable, skipped)) }
+}
+
+/// As [`load_what_runs`], without word of what is skipped.
+pub fn load(suites: &[String], patterns: &[String]) -> Result<Vec<Entry>, SuiteError> {
+    load_what_runs(suites, patterns).map(|(entries, _)| entries)
 }
 
 fn read(suite: &str) -> Result<Vec<Form>, SuiteError> {
-    let text = match BUILT_IN_SUITES.iter().find(|(name, _)| *name == suite) {
+    let text = match BUILT_IN_SUITES.iter().chain([&PROGRAMS_SUITE]).find(|(name, _)| *name == suite) {
         Some((_, text)) => (*text).into(),
         None => read_file(suite)?,
     };
@@ -106,9 +117,10 @@ fn read(suite: &str) -> Result<Vec<Form>, SuiteError> {
 
 fn read_file(path: &str) -> Result<String, SuiteError> {
     text::read(Path::new(path)).map_err(|error| match error.kind() {
-        io::ErrorKind::NotFound => {
-            SuiteError::Unknown(path.into(), suggestion(path, BUILT_IN_SUITES.map(|(name, _)| name)))
-        }
+        io::ErrorKind::NotFound => SuiteError::Unknown(
+            path.into(),
+            suggestion(path, BUILT_IN_SUITES.iter().chain([&PROGRAMS_SUITE]).map(|&(name, _)| name)),
+        ),
         _ => SuiteError::Io(path.into(), error),
     })
 }

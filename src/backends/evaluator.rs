@@ -13,8 +13,8 @@ use super::{
     worker::{Recipe, Worker},
 };
 use crate::{
-    expression::{Program, Step},
-    numeric::{BoundsColumn, Hex, Machine, Operand, SimdPath, StepFunction},
+    expression::{Constant, Program},
+    numeric::{Bounds, BoundsColumn, Hex, Machine, Operand, SimdPath, StepFunction},
 };
 
 /// Each hang costs seconds, so after this many on one expression its remaining samples are given up.
@@ -35,6 +35,8 @@ pub enum Failure {
     Hang,
     /// It was not asked, having failed too often.
     GivenUp,
+    /// A loop did not end in time, or its intervals could not tell whether it had. That is no fault of the library.
+    CutOff,
 }
 
 impl fmt::Display for Failure {
@@ -48,6 +50,7 @@ impl fmt::Display for Failure {
             Self::Crash(signal) => write!(f, "crash with signal {signal}"),
             Self::Hang => f.write_str("hang"),
             Self::GivenUp => f.write_str("given up"),
+            Self::CutOff => f.write_str("loop cut off"),
         }
     }
 }
@@ -81,11 +84,16 @@ impl Evaluation {
 
 /// What is timed.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Workload {
+pub struct Repeats {
     /// How often all rows are evaluated.
     pub passes: usize,
     /// Whether each row gets a call of its own. A backend that is batched cannot do that.
     pub singly: bool,
+}
+
+impl Repeats {
+    /// One pass in one call.
+    pub const ONCE: Self = Self { passes: 1, singly: false };
 }
 
 /// One thread's handle on a backend.
@@ -125,7 +133,10 @@ impl<'a> Evaluator<'a> {
             Engine::Batched(.., machine) => *machine = Some(Machine::of_intervals(program)),
             Engine::Isolated(worker) if kind == KernelKind::Fused => worker.prepare(Recipe::Fused(program.to_string())),
             Engine::Isolated(worker) => {
-                worker.prepare(Recipe::Stepwise(program.steps().iter().map(with_enclosure).collect()))
+                let enclosure = |constant: &Constant| <[f64; 2]>::from(constant.enclosure()).map(Hex);
+                worker.prepare(Recipe::Stepwise(
+                    program.steps().iter().map(|step| step.with_constants(&enclosure)).collect(),
+                ))
             }
         }
         Some(kind)
@@ -137,40 +148,35 @@ impl<'a> Evaluator<'a> {
         match &mut self.engine {
             Engine::Batched(path, step, machine) => {
                 let machine = machine.as_mut().expect("a program is prepared");
-                machine.run_columns(*path, *step, operands, &mut self.evaluation.bounds);
+                for row in machine.run_columns(*path, *step, operands, &mut self.evaluation.bounds) {
+                    self.evaluation.failures.push((row, Failure::CutOff));
+                    self.evaluation.bounds.set(row, Bounds::NAN);
+                }
             }
             Engine::Isolated(worker) => worker.evaluate(operands, &mut self.evaluation)?,
         }
         Ok(&self.evaluation)
     }
 
-    /// The outcome of the last [`Self::evaluate`].
+    /// The outcome of the last [`Self::evaluate`], or the results of the last [`Self::time`].
     pub fn evaluation(&self) -> &Evaluation {
         &self.evaluation
     }
 
-    /// The wall time of `workload`, with every result stored. Nothing if the library fails.
+    /// The wall time of `repeats`, with every result stored. Nothing if the library fails.
     pub fn time(
         &mut self,
         operands: &[Operand],
         rows: usize,
-        workload: Workload,
+        repeats: Repeats,
     ) -> Result<Option<Duration>, BackendError> {
-        if let Engine::Isolated(worker) = &mut self.engine {
-            return worker.time(operands, rows, workload);
-        }
         self.evaluation.reset(rows);
+        if let Engine::Isolated(worker) = &mut self.engine {
+            return worker.time(operands, &mut self.evaluation.bounds, repeats);
+        }
         let clock = Instant::now();
-        (0..workload.passes)
+        (0..repeats.passes)
             .try_for_each(|_| self.evaluate(operands, rows).map(|evaluation| _ = black_box(evaluation)))?;
         Ok(Some(clock.elapsed()))
-    }
-}
-
-fn with_enclosure(step: &Step) -> Step<[Hex; 2]> {
-    match *step {
-        Step::Variable(variable) => Step::Variable(variable),
-        Step::Constant(ref constant) => Step::Constant(<[f64; 2]>::from(constant.enclosure()).map(Hex)),
-        Step::Apply(operator, operands) => Step::Apply(operator, operands),
     }
 }

@@ -14,7 +14,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    evaluator::{Evaluation, Evaluator, Failure, MAX_HANGS, Workload},
+    evaluator::{Evaluation, Evaluator, Failure, MAX_HANGS, Repeats},
     library::Description,
     worker::{RUNNER_VARIABLE, WORKER_COMMAND, launch, serve},
 };

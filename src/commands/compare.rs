@@ -12,8 +12,8 @@ use super::{
     terminal::note,
 };
 use crate::{
-    compare::{Agreement, Comparison, Difference, Pair, TimingRatio},
-    results::{Results, counted},
+    compare::{Agreement, Comparison, Difference, Pair, TimingRatio, WorkloadComparison},
+    results::{Contents, counted},
 };
 
 /// Show what differs between saved runs: bits, verdicts, widths, timings and set-ups
@@ -25,7 +25,7 @@ Examples:
   intervalbench compare results/*/ --backend boost --format markdown
   intervalbench compare results/before results/after --backend mine --max-slowdown 1.2")]
 pub struct Compare {
-    /// Two or more folders that `run` wrote
+    /// Two or more folders that `run`, `ccd` or `octagon` wrote
     #[arg(value_name = "DIR", num_args = 2.., required = true)]
     folders: Vec<PathBuf>,
 
@@ -60,7 +60,12 @@ impl Compare {
     pub(super) fn execute(self) -> Result<Ending> {
         let chosen =
             if self.backends.iter().any(|name| name.eq_ignore_ascii_case("all")) { &[] } else { &self.backends[..] };
-        let comparison = Comparison::of(&Results::load_all(&self.folders)?, chosen)?;
+        let mut folders = Contents::load_all(&self.folders)?;
+        let comparison = Comparison::of(&Contents::take_runs(&mut folders), &folders, chosen)?;
+        ensure!(
+            self.max_slowdown.is_none() || !comparison.platforms.is_empty(),
+            "--max-slowdown needs the timings of two runs"
+        );
         let against_first: Vec<_> =
             comparison.timings.iter().filter(|timing| timing.platforms[0] == comparison.platforms[0]).collect();
         for row in comparison.backends.iter().filter(|row| row.identical.is_some() && self.max_slowdown.is_some()) {
@@ -94,8 +99,14 @@ fn blocks(comparison: &Comparison) -> Vec<Block> {
         .backends
         .iter()
         .map(|row| [row.name.clone()].into_iter().chain(row.platforms.iter().map(Agreement::to_string)).collect());
-    let mut blocks =
-        vec![Block::Table(by_platform("backend"), matrix.collect(), None), Block::Paragraph(answer(comparison))];
+    let mut blocks = Vec::new();
+    if !comparison.platforms.is_empty() {
+        blocks.extend([
+            Block::Table(by_platform("backend"), matrix.collect(), None),
+            Block::Paragraph(answer(comparison)),
+        ]);
+    }
+    blocks.extend(comparison.workloads.iter().flat_map(workload));
     let mut section = |title, block: Block| match &block {
         Block::Table(_, rows, _) if rows.is_empty() => {}
         Block::List(items) if items.is_empty() => {}
@@ -148,6 +159,20 @@ fn answer(comparison: &Comparison) -> String {
         (!names.is_empty()).then(|| format!("{lead}: {}.", names.join(", ")))
     };
     Vec::from_iter([sentence(true, "The same bits"), sentence(false, "Different bits")].into_iter().flatten()).join(" ")
+}
+
+fn workload(WorkloadComparison { workload, platforms, identical, differences }: &WorkloadComparison) -> Vec<Block> {
+    let same = if identical.is_empty() { "none".into() } else { identical.join(", ") };
+    let header = ["backend", "case that differs"].map(String::from).into_iter().chain(platforms.clone()).collect();
+    let rows = differences.iter().map(|difference| {
+        let outcomes = difference.outcomes.iter().map(|outcome| outcome.clone().unwrap_or("-".into()));
+        [difference.backend.clone(), difference.case.clone()].into_iter().chain(outcomes).collect()
+    });
+    let table = (!differences.is_empty()).then(|| Block::Table(header, rows.collect(), None));
+    [Block::Heading(workload), Block::Paragraph(format!("The same results: {same}."))]
+        .into_iter()
+        .chain(table)
+        .collect()
 }
 
 fn pair_table<'a>(titles: [&str; 2], rows: impl Iterator<Item = (&'a Pair, [String; 2])>) -> Block {

@@ -4,7 +4,6 @@ use std::{collections::BTreeMap, path::PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
-use console::style;
 use serde::Serialize;
 use serde_json::json;
 
@@ -12,7 +11,7 @@ use super::{
     Ending,
     options::{Backends, Required, Shortfall},
     print,
-    terminal::{note, table},
+    terminal::{alarming, note, table},
 };
 use crate::{
     backends::Failure,
@@ -143,10 +142,8 @@ impl Counts {
             Skip::HugeExponent => format!("{count} with a huge exponent"),
             Skip::Unsupported => format!("{count} unsupported"),
         });
-        let [tightest, wider, wrong, failed] =
-            [self.tightest, self.wider, self.wrong, self.failed].map(|count| count.to_string());
-        let wrong = if self.wrong > 0 { style(wrong).red().bold().to_string() } else { wrong };
-        [name.into(), tightest, wider, wrong, failed, Vec::from_iter(skipped).join(", ")]
+        let [tightest, wider, failed] = [self.tightest, self.wider, self.failed].map(|count| count.to_string());
+        [name.into(), tightest, wider, alarming(self.wrong), failed, Vec::from_iter(skipped).join(", ")]
     }
 }
 

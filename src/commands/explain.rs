@@ -6,13 +6,13 @@ use serde_json::json;
 
 use super::{
     Ending,
-    options::{Backends, Suites, parse_count},
+    options::{Backends, Suites, note_precisions, parse_count},
     print,
     terminal::{note, table},
 };
 use crate::{
     explain::Answer,
-    expression::{Expression, nearest_double, suggestion},
+    expression::{Expression, MAX_ROUNDS, nearest_double, suggestion},
     inputs::{DEFAULT_SEED, InputKind, Sampler},
     numeric::{Bounds, Hex},
     oracle::{FastKernels, Oracle, Overflow, Truth},
@@ -62,7 +62,10 @@ pub struct Explain {
 impl Explain {
     pub(super) fn execute(self) -> Result<Ending> {
         let expression = match <[_; 1]>::try_from(self.suites.load(std::slice::from_ref(&self.name))?) {
-            Ok([entry]) => entry.expression,
+            Ok([entry]) => {
+                note_precisions(std::slice::from_ref(&entry));
+                entry.expression
+            }
             Err(several) => bail!("`{}` matches {} expressions: name one", self.name, several.len()),
         };
         let backends = self.backends.select(&self.backends.plugins.known_backends()?, &[])?;
@@ -160,11 +163,12 @@ fn as_text(expression: &Expression, point: &[Bounds], truth: Truth, answers: &[(
     });
     let (lo, hi) = (truth.outer.lo, truth.outer.hi);
     let (title, about) = match Bounds::points(point) {
+        _ if truth.is_cut_off() => ("real value", format!("none: its loops are cut off after {MAX_ROUNDS} rounds")),
         Some(_) if !truth.outer.is_finite() => ("real value", "beyond the largest double".into()),
         Some(_) => ("real value", format!("about {lo:?}")),
         None => ("real values", format!("about {lo:?} to {hi:?}")),
     };
-    let about = if truth.is_settled() { about } else { "as far as the oracle can tell".into() };
+    let about = if truth.is_settled() || truth.is_cut_off() { about } else { "as far as the oracle can tell".into() };
     let real = [title.into(), Hex(lo).to_string(), Hex(hi).to_string(), about];
     let rows = answers.iter().map(|(name, answer)| {
         let bound = |bound: Option<Hex>| bound.map_or("-".into(), |bound| bound.to_string());

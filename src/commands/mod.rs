@@ -1,10 +1,12 @@
 //! The command line. Only this layer prints.
 
+mod ccd;
 mod compare;
 mod conform;
 mod document;
 mod explain;
 mod list;
+mod octagon;
 mod options;
 mod plugin;
 mod report;
@@ -12,6 +14,7 @@ mod run;
 mod summary;
 mod terminal;
 mod verify;
+mod workload;
 
 use std::{io, process::ExitCode, thread};
 
@@ -39,6 +42,8 @@ enum Command {
     List(list::List),
     Explain(explain::Explain),
     Conform(conform::Conform),
+    Ccd(ccd::Ccd),
+    Octagon(octagon::Octagon),
     #[command(subcommand)]
     Plugin(plugin::Plugin),
     #[command(name = backends::WORKER_COMMAND, hide = true)]
@@ -63,6 +68,8 @@ pub fn main() -> ExitCode {
         Command::List(list) => list.execute(),
         Command::Explain(explain) => explain.execute(),
         Command::Conform(conform) => conform.execute(),
+        Command::Ccd(ccd) => ccd.execute(),
+        Command::Octagon(octagon) => octagon.execute(),
         Command::Plugin(plugin) => plugin.execute(),
         Command::Worker => Ok(backends::serve().map(|()| Ending::Done)?),
     };

@@ -1,6 +1,6 @@
 //! Options that several commands share.
 
-use std::{num::NonZeroUsize, path::PathBuf, thread};
+use std::{collections::BTreeMap, num::NonZeroUsize, path::PathBuf, thread};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
@@ -15,7 +15,7 @@ use crate::{
 
 #[derive(Debug, Args)]
 pub struct Suites {
-    /// A built-in suite (basic, fpbench, operators) or an FPCore file. Repeatable [default: the built-in suites]
+    /// A built-in suite (basic, fpbench, operators, programs) or an FPCore file. Repeatable [default: the first three]
     #[arg(long = "suite", value_name = "NAME|PATH")]
     pub suites: Vec<String>,
 }
@@ -23,7 +23,8 @@ pub struct Suites {
 impl Suites {
     /// The expressions that match one of `patterns`, or all.
     pub fn load(&self, patterns: &[String]) -> Result<Vec<Entry>> {
-        let entries = suite::load(&self.suites, patterns)?;
+        let (entries, skipped) = suite::load_what_runs(&self.suites, patterns)?;
+        skipped.iter().for_each(|error| note(format_args!("skipped {error}")));
         for Entry { expression, suite, renamed_from, .. } in &entries {
             if let Some(name) = renamed_from {
                 note(format_args!(
@@ -33,6 +34,20 @@ impl Suites {
             }
         }
         Ok(entries)
+    }
+}
+
+/// Says which expressions ask for a precision that they do not get.
+pub fn note_precisions(entries: &[Entry]) {
+    let mut askers: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+    for Entry { expression, .. } in entries.iter().filter(|entry| !entry.expression.other_precisions.is_empty()) {
+        askers.entry(expression.other_precisions.join(" and ")).or_default().push(&expression.name);
+    }
+    for (precisions, names) in askers {
+        note(format_args!(
+            "the benchmark is binary64, also where {precisions} is asked for: in `{}`",
+            names.join("`, `")
+        ));
     }
 }
 
@@ -127,7 +142,7 @@ impl Required {
             let problem = match (build, shortfall(name)) {
                 (Err(reason), _) => format!("is not available: {reason}"),
                 (_, Some(Shortfall::Wrong)) => "is not correct".into(),
-                (_, Some(Shortfall::NoEvidence)) => "was given up on, or has no verdict on an expression".into(),
+                (_, Some(Shortfall::NoEvidence)) => "was given up on, or has no verdict on a part of the work".into(),
                 (_, None) => continue,
             };
             note(format_args!("{name} is required, but {problem}"));
@@ -165,4 +180,9 @@ pub fn parse_count(text: &str) -> Result<u64, String> {
     count
         .filter(|&count| count <= LIMIT)
         .ok_or_else(|| "expected a whole number up to 1e12, such as 50000 or 1e6".into())
+}
+
+/// As [`parse_count`], but not zero.
+pub fn parse_positive(text: &str) -> Result<u64, String> {
+    parse_count(text).and_then(|count| if count > 0 { Ok(count) } else { Err("at least one is needed".into()) })
 }

@@ -10,11 +10,14 @@ use super::{
     options::{Suites, check_unused},
     print,
 };
-use crate::backends::{
-    Backend, check_name,
-    native::{codegen, plugin::PluginSource},
+use crate::{
+    backends::{
+        Backend, check_name,
+        native::{codegen, plugin::PluginSource},
+    },
+    expression::Contact,
+    results::BackendRecord,
 };
-use crate::results::BackendRecord;
 
 /// Make a backend of your own library, or of a known one under other flags
 #[derive(Debug, Subcommand)]
@@ -74,7 +77,8 @@ impl Plugin {
         );
         let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty());
         ensure!(folder.is_none_or(Path::is_dir), "the folder of {} does not exist", output.display());
-        let programs = entries.iter().map(|entry| &entry.expression.program).collect();
+        let collisions = Contact::programs();
+        let programs = entries.iter().map(|entry| &entry.expression.program).chain(&collisions).collect();
         PluginSource { adapter: &adapter, name: &name, compiler: &cxx, flags, visible_points, programs }
             .build(&output)?;
 

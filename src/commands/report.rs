@@ -9,14 +9,14 @@ use anyhow::{Context, Result};
 use clap::Args;
 
 use super::{Ending, print};
-use crate::{report, results::Results};
+use crate::{report, results::Contents};
 
 /// Write one HTML page, with the paper's tables and figures, from saved runs
 #[derive(Debug, Args)]
 #[command(after_help = "Example:
   intervalbench report results/linux-x86_64 results/macos-aarch64 -o report.html")]
 pub struct Report {
-    /// Folders that `run` wrote
+    /// Folders that `run`, `ccd` or `octagon` wrote
     #[arg(value_name = "DIR", required = true)]
     folders: Vec<PathBuf>,
 
@@ -27,12 +27,12 @@ pub struct Report {
 
 impl Report {
     pub(super) fn execute(self) -> Result<Ending> {
-        write(&Results::load_all(&self.folders)?, &self.output)?;
+        write(Contents::load_all(&self.folders)?, &self.output)?;
         print(format_args!("Wrote {}", self.output.display()))?;
         Ok(Ending::Done)
     }
 }
 
-pub fn write(runs: &[Results], output: &Path) -> Result<()> {
-    fs::write(output, report::render(runs)?).with_context(|| format!("cannot write to {}", output.display()))
+pub fn write(folders: Vec<Contents>, output: &Path) -> Result<()> {
+    fs::write(output, report::render(folders)?).with_context(|| format!("cannot write to {}", output.display()))
 }

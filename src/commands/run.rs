@@ -11,7 +11,7 @@ use indicatif::DecimalBytes;
 
 use super::{
     Ending,
-    options::{Backends, Jobs, Required, Shortfall, Suites, parse_count},
+    options::{Backends, Jobs, Required, Shortfall, Suites, note_precisions, parse_count, parse_positive},
     print, report, summary,
     terminal::{Progress, note},
 };
@@ -19,9 +19,12 @@ use crate::{
     backends::{Backend, check_name},
     inputs::{DEFAULT_SEED, InputKind},
     oracle::FastKernels,
-    results::{Folder, Manifest, OracleMode, Results, Settings, TimingMode},
+    results::{Contents, Folder, Manifest, OracleMode, Results, Settings, TimingMode},
     run::Plan,
 };
+
+const DEFAULT_SAMPLES: u64 = 1_000_000;
+const DEFAULT_LOOP_SAMPLES: u64 = 1_000;
 
 /// Judge, measure and time the backends, and save the results
 #[derive(Debug, Args)]
@@ -48,9 +51,9 @@ pub struct Run {
     #[arg(long, value_name = "KIND", value_delimiter = ',', ignore_case = true)]
     inputs: Vec<InputKind>,
 
-    /// The valid samples of each expression, for each kind of inputs
-    #[arg(long, value_name = "N", default_value = "1000000", value_parser = parse_samples)]
-    samples: u64,
+    /// The valid samples of each expression, for each kind of inputs [default: 1000000, or 1000 if it has a loop]
+    #[arg(long, value_name = "N", value_parser = parse_positive)]
+    samples: Option<u64>,
 
     /// What the samples are drawn from
     #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
@@ -84,10 +87,6 @@ pub struct Run {
     resume: bool,
 }
 
-fn parse_samples(text: &str) -> Result<u64, String> {
-    parse_count(text).and_then(|count| if count > 0 { Ok(count) } else { Err("at least one sample is needed".into()) })
-}
-
 fn parse_queries(text: &str) -> Result<u64, String> {
     if text.eq_ignore_ascii_case("all") { Ok(u64::MAX) } else { parse_count(text) }
 }
@@ -100,6 +99,7 @@ impl Run {
         }
         let required = self.required.among(&known)?;
         let plan = self.plan(self.backends.select(&known, &required)?)?;
+        note_precisions(&plan.entries);
         let preview = plan.preview()?;
         for name in &preview.without_queries {
             note(format_args!("`{name}` gets no queries: with its `let`s written out it is too long"));
@@ -127,7 +127,9 @@ impl Run {
 
         let results = Results::load(&out)?;
         print(summary::render(&results))?;
-        report::write(std::slice::from_ref(&results), &out.join("report.html"))?;
+        let contents =
+            Contents { name: results.name.clone(), run: Some(results.clone()), collisions: None, octagons: None };
+        report::write(vec![contents], &out.join("report.html"))?;
         print(format_args!("Results are in {}; report.html there shows them in full.", out.display()))?;
         let standings = results.standings();
         Ok(Required::gate(&required, |name| match standings.iter().find(|standing| standing.backend == name) {
@@ -139,18 +141,20 @@ impl Run {
 
     fn plan(&self, backends: Vec<Backend>) -> Result<Plan> {
         let (path, kinds) = (self.backends.path(), BTreeSet::from_iter(self.inputs.iter().copied()));
+        let samples = self.samples.unwrap_or(DEFAULT_SAMPLES);
         // Hard samples are slow in the libraries and in the oracle, and show their faults far sooner.
-        let hard_samples = if kinds.is_empty() { (self.samples / 50).max(5_000).min(self.samples) } else { 0 };
+        let hard_samples = if kinds.is_empty() { (samples / 50).max(5_000).min(samples) } else { 0 };
         Ok(Plan {
             entries: self.suites.load(&self.patterns)?,
             backends,
             settings: Settings {
                 seed: self.seed,
-                samples: self.samples,
+                samples,
+                loop_samples: self.samples.is_none().then_some(DEFAULT_LOOP_SAMPLES),
                 inputs: if kinds.is_empty() { vec![InputKind::Uniform] } else { Vec::from_iter(kinds) },
                 hard_samples,
                 timing: self.timing,
-                queries: self.queries.min(self.samples),
+                queries: self.queries.min(samples),
                 oracle: self.oracle,
                 simd: path.name().into(),
                 label: self.label.clone(),

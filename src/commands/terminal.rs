@@ -20,6 +20,12 @@ pub fn error(error: &anyhow::Error) {
     say(style("error").for_stderr().red().bold(), format_args!("{error:#}"));
 }
 
+/// A count that should be zero.
+pub fn alarming(count: u64) -> String {
+    let text = indicatif::HumanCount(count).to_string();
+    if count > 0 { style(text).red().bold().to_string() } else { text }
+}
+
 /// A bar on standard error, if that is a terminal.
 pub struct Progress(ProgressBar);
 

@@ -8,7 +8,7 @@ use super::CompareError;
 use crate::{
     inputs::InputKind,
     judge::{Blocks, Location, Verdict},
-    results::{CorrectnessRow, DigestRow, ExpressionRecord, InputRow, Results, WidthRow},
+    results::{CorrectnessRow, DigestRow, ExpressionRecord, InputRow, Results, Settings, WidthRow},
 };
 
 /// An expression, a kind of inputs and a backend.
@@ -84,7 +84,8 @@ impl<'a> Index<'a> {
         let damaged = |expression: &str| {
             CompareError::Damaged(run.name.clone(), format!("its rows on `{expression}` do not fit its manifest"))
         };
-        let sizes = [run.manifest.settings.samples, run.manifest.settings.hard_samples];
+        let Settings { samples, hard_samples, loop_samples, .. } = run.manifest.settings;
+        let sizes = [samples, hard_samples, loop_samples.unwrap_or(samples)];
         let blocks = |text: &str, count| {
             text.parse().ok().filter(|blocks: &Blocks| sizes.contains(&count) && blocks.fits(count))
         };

@@ -7,6 +7,7 @@
 mod cell;
 mod setups;
 mod timing;
+mod workloads;
 
 use std::{
     collections::{BTreeSet, HashMap},
@@ -20,11 +21,12 @@ pub use self::{
     cell::{Difference, Pair, VerdictChange, WidthShift},
     setups::SetupDifference,
     timing::TimingRatio,
+    workloads::{CaseDifference, WorkloadComparison},
 };
 use crate::{
     expression::suggestion,
     judge::Blocks,
-    results::{Counts, DigestRow, Results, counted},
+    results::{Contents, Counts, DigestRow, Results, counted},
 };
 
 /// Why runs cannot be compared.
@@ -39,6 +41,9 @@ pub enum CompareError {
     /// A chosen backend is not in two runs.
     #[error("no two of the runs have results of `{0}` on the same expression{1}")]
     NoSuchBackend(String, String),
+    /// No two folders have a run, or the same workload.
+    #[error("no two of the folders have a run, or results of one backend on the same workload. {0}")]
+    NoPair(String),
     /// The runs have nothing in common.
     #[error("{0} shares no expression, kind of inputs and backend with the other runs")]
     NothingShared(String),
@@ -125,6 +130,8 @@ pub struct Comparison {
     pub timings: Vec<TimingRatio>,
     /// What differs in the machines and the builds.
     pub setups: Vec<SetupDifference>,
+    /// The workloads that several have.
+    pub workloads: Vec<WorkloadComparison>,
     /// What could not be compared, and why.
     pub left_out: Vec<String>,
 }
@@ -138,8 +145,23 @@ struct Use {
 }
 
 impl Comparison {
-    /// Compares the `chosen` backends of `runs`, or all if none is chosen.
-    pub fn of(runs: &[Results], chosen: &[String]) -> Result<Self, CompareError> {
+    /// Compares the `chosen` backends, or all if none is chosen, in `runs` and in the workloads of `folders`.
+    pub fn of(runs: &[Results], folders: &[Contents], chosen: &[String]) -> Result<Self, CompareError> {
+        let mut notes = Vec::new();
+        let workloads = workloads::compare(folders, chosen, &mut notes);
+        let mut comparison = match runs {
+            [_, _, ..] => Self::of_runs(runs, chosen)?,
+            _ if workloads.is_empty() => return Err(CompareError::NoPair(notes.join(" "))),
+            _ => Self { identical: true, ..Self::default() },
+        };
+        let runless =
+            folders.iter().filter(|folder| !runs.is_empty() && !runs.iter().any(|run| run.name == folder.name));
+        comparison.left_out.extend(runless.map(|folder| format!("{} has no run.", folder.name)).chain(notes));
+        comparison.identical &= workloads.iter().all(|workload| workload.differences.is_empty());
+        Ok(Self { workloads, ..comparison })
+    }
+
+    fn of_runs(runs: &[Results], chosen: &[String]) -> Result<Self, CompareError> {
         let indices = runs.iter().map(Index::new).collect::<Result<Vec<_>, _>>()?;
         cell::check_inputs(&indices)?;
         let mut comparison = Self { platforms: runs.iter().map(|run| run.name.clone()).collect(), ..Self::default() };

@@ -5,7 +5,7 @@ use std::fmt;
 use super::Program;
 
 /// How a real number compares with zero.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Relation {
     /// `< 0`
     Less,

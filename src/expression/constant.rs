@@ -58,6 +58,11 @@ impl Constant {
         Ok(Self::Rational(if text.starts_with('-') { -magnitude } else { magnitude }))
     }
 
+    /// An integer.
+    pub fn integer(value: i64) -> Self {
+        Self::Rational(BigRational::from_integer(value.into()))
+    }
+
     /// The value rounded to the nearest double, or an infinity.
     pub fn nearest(&self) -> f64 {
         match self {

@@ -1,13 +1,15 @@
 //! From FPCore forms to expressions.
 
 use super::{
-    Condition, Expression, Group, SyntaxError,
+    Condition, Constant, Expression, Group, SyntaxError,
     lowering::{Lowering, identifier},
-    sexpr::{self, Fault, Kind, Locator, Node},
+    sexpr::{self, Fault, Kind, Locator, Node, UNSUPPORTED},
 };
 
 /// The most variables in one form.
 const MAX_VARIABLES: usize = 256;
+/// The most expressions that one form's `:steps` may make.
+const MAX_SERIES: usize = 20;
 
 /// A form's name, and its expression or what is wrong with it.
 pub type Form = (String, Result<Expression, SyntaxError>);
@@ -17,15 +19,22 @@ pub fn parse_forms(text: &str, default_name: &str) -> Result<Vec<Form>, SyntaxEr
     let text = text.trim_start_matches('\u{feff}');
     let mut locator = Locator::new(text);
     let nodes = sexpr::read(text).map_err(|fault| locator.locate(fault))?;
-    let form = |(node, position)| {
+    let mut forms = Vec::new();
+    for (node, position) in nodes.iter().zip(1..) {
         let outline = Outline::of(node).map_err(|fault| locator.locate(fault))?;
         let name = outline
             .name()
             .map_err(|fault| locator.locate(fault))?
             .unwrap_or_else(|| format!("{default_name}-{position}"));
-        Ok((name.clone(), outline.expression(name).map_err(|fault| locator.locate(fault))))
-    };
-    nodes.iter().zip(1..).map(form).collect()
+        for steps in outline.steps().map_err(|fault| locator.locate(fault))? {
+            let series = steps.map(|(_, count)| (name.clone(), count));
+            let name = steps.map_or(name.clone(), |(_, count)| format!("{name}-{count}"));
+            let expression =
+                outline.expression(name.clone(), steps).map(|expression| Expression { series, ..expression });
+            forms.push((name, expression.map_err(|fault| locator.locate(fault))));
+        }
+    }
+    Ok(forms)
 }
 
 /// As [`parse_forms`], for a text in which all forms must be good.
@@ -73,14 +82,27 @@ impl<'n, 'a> Outline<'n, 'a> {
         Ok(self.values(":name").last().map(label).transpose()?.or(self.identifier.map(String::from)))
     }
 
-    fn expression(&self, name: String) -> Result<Expression, Fault> {
+    /// For `:steps (n 1 10)`, the name with each of the counts. Without that property, nothing once.
+    fn steps(&self) -> Result<Vec<Option<(&'a str, u32)>>, Fault> {
+        let Some(node) = self.values(":steps").last() else { return Ok(vec![None]) };
+        let read = || -> Option<_> {
+            let (name, counts) =
+                node.list()?.split_first().filter(|(_, counts)| (1..=MAX_SERIES).contains(&counts.len()))?;
+            counts.iter().map(|count| Some(Some((identifier(name).ok()?, count.atom()?.parse().ok()?)))).collect()
+        };
+        read().ok_or_else(|| node.fault(format!("expected a name and up to {MAX_SERIES} counts, as in (n 1 10 100)")))
+    }
+
+    fn expression(&self, name: String, steps: Option<(&'a str, u32)>) -> Result<Expression, Fault> {
         // Unknown properties are allowed, but ignoring this one would quietly change the inputs.
         let misspelt = self.properties.iter().find(|(key, ..)| key.starts_with(":pre") && key != ":precision");
         if let (Some((key, node, _)), None) = (misspelt, self.values(":pre").next()) {
             return Err(node.fault(format!("unknown property `{key}`; did you mean `:pre`?")));
         }
-        let variables = variables(self.arguments)?;
-        let mut lowering = Lowering::new(&variables);
+        let mut lowering = Lowering::new();
+        let variables = variables(self.arguments, &mut lowering)?;
+        steps.into_iter().for_each(|(name, count)| lowering.declare_constant(name, Constant::integer(count.into())));
+        self.values(":precision").for_each(|precision| lowering.ask_for(precision));
         let preconditions = self.values(":pre").map(|value| lowering.condition(value)).collect::<Result<_, _>>()?;
         let root = lowering.number(self.body)?;
         let program = lowering.finish(root, self.body)?;
@@ -91,22 +113,27 @@ impl<'n, 'a> Outline<'n, 'a> {
             variables: variables.into_iter().map(String::from).collect(),
             precondition: Condition::All(preconditions),
             program,
+            other_precisions: lowering.precisions.into_iter().filter(|precision| precision != "binary64").collect(),
+            series: None,
         })
     }
 }
 
-fn variables<'a>(arguments: &Node<'a>) -> Result<Vec<&'a str>, Fault> {
+fn variables<'a>(arguments: &Node<'a>, lowering: &mut Lowering<'a>) -> Result<Vec<&'a str>, Fault> {
     let nodes = arguments.list().ok_or_else(|| arguments.fault("expected the list of variables"))?;
     if nodes.len() > MAX_VARIABLES {
         return Err(arguments.fault(format!("more variables than the limit of {MAX_VARIABLES}")));
     }
     let mut names = Vec::new();
     for node in nodes {
-        let name = identifier(node)
-            .map_err(|_| node.fault("expected the name of a variable; annotations and arrays are unsupported"))?;
+        let name = match lowering.annotated(node)? {
+            array if array.list().is_some() => return Err(node.fault(format!("{UNSUPPORTED} array"))),
+            name => identifier(name)?,
+        };
         if names.contains(&name) {
             return Err(node.fault(format!("the variable `{name}` is listed twice")));
         }
+        lowering.declare_variable(name, names.len());
         names.push(name);
     }
     Ok(names)
@@ -163,6 +190,16 @@ mod tests {
     }
 
     #[test]
+    fn a_loop_keeps_only_what_its_value_needs() {
+        let lean = program("(while (< i 3) ([i 0 (+ i 1)] [s x (* s s)]) s)");
+        assert_eq!(
+            program("(while (< i 3) ([t 1 (log y)] [i 0 (+ i 1)] [s x (cast (! :precision real (* s s)))]) s)"),
+            lean
+        );
+        assert!(!lean.contains("log") && lean.contains("mul"), "{lean}");
+    }
+
+    #[test]
     fn an_integer_literal_exponent_makes_pown() {
         assert_eq!(program("(pow x (- 2.0))"), "x0 -2 pown(0,1)");
         assert_eq!(program("(pow x 2.5)"), "x0 5/2 pow(0,1)");
@@ -177,7 +214,7 @@ mod tests {
     #[test]
     fn errors_point_at_line_and_column() {
         for (text, expected) in [
-            ("(FPCore (x)\r\n  (sqr x))", "2:4: unsupported operator `sqr`"),
+            ("(FPCore (x)\r\n  (sqr x))", "2:4: unknown operator `sqr`"),
             ("(FPCore (é)\n  (+ é pi))", "2:8: unknown variable `pi`; did you mean `PI`?"),
             ("\n(FPCore (x) (+ x 1)", "2:1: this bracket is never closed"),
             ("(FPCore (x) (+ x 1]))", "1:19: expected `)`"),
@@ -187,7 +224,13 @@ mod tests {
             ("(FPCore (x) :precondition (< x 1) x)", "1:13: unknown property `:precondition`; did you mean `:pre`?"),
             ("(FPCore (x) (+ x PI_2))", "1:18: unsupported constant `PI_2`"),
             ("(FPCore (x x) x)", "1:12: the variable `x` is listed twice"),
-            ("(FPCore (x) :pre (+ x 1) x)", "1:19: `+` is not a condition"),
+            ("(FPCore (x) :pre (+ x 1) x)", "1:18: expected a condition"),
+            ("(FPCore (x) (if x 1 2))", "1:17: expected a condition"),
+            ("(FPCore (x) (+ 1 (< x 2)))", "1:18: expected a number"),
+            ("(FPCore (x) (while (< x 1) ([x 1]) x))", "1:29: expected (while"),
+            ("(FPCore (x) (while TRUE ([x 1 FALSE]) x))", "1:31: a loop's variable must stay"),
+            ("(FPCore ((x 3)) x)", "1:10: unsupported array"),
+            ("(FPCore (x) :steps (n 1.5) x)", "1:20: expected a name and up to"),
             ("(FPCore (x) :pre (< x 1))", "1:13: :pre or the formula is missing"),
             ("(FPCore (x) :name \"x x)", "1:19: this string never ends"),
             (&"(".repeat(2_000), "1:1001: nested deeper than the limit"),

@@ -1,20 +1,25 @@
-//! Expressions, read from FPCore into straight-line programs.
+//! Expressions, read from FPCore into programs.
 //!
 //! The build script compiles this module too, so it depends on no other.
 
+mod collision;
 mod condition;
 mod constant;
+mod control;
 mod fpcore;
 mod lowering;
 mod operator;
 mod program;
+mod scope;
 mod sexpr;
 mod spelling;
 
 use std::hash::Hasher;
 
+pub use collision::Contact;
 pub use condition::{Condition, Relation};
 pub use constant::{Constant, NumberError, nearest_double};
+pub use control::{Block, Control, ControlKind, MAX_DOUBTFUL_ROUNDS, MAX_ROUNDS};
 pub use fpcore::{Form, parse, parse_forms};
 pub(crate) use operator::match_operator;
 pub use operator::{Operator, OperatorVisitor};
@@ -38,6 +43,10 @@ pub struct Expression {
     pub precondition: Condition,
     /// The formula.
     pub program: Program,
+    /// The precisions other than binary64 that the form asks for. It is run in binary64 all the same.
+    pub other_precisions: Vec<String>,
+    /// If it is one of the expressions that a form's `:steps` makes: the form's name, and its number of steps.
+    pub series: Option<(String, u32)>,
 }
 
 impl Expression {
@@ -90,7 +99,10 @@ impl Group {
     }
 
     fn of(program: &Program) -> Self {
-        match (program.operators().count() > 1, program.operators().all(Operator::is_rational)) {
+        match (
+            program.operators().count() > 1 || !program.is_straight(),
+            program.operators().all(Operator::is_rational),
+        ) {
             (false, true) => Self::Arithmetic,
             (false, false) => Self::Transcendental,
             (true, true) => Self::CompositeArithmetic,
@@ -102,7 +114,10 @@ impl Group {
 /// The built-in suite that is not the paper's.
 pub const OPERATORS_SUITE: &str = "operators";
 
-/// The built-in suites: name and FPCore text.
+/// The built-in suite that runs only on request: its name and FPCore text.
+pub const PROGRAMS_SUITE: (&str, &str) = ("programs", include_str!("../../expressions/programs.fpcore"));
+
+/// The other built-in suites.
 pub const BUILT_IN_SUITES: [(&str, &str); 3] = [
     ("basic", include_str!("../../expressions/basic.fpcore")),
     ("fpbench", include_str!("../../expressions/fpbench.fpcore")),

@@ -1,13 +1,13 @@
-//! Straight-line programs in a canonical form.
+//! Programs in a canonical form.
 
 use std::{collections::HashMap, fmt};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Constant, Operator};
+use super::{Block, Constant, Control, ControlKind, Operator};
 
 /// One value of a [`Program`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Step<C = Constant> {
     /// The input with this index.
     Variable(usize),
@@ -15,6 +15,19 @@ pub enum Step<C = Constant> {
     Constant(C),
     /// An operator on the values of earlier steps. A unary operator names its operand twice.
     Apply(Operator, [usize; 2]),
+    /// A comparison, a branch or a loop.
+    Control(Box<Control<C>>),
+}
+
+impl<C> Step<C> {
+    /// The earlier steps that it reads.
+    pub fn operands(&self) -> &[usize] {
+        match self {
+            Self::Apply(_, operands) => operands,
+            Self::Control(control) => &control.arguments,
+            Self::Variable(_) | Self::Constant(_) => &[],
+        }
+    }
 }
 
 /// A formula as a list of steps, the last of which is its value.
@@ -44,9 +57,31 @@ impl Program {
         self.steps.len() - 1
     }
 
+    /// The steps, and those inside its branches and loops.
+    pub fn all_steps(&self) -> Vec<&Step> {
+        let (mut all, mut opened) = (Vec::from_iter(&self.steps), 0);
+        while let Some(&step) = all.get(opened) {
+            if let Step::Control(control) = step {
+                all.extend(control.blocks.iter().flat_map(|block| &block.steps));
+            }
+            opened += 1;
+        }
+        all
+    }
+
+    /// Whether it has neither branches nor loops.
+    pub fn is_straight(&self) -> bool {
+        !self.steps.iter().any(|step| matches!(step, Step::Control(_)))
+    }
+
+    /// Whether it has a loop.
+    pub fn has_loop(&self) -> bool {
+        self.all_steps().iter().any(|step| matches!(step, Step::Control(control) if control.kind == ControlKind::While))
+    }
+
     /// The operator of each step that has one.
     pub fn operators(&self) -> impl Iterator<Item = Operator> + '_ {
-        self.steps.iter().filter_map(|step| match step {
+        self.all_steps().into_iter().filter_map(|step| match step {
             Step::Apply(operator, _) => Some(*operator),
             _ => None,
         })
@@ -64,24 +99,29 @@ impl Program {
 
     /// The program whose value is that of step `root`.
     pub fn subprogram(&self, root: usize) -> Self {
-        canonical(&self.steps, root)
+        Program { steps: canonical(&self.steps, &[root]).steps }
     }
 }
 
 /// The canonical form, as in `x0 1/2 mul(0,1) sin(2)`. It names a fused kernel.
 impl fmt::Display for Program {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (index, step) in self.steps.iter().enumerate() {
-            f.write_str(if index == 0 { "" } else { " " })?;
-            match step {
-                Step::Variable(variable) => write!(f, "x{variable}")?,
-                Step::Constant(constant) => write!(f, "{constant}")?,
-                Step::Apply(operator, [a, _]) if operator.arity() == 1 => write!(f, "{}({a})", operator.name())?,
-                Step::Apply(operator, [a, b]) => write!(f, "{}({a},{b})", operator.name())?,
-            }
-        }
-        Ok(())
+        write_steps(f, &self.steps)
     }
+}
+
+pub(super) fn write_steps(f: &mut fmt::Formatter<'_>, steps: &[Step]) -> fmt::Result {
+    for (index, step) in steps.iter().enumerate() {
+        f.write_str(if index == 0 { "" } else { " " })?;
+        match step {
+            Step::Variable(variable) => write!(f, "x{variable}")?,
+            Step::Constant(constant) => write!(f, "{constant}")?,
+            Step::Apply(operator, [a, _]) if operator.arity() == 1 => write!(f, "{}({a})", operator.name())?,
+            Step::Apply(operator, [a, b]) => write!(f, "{}({a},{b})", operator.name())?,
+            Step::Control(control) => write!(f, "{control}")?,
+        }
+    }
+    Ok(())
 }
 
 /// Collects steps, sharing equal ones. Each method returns the index of a step.
@@ -115,7 +155,21 @@ impl Builder {
 
     /// The program whose value is that of step `root`.
     pub fn finish(&self, root: usize) -> Program {
-        canonical(&self.steps, root)
+        Program { steps: canonical(&self.steps, &[root]).steps }
+    }
+
+    /// Adds a comparison, a branch or a loop.
+    pub(super) fn control(&mut self, control: Control) -> usize {
+        self.intern(Step::Control(Box::new(control)))
+    }
+
+    pub(super) fn step(&self, index: usize) -> &Step {
+        &self.steps[index]
+    }
+
+    /// The block that yields the values of the steps `outputs`.
+    pub(super) fn block(&self, outputs: &[usize]) -> Block {
+        canonical(&self.steps, outputs)
     }
 
     fn intern(&mut self, step: Step) -> usize {
@@ -133,23 +187,27 @@ fn small_integer(step: &Step) -> Option<i32> {
     }
 }
 
-/// The steps that `root` depends on, in post-order. A chain of `let`s can be too deep for recursion.
-fn canonical(source: &[Step], root: usize) -> Program {
-    let mut steps = Vec::new();
-    let mut placed = HashMap::new();
-    let mut path = vec![root];
-    while let Some(&index) = path.last() {
+/// The steps that `roots` depend on, in post-order. A chain of `let`s can be too deep for recursion.
+fn canonical(source: &[Step], roots: &[usize]) -> Block {
+    let (mut steps, mut placed) = (Vec::new(), HashMap::new());
+    // Each step on the way down, with the number of its operands that have been visited.
+    let mut path = Vec::from_iter(roots.iter().rev().map(|&root| (root, 0)));
+    while let Some((index, visited)) = path.pop() {
+        if placed.contains_key(&index) {
+            continue;
+        }
+        if let Some(&operand) = source[index].operands().get(visited) {
+            path.extend([(index, visited + 1), (operand, 0)]);
+            continue;
+        }
         let mut step = source[index].clone();
-        if let Step::Apply(_, operands) = &mut step {
-            if let Some(&pending) = operands.iter().find(|operand| !placed.contains_key(*operand)) {
-                path.push(pending);
-                continue;
-            }
-            *operands = operands.map(|operand| placed[&operand]);
+        match &mut step {
+            Step::Apply(_, operands) => *operands = operands.map(|operand| placed[&operand]),
+            Step::Control(control) => control.arguments.iter_mut().for_each(|argument| *argument = placed[argument]),
+            Step::Variable(_) | Step::Constant(_) => {}
         }
         placed.insert(index, steps.len());
         steps.push(step);
-        path.pop();
     }
-    Program { steps }
+    Block { steps, outputs: roots.iter().map(|root| placed[root]).collect() }
 }

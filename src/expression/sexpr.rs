@@ -17,6 +17,16 @@ pub struct SyntaxError {
     pub message: String,
 }
 
+/// How a message starts if the text is good FPCore that cannot be run.
+pub(super) const UNSUPPORTED: &str = "unsupported";
+
+impl SyntaxError {
+    /// Whether the text is good FPCore that cannot be run, rather than a mistake.
+    pub fn is_unsupported(&self) -> bool {
+        self.message.starts_with(UNSUPPORTED)
+    }
+}
+
 /// A message with the byte offset that it is about.
 pub(crate) struct Fault(pub usize, pub String);
 

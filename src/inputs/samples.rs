@@ -1,6 +1,6 @@
 //! Samples in memory.
 
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range};
 
 use crate::{
     numeric::{Bounds, BoundsColumn, Operand, TILE, Tile},
@@ -16,7 +16,7 @@ pub struct Samples {
     pub columns: Vec<Vec<f64>>,
     /// Their upper bounds; none if all are points.
     pub uppers: Vec<Vec<f64>>,
-    /// Proven bounds on each one's real value, or on those of its values that the oracle tries.
+    /// Proven bounds on each one's real value, or on those of its values that the oracle tries. NaN if a loop is cut off.
     pub brackets: BoundsColumn,
     /// Whether each bracket is the tightest interval around all of the values.
     pub are_tightest: bool,
@@ -40,6 +40,20 @@ impl Samples {
 
     fn bounds(&self) -> impl Iterator<Item = (&Vec<f64>, &Vec<f64>)> {
         self.columns.iter().zip(if self.uppers.is_empty() { &self.columns } else { &self.uppers })
+    }
+
+    /// Whether the loops of one take too many rounds for it to have a value.
+    pub fn is_cut_off(&self, row: usize) -> bool {
+        self.brackets.lo[row].is_nan()
+    }
+
+    /// The same samples with NaN inputs for those that are cut off, which spares a backend their loops.
+    pub fn without_cut_off(&self) -> Cow<'_, Self> {
+        let mut spared = Cow::Borrowed(self);
+        for row in (0..self.rows()).filter(|&row| self.is_cut_off(row)) {
+            spared.to_mut().columns.iter_mut().for_each(|column| column[row] = f64::NAN);
+        }
+        spared
     }
 
     /// Appends some `rows` of `other`.

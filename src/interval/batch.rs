@@ -18,6 +18,8 @@ pub struct Batch<M = Tight> {
 
 impl<M: Mode> Batch<M> {
     /// The formula of one FPCore form, on the widest instructions that the processor has. Its `:pre` plays no part.
+    ///
+    /// A branch that intervals cannot decide gives the hull of both values, and a loop that is cut off all numbers.
     pub fn parse(form: &str) -> Result<Self, SyntaxError> {
         match &expression::parse(form, "batch")?[..] {
             [expression] => Ok(Self::new(&expression.program, SimdPath::default())),

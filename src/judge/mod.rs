@@ -13,7 +13,7 @@ pub use self::{
     width::Widths,
 };
 use crate::{
-    backends::Evaluation,
+    backends::{Evaluation, Failure},
     inputs::Samples,
     numeric::SimdPath,
     oracle::{Certainty, Disagreement, Oracle, Truth},
@@ -49,7 +49,7 @@ impl Judge {
                     for (doubt, (bounds, bracket)) in
                         doubtful.iter_mut().zip(evaluation.bounds.iter().zip(samples.brackets.iter()))
                     {
-                        *doubt |= !bounds.covers(bracket) & (bounds.lo <= bounds.hi);
+                        *doubt |= !bounds.covers(bracket) & (bounds.lo <= bounds.hi) & !bracket.lo.is_nan();
                     }
                 },
             );
@@ -96,6 +96,7 @@ impl Judge {
             let (sample, bounds, failure) =
                 (samples.first + row as u64, evaluation.bounds.get(row), evaluation.failure(row));
             let truth = self.truths.get(row).copied().flatten().unwrap_or(Truth::within(samples.brackets.get(row)));
+            let failure = if truth.is_cut_off() { Some(Failure::CutOff) } else { failure };
             let verdict = Verdict::of(bounds, failure, truth);
             let ulps_missed = (verdict == Verdict::Missed).then(|| ulps_missed(bounds, truth));
             match verdict {

@@ -22,7 +22,7 @@ pub enum Verdict {
     Empty,
     /// The library exited, aborted, threw, crashed or hung.
     Failed,
-    /// The precision limit was reached. This is neither a pass nor a miss.
+    /// The precision limit was reached, or a loop was cut off. This is neither a pass nor a miss.
     Undecided,
 }
 
@@ -30,6 +30,7 @@ impl Verdict {
     /// That of `bounds`, unless the library met with `failure`.
     pub fn of(bounds: Bounds, failure: Option<Failure>, truth: Truth) -> Self {
         match truth.lies_in(bounds) {
+            _ if failure == Some(Failure::CutOff) || truth.is_cut_off() => Self::Undecided,
             _ if failure.is_some() => Self::Failed,
             _ if bounds.is_empty() => Self::Empty,
             Certainty::Yes => Self::Enclosed,

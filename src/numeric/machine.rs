@@ -2,7 +2,7 @@
 
 use std::{marker::PhantomData, ops::Range};
 
-use super::{BoundsColumn, Lanes, Operand, Pair, SimdKernel, SimdPath};
+use super::{BoundsColumn, Enclosing, Lanes, Operand, Pair, SimdKernel, SimdPath, flow::Flow};
 use crate::expression::{Operator, OperatorVisitor, Program, Step};
 
 /// The samples in a tile.
@@ -56,11 +56,20 @@ pub struct Machine<const N: usize> {
     result: Place,
     /// Whole tiles for the inputs of one that is not.
     padded: Vec<Register<N>>,
+    /// What runs a program with branches or loops instead.
+    flow: Option<Box<Flow<N>>>,
 }
 
-impl<const N: usize> Machine<N> {
+impl<const N: usize> Machine<N>
+where
+    [f64; N]: Enclosing,
+{
     /// Prepares the steps of a program; `represent` gives the value of a constant.
     pub fn new<C>(steps: &[Step<C>], represent: impl Fn(&C) -> [f64; N]) -> Self {
+        let is_straight = !steps.iter().any(|step| matches!(step, Step::Control(_)));
+        let flow = (!is_straight)
+            .then(|| Box::new(Flow::new(steps.iter().map(|step| step.with_constants(&represent)).collect())));
+        let steps = if is_straight { steps } else { &[] };
         let mut last_use = vec![0; steps.len()];
         for (index, step) in steps.iter().enumerate() {
             if let Step::Apply(_, [a, b]) = *step {
@@ -89,9 +98,15 @@ impl<const N: usize> Machine<N> {
                     }
                     Place::Register(result)
                 }
+                Step::Control(_) => unreachable!("the program is straight"),
             });
         }
-        Self { registers, instructions, result: places[steps.len() - 1], padded: Vec::new() }
+        Self { registers, instructions, result: places.pop().unwrap_or(Place::Variable(0)), padded: Vec::new(), flow }
+    }
+
+    /// The lanes on which the last run cut a loop off.
+    pub fn cut_off(&self) -> impl Iterator<Item = usize> + '_ {
+        self.flow.iter().flat_map(|flow| (0..TILE).filter(|&lane| flow.is_cut_off[lane]))
     }
 
     /// Calls `apply` for each step in turn. The last target is `output`.
@@ -102,6 +117,9 @@ impl<const N: usize> Machine<N> {
         output: Target<N>,
         mut apply: impl FnMut(Operator, &mut Ports<N>),
     ) {
+        if let Some(flow) = &mut self.flow {
+            return flow.run(input, output, &mut apply);
+        }
         let mut output = Some(output);
         for (left, &(operator, operands, result)) in (0..self.instructions.len()).rev().zip(&self.instructions) {
             let (below, rest) = self.registers.split_at_mut(result);
@@ -129,21 +147,24 @@ impl Machine<2> {
         Self::new(program.steps(), |constant| constant.enclosure().into())
     }
 
-    /// Fills every row of `results`, with `step` for the arithmetic.
+    /// Fills every row of `results`, with `step` for the arithmetic. Returns the rows on which a loop was cut off.
     pub fn run_columns(
         &mut self,
         path: SimdPath,
         step: StepFunction<2>,
         operands: &[Operand],
         results: &mut BoundsColumn,
-    ) {
+    ) -> Vec<usize> {
+        let mut cut_off = Vec::new();
         // A store that spans two cache lines costs twice as much, so a long column gets a short first tile.
         let count = results.lo.len();
         let head = if count >= 16 * TILE { results.lo.as_ptr().align_offset(align_of::<Tile>()).min(TILE) } else { 0 };
         for rows in pieces(0..head, TILE).chain(pieces(head..count, TILE)) {
             let results = [&mut *results.lo, &mut *results.hi];
-            self.run_intervals(operands, rows, results, |operator, ports| step(path, operator, ports));
+            self.run_intervals(operands, rows.clone(), results, |operator, ports| step(path, operator, ports));
+            cut_off.extend(self.cut_off().map(|lane| rows.start + lane).filter(|row| rows.contains(row)));
         }
+        cut_off
     }
 
     /// Evaluates on intervals the given `rows` of `operands`, at most a tile of them, into the same rows of `results`.
@@ -167,6 +188,9 @@ impl Machine<2> {
         let (output, inputs) = padded.split_last_mut().expect("there is one for the output");
         for (variable, register) in inputs.iter_mut().enumerate() {
             register.iter_mut().zip(columns(variable)).for_each(|(tile, part)| tile.0[..count].copy_from_slice(part));
+            if self.flow.is_some() {
+                register[0].0[count..].fill(f64::NAN);
+            }
         }
         self.run(|variable| source(&inputs[variable]), target(output), apply);
         results.into_iter().zip(output).for_each(|(column, tile)| column.copy_from_slice(&tile.0[..count]));

@@ -9,6 +9,7 @@ mod bounds;
 mod directed;
 mod double_double;
 pub mod elementary;
+mod flow;
 mod lanes;
 mod machine;
 mod mpfr;
@@ -19,6 +20,7 @@ pub use ball::Ball;
 pub use bounds::{Bounds, BoundsColumn, Hex, Operand, from_ordinal, ordinal, steps_between};
 pub use directed::Direction;
 pub use double_double::DoubleDouble;
+pub use flow::Enclosing;
 pub use lanes::{Broadcast, Lanes, MAX_LANES, Mask, Scalar};
 pub use machine::{
     Arithmetic, Machine, Ports, Register, Source, StepFunction, TILE, Target, Tile, map_tiles, pieces, source, target,

@@ -35,27 +35,32 @@ fn probe(number: usize, variable: usize, x: Bounds) -> f64 {
 
 /// One operator whose operands are different variables, or doubles.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Lone(Operator, [Step<f64>; 2]);
+pub(super) struct Lone(Operator, [Leaf; 2]);
+
+#[derive(Clone, Copy, Debug)]
+enum Leaf {
+    Variable(usize),
+    Double(f64),
+}
 
 impl Lone {
     pub fn of(program: &Program) -> Option<Self> {
         let steps = program.steps();
         let Step::Apply(operator, [a, b]) = steps[program.result()] else { return None };
         let operand = |index: usize| match &steps[index] {
-            Step::Variable(variable) => Some(Step::Variable(*variable)),
+            Step::Variable(variable) => Some(Leaf::Variable(*variable)),
             Step::Constant(constant) => {
-                Some(constant.enclosure()).filter(|(lo, hi)| lo == hi).map(|(x, _)| Step::Constant(x))
+                Some(constant.enclosure()).filter(|(lo, hi)| lo == hi).map(|(x, _)| Leaf::Double(x))
             }
-            Step::Apply(..) => None,
+            _ => None,
         };
         (operator.arity() == 1 || a != b).then_some(Self(operator, [operand(a)?, operand(b)?]))
     }
 
     fn range(self, input: impl Fn(usize) -> Bounds) -> Bounds {
         let [x, y] = self.1.map(|operand| match operand {
-            Step::Variable(variable) => input(variable),
-            Step::Constant(x) => Bounds::point(x),
-            Step::Apply(..) => unreachable!("there is one operator"),
+            Leaf::Variable(variable) => input(variable),
+            Leaf::Double(x) => Bounds::point(x),
         });
         Range::of(self.0, x, y).bounds
     }

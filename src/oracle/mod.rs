@@ -38,7 +38,7 @@ pub struct Disagreement {
 pub struct Screening {
     /// Whether each is valid.
     pub valid: [Certainty; TILE],
-    /// The lower and upper ends of a bracket around the value of each valid one.
+    /// The lower and upper ends of a bracket around the value of each valid one; NaN if a loop is cut off.
     pub brackets: [Tile; 2],
 }
 
@@ -78,7 +78,9 @@ impl Oracle {
         };
         fast.evaluate(inputs);
         let valid = |lane| Certainty::from_proofs(!fast.bracket(lane).lo.is_nan(), fast.refuted.0[lane] != 0.0);
-        Screening { valid: std::array::from_fn(valid), brackets: fast.brackets }
+        let mut valid = std::array::from_fn(valid);
+        fast.cut_off().for_each(|lane| valid[lane] = Certainty::Yes);
+        Screening { valid, brackets: fast.brackets }
     }
 
     /// Decides with the exact tier whether a sample is valid, and brackets its value.
@@ -95,10 +97,13 @@ impl Oracle {
         let Some(fast) = &self.fast else { return Ok(()) };
         let (bracket, estimate) = (fast.bracket(lane), fast.estimate(lane));
         let mut outcome = self.validate(inputs);
-        if outcome.is_ok_and(|truth| !truth.is_settled() && !bracket.covers(truth.outer)) {
+        if outcome.is_ok_and(|truth| !truth.is_cut_off() && !truth.is_settled() && !bracket.covers(truth.outer)) {
             outcome = self.exact.evaluate(inputs, |truth| bracket.covers(truth.outer));
         }
         let agreed = match (claim, outcome) {
+            (Certainty::Yes, Ok(truth)) if truth.is_cut_off() || bracket.is_empty() => {
+                truth.is_cut_off() == bracket.is_empty()
+            }
             (Certainty::Yes, Ok(truth)) => truth.lies_in(bracket) != Certainty::No && self.exact.agrees_with(estimate),
             (Certainty::No, Err(_)) | (Certainty::Unknown, _) => true,
             (Certainty::Yes, Err(_)) | (Certainty::No, Ok(_)) => false,

@@ -36,6 +36,14 @@ impl Certainty {
 }
 
 impl Truth {
+    /// That of a sample whose loops take too many rounds: nothing is certain.
+    pub const CUT_OFF: Self = Self { outer: Bounds::NAN, inner: Bounds::NAN };
+
+    /// Whether it is [`Self::CUT_OFF`].
+    pub fn is_cut_off(self) -> bool {
+        self.outer.lo.is_nan()
+    }
+
     /// A value somewhere in `bracket`. If that is NaN, nothing is certain.
     #[inline]
     pub fn within(bracket: Bounds) -> Self {

@@ -2,7 +2,6 @@
 
 use std::io::{self, BufRead, Read};
 
-use num_rational::BigRational;
 use rayon::ThreadPool;
 
 use super::parse::{self, Algebra, Bound, Inequality, Malformed};
@@ -237,7 +236,7 @@ impl Algebra for Steps {
             .then(|| ExactTier::new(&self.builder.finish(y), Overflow::Allowed).evaluate(&[], |_| false));
         if let Some(Ok(Truth { outer, inner })) = exponent {
             if outer.lo == outer.hi && outer.lo.fract() == 0.0 && outer.lo.abs() <= f64::from(i32::MAX) {
-                y = self.builder.constant(Constant::Rational(BigRational::from_integer((outer.lo as i32).into())));
+                y = self.builder.constant(Constant::integer(outer.lo as i64));
             } else {
                 self.has_doubtful_power |= inner.lo.ceil() <= inner.hi || outer.lo.abs() >= power_of_two(53);
             }

@@ -33,7 +33,7 @@ fn precedence(step: &Step) -> u8 {
 }
 
 impl Template {
-    /// Nothing if the formula is too long or too deep to be a query.
+    /// Nothing if the formula is too long or too deep to be a query, or has a branch or a loop.
     pub fn new(program: &Program) -> Option<Self> {
         let steps = program.steps();
         let mut template = Self { text: String::new(), holes: Vec::new() };
@@ -62,6 +62,7 @@ impl Template {
                     template.text += &if text.contains(['-', '/']) { format!("({text})") } else { text };
                     continue;
                 }
+                Step::Control(_) => return None,
                 Step::Apply(Operator::Neg, [a, _]) => [Task::Text("-")].into_iter().chain(operand(a, 2)).collect(),
                 Step::Apply(operator, [a, b]) if operator.is_infix() => {
                     let symbol = [" ", operator.symbol(), " "].map(Task::Text);
@@ -85,8 +86,12 @@ impl Template {
         Some(template)
     }
 
-    /// An expression's formula with the names of its variables, for people to read.
+    /// An expression's formula with the names of its variables, for people to read. For a program with branches or
+    /// loops, its description.
     pub fn formula(expression: &Expression) -> Option<String> {
+        if !expression.program.is_straight() {
+            return Some(expression.description.clone().unwrap_or_else(|| "a program with branches or loops".into()));
+        }
         Self::new(&expression.program).map(|template| template.with_names(&expression.variables))
     }
 

@@ -3,9 +3,11 @@
 //! It shows nothing of a single run that its options do not determine, timings aside, so that a run's own page is as
 //! reproducible as its tables.
 
+mod curves;
 mod expressions;
 mod overview;
 mod plots;
+mod workloads;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -18,7 +20,7 @@ use self::{
 use crate::{
     compare::{Comparison, distinct},
     expression::Group,
-    results::{Results, ViolationRow},
+    results::{Contents, ViolationRow},
 };
 
 /// The witnesses, and the samples that differ, that are shown for each backend.
@@ -35,9 +37,10 @@ pub enum ReportError {
     Template(#[from] minijinja::Error),
 }
 
-/// The page about `runs`, of which there is at least one. If they cannot be compared, it says why.
-pub fn render(runs: &[Results]) -> Result<String, ReportError> {
-    let compared = (runs.len() > 1).then(|| Comparison::of(runs, &[])).transpose();
+/// The page about `folders`. If their runs cannot be compared, it says why.
+pub fn render(mut folders: Vec<Contents>) -> Result<String, ReportError> {
+    let runs = &Contents::take_runs(&mut folders)[..];
+    let compared = (runs.len() > 1).then(|| Comparison::of(runs, &[], &[])).transpose();
     let comparison = compared.as_ref().ok().and_then(Option::as_ref);
     let platforms: Vec<Platform> =
         runs.iter().map(|run| Platform { run, standings: run.standings(), sections: run.sections() }).collect();
@@ -54,9 +57,15 @@ pub fn render(runs: &[Results]) -> Result<String, ReportError> {
     environment.add_filter("figure", crate::results::figure);
     // A name that ends in `.html` turns escaping on.
     environment.add_template("page.html", include_str!("page.html"))?;
+    environment.add_template("workloads.html", include_str!("workloads.html"))?;
     environment.add_template("style.css", include_str!("style.css"))?;
     Ok(environment.get_template("page.html")?.render(context! {
-        overview => Overview::new(runs, &platforms, comparison),
+        names => Vec::from_iter(folders.iter().map(|folder| &folder.name)),
+        overview => (!runs.is_empty()).then(|| Overview::new(runs, &platforms, comparison)),
+        workloads => Comparison::of(&[], &folders, &[]).map(|comparison| comparison.workloads).unwrap_or_default(),
+        growth => workloads::growth(runs)?,
+        collisions => workloads::collisions(&folders)?,
+        octagons => workloads::octagons(&folders)?,
         platforms => platforms.iter().map(platform).collect::<Result<Vec<_>, _>>()?,
         count => distinct(runs.iter().flat_map(|run| &run.manifest.expressions).map(|record| &record.name)).len(),
         expressions => expressions::details(runs, comparison)?,

@@ -12,7 +12,7 @@ use plotters::{
 };
 
 const INK: RGBColor = RGBColor(0x1c, 0x21, 0x28);
-const GRID: RGBColor = RGBColor(0xd0, 0xd7, 0xde);
+pub const GRID: RGBColor = RGBColor(0xd0, 0xd7, 0xde);
 /// Okabe and Ito's blue and vermilion.
 const SOUND: RGBColor = RGBColor(0x00, 0x72, 0xb2);
 const WRONG: RGBColor = RGBColor(0xd5, 0x5e, 0x00);
@@ -35,21 +35,21 @@ pub struct Subject {
 }
 
 impl Subject {
-    fn label(&self) -> String {
+    pub fn label(&self) -> String {
         format!("{}{}", if self.is_wrong { "✗ " } else { "" }, self.name)
     }
 
-    fn colour(&self) -> RGBColor {
+    pub fn colour(&self) -> RGBColor {
         if self.is_wrong { WRONG } else { SOUND }
     }
 }
 
 /// A horizontal axis: its range, its ticks and its title.
-struct Axis(Range<f64>, Vec<(f64, String)>, &'static str);
+pub struct Axis(pub Range<f64>, pub Vec<(f64, String)>, pub &'static str);
 
 impl Axis {
     /// The logarithms of `values`, with ticks at round numbers.
-    fn logarithmic(values: impl Iterator<Item = f64> + Clone, title: &'static str) -> Self {
+    pub fn logarithmic(values: impl Iterator<Item = f64> + Clone, title: &'static str) -> Self {
         let (least, most) =
             (values.clone().fold(f64::MAX, f64::min).log10() - 0.1, values.fold(0.0, f64::max).log10() + 0.1);
         let steps: &[f64] = match most - least {
@@ -66,7 +66,7 @@ impl Axis {
     }
 }
 
-fn text(area: &DrawingArea<SVGBackend, Shift>, text: &str, at: (i32, i32), side: HPos) -> Result<(), PlotError> {
+pub fn text(area: &DrawingArea<SVGBackend, Shift>, text: &str, at: (i32, i32), side: HPos) -> Result<(), PlotError> {
     area.draw_text(
         text,
         &("sans-serif", FONT_SIZE).into_text_style(area).color(&INK).pos(Pos::new(side, VPos::Center)),
@@ -75,7 +75,7 @@ fn text(area: &DrawingArea<SVGBackend, Shift>, text: &str, at: (i32, i32), side:
 }
 
 /// A figure with `x` along the bottom and a label at each of the `rows` on the left; `draw` fills it.
-fn figure(
+pub fn figure(
     height: u32,
     Axis(x, ticks, title): Axis,
     (y, rows): (Range<f64>, Vec<(f64, String)>),
@@ -104,7 +104,7 @@ fn figure(
 }
 
 /// A figure with a row for each subject, from the top down. `draw` gets the height of each row's base line.
-fn rows<T>(
+pub fn rows<T>(
     rows: &[(Subject, T)],
     axis: Axis,
     draw: impl Fn(&Plane, f64, &Subject, &T) -> Result<(), PlotError>,

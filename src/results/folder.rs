@@ -4,6 +4,7 @@
 //! them. However a run ends, the manifest thus describes whole expressions, and resuming cuts off what came after.
 
 use std::{
+    ffi::OsString,
     fs::{self, File, TryLockError},
     io,
     path::{Path, PathBuf},
@@ -11,7 +12,10 @@ use std::{
     time::Duration,
 };
 
-use super::{MANIFEST, Manifest, ResultsError, Row, TimingRow, is_ours, read_manifest, read_records, rows::TABLES};
+use super::{
+    MANIFEST, Manifest, ResultsError, Row, TimingRow, is_ours, read_manifest, read_records, rows::TABLES,
+    workload::is_of_a_workload,
+};
 use crate::expression::fingerprint;
 
 const LOCK: &str = ".lock";
@@ -149,10 +153,10 @@ fn replace(from: &Path, to: &Path) -> io::Result<()> {
     fs::rename(from, to)
 }
 
-/// Whether it holds nothing, or only what a run makes before its first manifest.
+/// Whether it holds nothing, or only workloads and what a run makes before its first manifest.
 fn is_vacant(path: &Path) -> io::Result<bool> {
-    Ok(fs::read_dir(path)?
-        .all(|entry| entry.is_ok_and(|entry| [LOCK, NEXT_MANIFEST].map(Into::into).contains(&entry.file_name()))))
+    let is_harmless = |name: OsString| name == LOCK || name == NEXT_MANIFEST || is_of_a_workload(path, &name);
+    Ok(fs::read_dir(path)?.all(|entry| entry.is_ok_and(|entry| is_harmless(entry.file_name()))))
 }
 
 fn lock(path: &Path) -> Result<File, ResultsError> {
@@ -169,7 +173,7 @@ fn lock(path: &Path) -> Result<File, ResultsError> {
     }
 }
 
-/// Renames an earlier run to the first free name of the form `NAME.old-N`, and leaves an empty folder in its place.
+/// Renames an earlier run to the first free name of the form `NAME.old-N`, and leaves only the workloads in its place.
 fn move_aside(path: &Path) -> Result<PathBuf, ResultsError> {
     if path.canonicalize().is_ok_and(|path| Path::new(".").canonicalize().is_ok_and(|here| here.starts_with(path))) {
         return Err(ResultsError::InUse(path.into()));
@@ -183,7 +187,12 @@ fn move_aside(path: &Path) -> Result<PathBuf, ResultsError> {
             .find(|name| name.symlink_metadata().is_err());
         let free = free.expect("the numbers do not run out");
         fs::rename(&path, &free)?;
-        fs::create_dir_all(path).map(|()| free)
+        fs::create_dir_all(&path)?;
+        let names = fs::read_dir(&free)?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>()?;
+        for name in Vec::from_iter(names.into_iter().filter(|name| is_of_a_workload(&free, name))) {
+            fs::rename(free.join(&name), path.join(name))?;
+        }
+        Ok(free)
     };
     let moved = rename().map_err(ResultsError::writing(path));
     drop(held);

@@ -56,6 +56,9 @@ pub struct Settings {
     pub inputs: Vec<InputKind>,
     /// The `edge` samples, and the `wide` ones, that each expression of one operator gets besides.
     pub hard_samples: u64,
+    /// The samples of an expression with a loop, if they are not `samples`.
+    #[serde(default)]
+    pub loop_samples: Option<u64>,
     /// `--timing`
     pub timing: TimingMode,
     /// The samples of each expression that get queries.
@@ -71,12 +74,9 @@ pub struct Settings {
 impl Settings {
     /// The kinds of inputs that `expression` gets, each with its number of samples. The first is timed.
     pub fn trials(&self, expression: &Expression) -> Vec<(InputKind, u64)> {
+        let samples = self.loop_samples.filter(|_| expression.program.has_loop()).unwrap_or(self.samples);
         let besides = InputKind::HARD.into_iter().filter(|_| self.hard_samples > 0 && expression.is_one_operator());
-        self.inputs
-            .iter()
-            .map(|&kind| (kind, self.samples))
-            .chain(besides.map(|kind| (kind, self.hard_samples)))
-            .collect()
+        self.inputs.iter().map(|&kind| (kind, samples)).chain(besides.map(|kind| (kind, self.hard_samples))).collect()
     }
 }
 
@@ -178,6 +178,12 @@ pub struct ExpressionRecord {
     pub formula: Option<String>,
     /// A fingerprint of its formula and precondition.
     pub definition: String,
+    /// The precisions other than binary64 that it asks for in vain.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_precisions: Vec<String>,
+    /// If a form's `:steps` made it: the form's name, and its number of steps.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub series: Option<(String, u32)>,
     /// The trips to the exact tier.
     #[serde(flatten)]
     pub effort: Effort,
@@ -239,8 +245,7 @@ pub struct Progress {
 impl Manifest {
     /// The name of its platform: `OS-ARCHITECTURE`, and the label if there is one.
     pub fn name(&self) -> String {
-        let label = self.settings.label.as_ref().map(|label| format!("-{label}")).unwrap_or_default();
-        format!("{}-{}{label}", self.platform.os, self.platform.architecture)
+        self.platform.name(self.settings.label.as_deref())
     }
 
     /// What there is to know about its machine, each fact with its name.
@@ -293,7 +298,8 @@ impl Manifest {
     fn plan(&self) -> BTreeMap<(usize, String), String> {
         let fields = |value: serde_json::Value| value.as_object().cloned().unwrap_or_default().into_iter();
         let options = fields(serde_json::json!(self.settings)).map(|(key, value)| match key.as_str() {
-            // These two follow from other options, which are the ones to name.
+            // These follow from other options, which are the ones to name.
+            "loop_samples" => ((1, "--samples".into()), if value.is_null() { "given" } else { "left out" }.into()),
             "hard_samples" => ((1, "--inputs".into()), if value == 0 { "given" } else { "left out" }.into()),
             _ => ((usize::from(key == "queries"), format!("--{key}")), value.to_string()),
         });

@@ -1,11 +1,14 @@
 //! Results on disk. `docs/results.md` describes the files.
 
+mod contents;
 mod folder;
 mod manifest;
 mod platform;
 mod remarks;
 mod rows;
 mod summary;
+mod workload;
+mod workload_rows;
 
 use std::{
     fs,
@@ -16,10 +19,10 @@ use std::{
 
 use csv::ByteRecord;
 use fnv::FnvHasher;
-use rayon::prelude::*;
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeOwned};
 
 pub use self::{
+    contents::Contents,
     folder::Folder,
     manifest::{
         BackendRecord, ExpressionRecord, FORMAT_VERSION, Manifest, OracleMode, Phases, Progress, Settings, TOOL,
@@ -29,6 +32,8 @@ pub use self::{
     remarks::{Remark, counted, figure},
     rows::{CorrectnessRow, DigestRow, HistogramRow, InputRow, Row, TimingRow, ViolationRow, WidthRow},
     summary::{Class, Counts, Ranked, Section, Standing},
+    workload::{Saved, WorkloadManifest},
+    workload_rows::{Algorithm, CollisionRow, Method, OctagonRow, WorkloadRow},
 };
 
 const MANIFEST: &str = "manifest.json";
@@ -42,6 +47,9 @@ pub enum ResultsError {
     /// It belongs to someone else.
     #[error("{0} is not empty and not a run of intervalbench, so it is left alone: choose another folder with --out")]
     Foreign(PathBuf),
+    /// A file that a workload would write belongs to someone else.
+    #[error("{0} was not written by intervalbench, so it is left alone: choose another folder with --out")]
+    ForeignFile(PathBuf),
     /// Another run has it.
     #[error("another run is writing to {0}: wait for it, or choose another folder with --out or --label")]
     Busy(PathBuf),
@@ -90,21 +98,29 @@ struct Stamp {
     format_version: u32,
 }
 
-fn read_json<T: serde::de::DeserializeOwned>(folder: &Path) -> Result<T, ResultsError> {
-    let path = folder.join(MANIFEST);
-    let read = || Ok(serde_json::from_slice(&fs::read(&path)?)?);
-    read().map_err(|error: io::Error| ResultsError::Damaged(path.clone(), error.to_string()))
+fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, ResultsError> {
+    let read = || Ok(serde_json::from_slice(&fs::read(path)?)?);
+    read().map_err(|error: io::Error| ResultsError::Damaged(path.into(), error.to_string()))
+}
+
+/// Whether a file is a manifest of ours.
+fn is_stamped(path: &Path) -> bool {
+    read_json(path).is_ok_and(|stamp: Stamp| stamp.tool == TOOL)
+}
+
+fn read_stamped<T: DeserializeOwned>(path: &Path) -> Result<T, ResultsError> {
+    match read_json::<Stamp>(path)?.format_version {
+        ..=FORMAT_VERSION => read_json(path),
+        newer => Err(ResultsError::Newer(path.into(), newer)),
+    }
 }
 
 fn is_ours(folder: &Path) -> bool {
-    read_json(folder).is_ok_and(|stamp: Stamp| stamp.tool == TOOL)
+    is_stamped(&folder.join(MANIFEST))
 }
 
 fn read_manifest(folder: &Path) -> Result<Manifest, ResultsError> {
-    match read_json::<Stamp>(folder)?.format_version {
-        ..=FORMAT_VERSION => read_json(folder),
-        newer => Err(ResultsError::Newer(folder.into(), newer)),
-    }
+    read_stamped(&folder.join(MANIFEST))
 }
 
 /// A complete saved run.
@@ -151,19 +167,6 @@ impl Results {
             violations: read_table(folder, &manifest)?,
             manifest,
         })
-    }
-
-    /// Reads several runs, and names them after their folders.
-    pub fn load_all(folders: &[PathBuf]) -> Result<Vec<Self>, ResultsError> {
-        let loaded: Vec<_> = folders.par_iter().map(|folder| Self::load(folder)).collect();
-        let mut runs = loaded.into_iter().collect::<Result<Vec<_>, _>>()?;
-        for (index, (run, folder)) in runs.iter_mut().zip(folders).enumerate() {
-            let is_unique = folders.iter().filter(|other| other.file_name() == folder.file_name()).count() == 1;
-            let name = folder.file_name().filter(|_| is_unique).unwrap_or(folder.as_os_str()).display();
-            run.name =
-                if folders[..index].contains(folder) { format!("{name} ({})", index + 1) } else { name.to_string() };
-        }
-        Ok(runs)
     }
 }
 

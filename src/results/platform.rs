@@ -25,6 +25,11 @@ pub struct Platform {
 }
 
 impl Platform {
+    /// `OS-ARCHITECTURE`, and the label if there is one.
+    pub fn name(&self, label: Option<&str>) -> String {
+        Vec::from_iter([&*self.os, &*self.architecture].into_iter().chain(label)).join("-")
+    }
+
     /// This machine.
     pub fn current() -> Self {
         let system = System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));

@@ -57,7 +57,14 @@ impl Results {
             add(format!("{} failed ({})", counted(total.failed, "sample"), Vec::from_iter(causes).join(", ")), example);
         }
         if let example @ Some(_) = witnesses(&[Verdict::Undecided]).next() {
-            add(format!("{} undecided", counted(total.undecided, "sample")), example);
+            let is_cut_off = |row: &&ViolationRow| row.cause.is_some() && row.witness == "first";
+            let cut_off: u64 = witnesses(&[Verdict::Undecided]).filter(is_cut_off).map(|row| row.count).sum();
+            let share = if cut_off > 0 {
+                format!(", on {} as a loop was cut off", indicatif::HumanCount(cut_off))
+            } else {
+                String::new()
+            };
+            add(format!("{} undecided{share}", counted(total.undecided, "sample")), example);
         }
         if let Some((first, reason)) =
             manifest.expressions.iter().find_map(|record| Some((&record.name, record.given_up.get(name)?)))

@@ -151,7 +151,7 @@ impl Results {
             inputs,
             expressions,
             samples,
-            standings: self.standings_on(samples, |expression, inputs| key(expression, inputs) == ours),
+            standings: self.standings_on(|expression, inputs| key(expression, inputs) == ours),
         };
         sizes.into_iter().map(section).collect()
     }
@@ -171,14 +171,18 @@ impl Results {
         }
     }
 
-    fn standings_on(&self, samples: u64, counts: impl Fn(&str, InputKind) -> bool + Copy) -> Vec<Standing> {
+    fn standings_on(&self, counts: impl Fn(&str, InputKind) -> bool + Copy) -> Vec<Standing> {
         let is_rational: HashMap<&str, bool> = self
             .correctness
             .iter()
             .map(|row| (row.expression.as_str(), row.group.ends_with(Group::Arithmetic.name())))
             .collect();
+        let samples: HashMap<_, u64> =
+            self.inputs.iter().map(|row| ((&*row.expression, row.inputs), row.samples)).collect();
         // The few results that a wrong backend gets right by luck say nothing about its width.
-        let widths = self.widths.iter().filter(|row| counts(&row.expression, row.inputs) && 2 * row.enclosed > samples);
+        let widths = self.widths.iter().filter(|row| {
+            counts(&row.expression, row.inputs) && 2 * row.enclosed > samples[&(&*row.expression, row.inputs)]
+        });
         let [rational, other, all] = [Some(true), Some(false), None].map(|rational| {
             let rows = widths
                 .clone()

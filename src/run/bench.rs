@@ -73,7 +73,8 @@ impl<'a> Bench<'a> {
         let mut effort = self.draw(trial, chunk, rows)?;
         seconds.inputs_and_fast_tier = lap();
 
-        let operands = self.samples.operands(0..rows);
+        let spared = self.samples.without_cut_off();
+        let operands = spared.operands(0..rows);
         let mut evaluations: Vec<Option<&Evaluation>> = Vec::new();
         for (evaluator, &is_asked) in self.evaluators.iter_mut().zip(asked) {
             let backend = evaluator.backend();

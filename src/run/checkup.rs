@@ -79,6 +79,7 @@ impl Patience {
     pub fn runs_out_with(&mut self, failure: Failure) -> bool {
         self.0 += match failure {
             Failure::Abort | Failure::Exception | Failure::Exit(_) => 1,
+            Failure::CutOff => 0,
             Failure::Crash(_) => 8,
             Failure::Hang | Failure::GivenUp => 512,
         };

@@ -14,7 +14,7 @@ use super::{
     query_file::{QueryFile, Retained},
 };
 use crate::{
-    backends::MAX_HANGS,
+    backends::{Failure, MAX_HANGS},
     inputs::{CHUNK, Effort},
     judge::{Digest, Tally},
     parallel::in_order,
@@ -113,11 +113,12 @@ fn probe_backend(plan: &Plan, bench: &mut Bench, trial: Trial, slot: usize) -> R
         if batch.end > bench.samples.rows() {
             bench.draw(trial, 0, rows)?;
         }
-        let operands = bench.samples.operands(batch.clone());
+        let spared = bench.samples.without_cut_off();
+        let operands = spared.operands(batch.clone());
         let evaluation = bench.evaluators[slot]
             .evaluate(&operands, batch.len())
             .map_err(RunError::of_backend(&plan.backends[slot]))?;
-        if evaluation.failures.len() < batch.len() {
+        if evaluation.failures.iter().filter(|&&(_, failure)| failure != Failure::CutOff).count() < batch.len() {
             break;
         }
         for (row, &(_, failure)) in batch.clone().zip(&evaluation.failures) {

@@ -105,6 +105,8 @@ impl Plan {
             found_with: found_with.clone(),
             formula: Template::formula(expression),
             definition: format!("{:016x}", expression.definition()),
+            other_precisions: expression.other_precisions.clone(),
+            series: expression.series.clone(),
             ..ExpressionRecord::default()
         };
         Manifest {

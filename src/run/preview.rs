@@ -22,7 +22,9 @@ impl Plan {
         let mut preview = Preview::default();
         for (index, entry @ Entry { expression, .. }) in self.entries.iter().enumerate() {
             let template = Template::new(&expression.program);
-            preview.without_queries.extend(template.is_none().then(|| expression.name.clone()));
+            preview
+                .without_queries
+                .extend((template.is_none() && expression.program.is_straight()).then(|| expression.name.clone()));
             for trial in self.trials(index) {
                 let (name, mut sampler) = (trial.inputs.qualify(&expression.name), self.sampler(trial)?);
                 let (samples, effort) = sampler.trial().map_err(|error| RunError::Expression(name.clone(), error))?;

@@ -27,6 +27,7 @@ fn run(expression: &str, step: StepFunction<3>) -> (Result<(), RunError>, bool) 
             samples: 100_000,
             inputs: vec![InputKind::Uniform],
             hard_samples: 0,
+            loop_samples: None,
             timing: TimingMode::Off,
             queries: 0,
             oracle: OracleMode::TwoTier,

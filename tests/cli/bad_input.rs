@@ -21,7 +21,7 @@ fn mistakes_are_named() {
         ("run --suite pre.fpcore", "expression `never`: it has almost no valid samples"),
         ("run --suite empty.fpcore", "empty.fpcore has no FPCore form"),
         ("run --out file/out", "cannot write to file/out"),
-        ("run --samples 0", "at least one sample"),
+        ("run --samples 0", "at least one"),
         ("run --samples 1.5", "a whole number"),
         ("run --label ../up", "letters, digits"),
         ("run --simd sse9", "this CPU has"),
@@ -45,7 +45,7 @@ fn mistakes_are_named() {
         assert_eq!(outcome.stderr.lines().filter(|line| line.starts_with("error")).count(), 1, "{}", outcome.stderr);
         assert!(!sandbox.path("results").exists(), "{arguments}");
     }
-    sandbox.write("mixed.fpcore", "(FPCore (x) :name \"bad\" (erf x)) (FPCore (x) :name \"good\" x)");
+    sandbox.write("mixed.fpcore", "(FPCore (x) :name \"bad\" (erf2 x)) (FPCore (x) :name \"good\" x)");
     assert!(sandbox.expect(2, "run --suite mixed.fpcore").stderr.contains("(in `bad`)"));
     sandbox.run("--suite mixed.fpcore --expr good --backend rust-fast --samples 10");
     assert!(sandbox.expect(2, "verify bad.txt").stderr.contains("bad.txt:2:13: expected a number"));

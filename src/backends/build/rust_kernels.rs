@@ -23,6 +23,7 @@ fn formula(index: usize, program: &Program) -> String {
                 format!("A::make(f64::from_bits({:#x}), f64::from_bits({:#x}))", lo.to_bits(), hi.to_bits())
             }
             Step::Apply(operator, [a, b]) => format!("A::apply(Operator::{operator:?}, t{a}, t{b})"),
+            Step::Control(_) => unreachable!("only straight programs get kernels"),
         };
         format!("        let t{index} = {value};\n")
     });

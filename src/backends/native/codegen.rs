@@ -28,10 +28,12 @@ pub struct Identity<'a> {
     pub flags: &'a str,
 }
 
-/// The kernels that a backend needs, by key: one for each operator, and a fused one for each of `programs`.
+/// The kernels that a backend needs, by key: one for each operator, and a fused one for each of `programs` that
+/// has no branch or loop.
 pub fn kernels<'a>(programs: impl IntoIterator<Item = &'a Program>) -> BTreeMap<String, Program> {
     let single = Operator::ALL.iter().map(|&operator| (operator.name().to_owned(), Program::single(operator)));
-    single.chain(programs.into_iter().map(|program| (program.to_string(), program.clone()))).collect()
+    let straight = programs.into_iter().filter(|program| program.is_straight());
+    single.chain(straight.map(|program| (program.to_string(), program.clone()))).collect()
 }
 
 /// A translation unit with `kernels`, to be compiled after the header that defines `Adapter`.
@@ -93,6 +95,7 @@ fn formula(index: usize, program: &Program) -> String {
             },
             Step::Apply(operator, [a, _]) if operator.arity() == 1 => format!("A::{}(t{a})", operator.name()),
             Step::Apply(operator, [a, b]) => format!("A::{}(t{a}, t{b})", operator.name()),
+            Step::Control(_) => unreachable!("only straight programs get kernels"),
         };
         format!("    const typename A::Interval t{index} = {value};\n")
     });

@@ -166,6 +166,7 @@ impl Inquiry<'_> {
             evaluation.environment_changes += u64::from(flags & status::CHANGED_ENVIRONMENT != 0);
             match flags & !status::CHANGED_ENVIRONMENT {
                 status::THREW => evaluation.failures.push((row, Failure::Exception)),
+                status::CUT_OFF => evaluation.failures.push((row, Failure::CutOff)),
                 0 if row >= self.start => evaluation.failures.push((row, Failure::GivenUp)),
                 _ => {}
             }

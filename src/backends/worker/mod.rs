@@ -26,8 +26,8 @@ pub use self::{
     protocol::Recipe,
     server::serve,
 };
-use super::{BackendError, Description, Source, Workload};
-use crate::numeric::Operand;
+use super::{BackendError, Description, Repeats, Source};
+use crate::numeric::{BoundsColumn, Operand};
 
 /// The shared file, which has no name and so cannot be left behind.
 #[derive(Debug)]
@@ -87,15 +87,19 @@ impl Worker {
         (self.recipe, self.is_prepared) = (Some(recipe), false);
     }
 
-    /// The wall time of `workload`; nothing if the library fails on a row.
+    /// The wall time of `repeats`, which fills every row of `results`; nothing if the library fails on a row.
     pub fn time(
         &mut self,
         operands: &[Operand],
-        rows: usize,
-        workload: Workload,
+        results: &mut BoundsColumn,
+        repeats: Repeats,
     ) -> Result<Option<Duration>, BackendError> {
-        let shape = self.share(operands, rows)?;
-        Ok(if let Ok(Reply::Took(time)) = self.ask(&Request::Time { shape, workload })? { Some(time) } else { None })
+        let shape = self.share(operands, results.lo.len())?;
+        let Ok(Reply::Took(time)) = self.ask(&Request::Time { shape, repeats })? else { return Ok(None) };
+        let batch = self.shared.samples.batch(shape);
+        results.lo.copy_from_slice(batch.lo);
+        results.hi.copy_from_slice(batch.hi);
+        Ok(Some(time))
     }
 
     fn share(&mut self, operands: &[Operand], rows: usize) -> io::Result<Shape> {

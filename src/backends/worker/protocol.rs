@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::shared::Shape;
 use crate::{
-    backends::{Description, Source, Workload},
+    backends::{Description, Repeats, Source},
     expression::Step,
     numeric::Hex,
 };
@@ -52,7 +52,7 @@ pub enum Request {
     /// Evaluate the whole batch as fast as the library goes.
     Time {
         shape: Shape,
-        workload: Workload,
+        repeats: Repeats,
     },
 }
 
@@ -79,5 +79,8 @@ pub fn send(pipe: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
 pub fn receive<T: DeserializeOwned>(pipe: &mut impl BufRead) -> io::Result<T> {
     let mut line = String::new();
     pipe.read_line(&mut line)?;
-    Ok(serde_json::from_str(&line)?)
+    // The parser of FPCore has limited the depth of a program.
+    let mut deserializer = serde_json::Deserializer::from_str(&line);
+    deserializer.disable_recursion_limit();
+    Ok(T::deserialize(&mut deserializer)?)
 }

@@ -12,7 +12,7 @@ use cpu_time::ThreadTime;
 use super::{
     guard::{Calls, Guard, LONG_NAPS, in_a_copy},
     protocol::{AfterRefusal, Recipe, Reply, Request, receive, send},
-    shared::{Batch, Header, Samples, Shape, read_operands},
+    shared::{Batch, Header, Samples, Shape, read_operands, status},
 };
 use crate::{
     backends::library::{Kernel, Library},
@@ -40,6 +40,10 @@ pub fn serve() -> io::Result<()> {
         send(&mut replies, &server.answer(request).unwrap_or_else(Reply::Refused))?;
     }
     Ok(())
+}
+
+fn has_failed(flags: u16) -> bool {
+    flags & !status::CHANGED_ENVIRONMENT != 0
 }
 
 #[cfg(unix)]
@@ -97,10 +101,10 @@ impl Server {
                 // This also tells the watchdog that the library is not running.
                 self.guard.watch(LONG_NAPS, || is_done.then_some(Reply::Done)).ok_or("a process cannot be copied")?
             }
-            Request::Time { shape, workload } => {
-                let calls = if workload.singly { Calls::Single } else { Calls::Batch };
+            Request::Time { shape, repeats } => {
+                let calls = if repeats.singly { Calls::Single } else { Calls::Batch };
                 let clock = Instant::now();
-                (0..workload.passes).try_for_each(|_| self.evaluate(shape, 0..shape.rows, calls))?;
+                (0..repeats.passes).try_for_each(|_| self.evaluate(shape, 0..shape.rows, calls))?;
                 Reply::Took(clock.elapsed())
             }
         })
@@ -133,8 +137,15 @@ impl Server {
                             let columns = operands.iter().map(|&[lo, hi]| Operand { lo, hi });
                             let results = [&mut lower[..count], &mut upper[..count]];
                             went_well &= guard.call(kernel, columns, results, status, calls);
+                            // A sample that has failed must not keep a loop going.
+                            if matches!(calls, Calls::Guarded(_)) {
+                                (0..count).filter(|&row| has_failed(status[row])).for_each(|row| lower[row] = f64::NAN);
+                            }
                         },
                     );
+                    for row in machine.cut_off().filter(|&row| row < count) {
+                        status[row] |= if has_failed(status[row]) { 0 } else { status::CUT_OFF };
+                    }
                 }
             }
         }

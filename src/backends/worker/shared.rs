@@ -21,6 +21,8 @@ pub mod status {
     /// Set by the parent on a sample that it has counted as failed.
     pub const SKIPPED: u16 = 8;
     pub const CHANGED_ENVIRONMENT: u16 = 16;
+    /// Set on a sample whose loop was cut off.
+    pub const CUT_OFF: u16 = 32;
 }
 
 /// The bytes before the samples.

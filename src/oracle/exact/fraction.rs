@@ -6,9 +6,11 @@ use crate::expression::Operator;
 
 /// The most bits in a fraction. Larger ones are left to intervals.
 pub const MAX_BITS: u64 = 1 << 18;
+/// The same in a program with a loop, whose fractions would else reach that size in every round.
+pub const MAX_BITS_IN_LOOPS: u64 = 1 << 12;
 
-/// The value of `operator` on operands in its domain, if it is plainly rational and not too large.
-pub fn apply(operator: Operator, x: &Rational, y: &Rational) -> Option<Rational> {
+/// The value of `operator` on operands in its domain, if it is plainly rational and has at most `most` bits.
+pub fn apply(operator: Operator, x: &Rational, y: &Rational, most: u64) -> Option<Rational> {
     let value = match operator {
         Operator::Add => Rational::from(x + y),
         Operator::Sub => Rational::from(x - y),
@@ -21,17 +23,17 @@ pub fn apply(operator: Operator, x: &Rational, y: &Rational) -> Option<Rational>
         }
         Operator::Hypot => {
             let square = Rational::from(x.square_ref()) + Rational::from(y.square_ref());
-            apply(Operator::Sqrt, &square, &square)?
+            apply(Operator::Sqrt, &square, &square, most)?
         }
         Operator::Fmin => x.min(y).clone(),
         Operator::Fmax => x.max(y).clone(),
         Operator::Pow | Operator::Pown if y.is_integer() => {
-            let exponent = y.numer().to_i32().filter(|n| u64::from(n.unsigned_abs()) * bits(x) <= MAX_BITS)?;
+            let exponent = y.numer().to_i32().filter(|n| u64::from(n.unsigned_abs()) * bits(x) <= most)?;
             Rational::from(x.pow(exponent))
         }
         _ => return None,
     };
-    (bits(&value) <= MAX_BITS).then_some(value)
+    (bits(&value) <= most).then_some(value)
 }
 
 /// The value of `operator` on any number in its domain and that same number, if it does not depend on the number.

@@ -1,6 +1,6 @@
-use rug::{Float, float::Round};
+use rug::{Float, Rational, float::Round};
 
-use super::*;
+use super::{enclosure::Enclosure, *};
 use crate::{
     expression::{Operator, parse},
     numeric::Bounds,
@@ -112,7 +112,8 @@ fn an_open_end_is_never_the_value() {
             let [x, y] = [(); 2].map(|()| &values[doubles.below(values.len() as u64) as usize]);
             let mut result = Enclosure::new(8);
             if result.apply(operator, &x.1, &y.1).is_ok() {
-                let (exact, Truth { outer, inner }) = (fraction::apply(operator, &x.0, &y.0).unwrap(), result.truth());
+                let (exact, Truth { outer, inner }) =
+                    (fraction::apply(operator, &x.0, &y.0, fraction::MAX_BITS).unwrap(), result.truth());
                 assert!(outer.lo <= exact && exact <= outer.hi, "{operator:?} {x:?} {y:?}");
                 assert!(exact != exact.to_f64() || inner.lo <= exact && exact <= inner.hi, "{operator:?} {x:?} {y:?}");
                 values.push((exact, result));

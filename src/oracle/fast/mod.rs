@@ -72,6 +72,11 @@ impl FastTier {
         path.run(Bracket { balls: &self.balls, brackets: &mut self.brackets });
     }
 
+    /// The lanes whose loops certainly take too many rounds.
+    pub fn cut_off(&self) -> impl Iterator<Item = usize> + '_ {
+        self.machine.cut_off()
+    }
+
     pub fn bracket(&self, lane: usize) -> Bounds {
         Bounds { lo: self.brackets[0].0[lane], hi: self.brackets[1].0[lane] }
     }

@@ -1,0 +1,129 @@
+//! The steps of a form while it is being read: a builder for each open branch or loop, and the names in force.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::{Block, Builder, Constant, Control, ControlKind, Step};
+
+/// What a value is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    Number,
+    Truth,
+}
+
+/// A step of the innermost builder, and its type.
+pub type Value = (usize, Type);
+
+/// The inside of a branch or a loop, or the form itself.
+#[derive(Debug, Default)]
+pub struct Frame {
+    pub builder: Builder,
+    /// For each of its variables, the step of the frame around it that gives its value, or its first value.
+    arguments: Vec<usize>,
+    /// How many of the first variables a loop changes.
+    states: usize,
+}
+
+#[derive(Debug)]
+pub struct Scope<'a> {
+    frames: Vec<Frame>,
+    /// What each name has been bound to, the innermost last: a frame, and a value of it.
+    names: HashMap<&'a str, Vec<(usize, Value)>>,
+}
+
+impl<'a> Scope<'a> {
+    pub fn new() -> Self {
+        Self { frames: vec![Frame::default()], names: HashMap::new() }
+    }
+
+    pub fn builder(&mut self) -> &mut Builder {
+        &mut self.frames.last_mut().expect("the form's frame stays").builder
+    }
+
+    pub fn depth(&self) -> usize {
+        self.frames.len()
+    }
+
+    pub fn bind(&mut self, name: &'a str, value: Value) {
+        self.names.entry(name).or_default().push((self.frames.len() - 1, value));
+    }
+
+    pub fn unbind(&mut self, name: &'a str) {
+        self.names.entry(name).or_default().pop();
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &'a str> + '_ {
+        self.names.iter().filter(|(_, values)| !values.is_empty()).map(|(&name, _)| name)
+    }
+
+    /// The value of `name`, passed in through each frame that has opened since it was bound.
+    pub fn look_up(&mut self, name: &str) -> Option<Value> {
+        let &(home, (mut step, kind)) = self.names.get(name)?.last()?;
+        for depth in home + 1..self.frames.len() {
+            let (outer, inner) = self.frames.split_at_mut(depth);
+            let Frame { builder, arguments, states } = &mut inner[0];
+            step = match outer[depth - 1].builder.step(step) {
+                Step::Constant(constant) => builder.constant(constant.clone()),
+                _ => {
+                    let known = arguments[*states..].iter().position(|&argument| argument == step);
+                    arguments.extend(known.is_none().then_some(step));
+                    builder.variable(known.map_or(arguments.len() - 1, |position| *states + position))
+                }
+            };
+        }
+        Some((step, kind))
+    }
+
+    pub fn truth(&mut self, holds: bool) -> Value {
+        (self.builder().constant(Constant::integer(holds.into())), Type::Truth)
+    }
+
+    /// Opens a frame whose first variables start as the steps `states`. Returns the steps of those variables.
+    pub fn open(&mut self, states: Vec<usize>) -> Vec<usize> {
+        let count = states.len();
+        self.frames.push(Frame { builder: Builder::default(), arguments: states, states: count });
+        (0..count).map(|state| self.builder().variable(state)).collect()
+    }
+
+    /// Closes a frame that has no states, with the two outcomes of `condition`, a step of the frame around it.
+    pub fn close_if(&mut self, condition: usize, branches: [usize; 2]) -> usize {
+        let frame = self.frames.pop().expect("a frame is open");
+        let blocks = branches.map(|branch| frame.builder.block(&[branch]));
+        // No block reads the condition.
+        self.finish(frame, ControlKind::If, vec![usize::MAX], Some(condition), blocks.into())
+    }
+
+    /// Closes the frame of a loop. A state on which neither `condition` nor `result` depends is left out.
+    pub fn close_while(&mut self, condition: usize, updates: &[usize], result: usize) -> usize {
+        let frame = self.frames.pop().expect("a frame is open");
+        let states_in = |outputs: &[usize]| {
+            Vec::from_iter(frame.builder.block(outputs).variables().filter(|&variable| variable < frame.states))
+        };
+        let (mut needed, mut pending) = (BTreeSet::new(), states_in(&[condition, result]));
+        while !pending.is_empty() {
+            needed.extend(pending.iter().copied());
+            pending = states_in(&Vec::from_iter(pending.iter().map(|&state| updates[state])));
+            pending.retain(|state| !needed.contains(state));
+        }
+        let updates = Vec::from_iter(needed.iter().map(|&state| updates[state]));
+        let blocks = [&[condition], &updates[..], &[result]].map(|outputs| frame.builder.block(outputs));
+        self.finish(frame, ControlKind::While, Vec::from_iter(needed), None, blocks.into())
+    }
+
+    /// Adds the step whose arguments are the variables in `order`, and then the others that `blocks` read.
+    fn finish(
+        &mut self,
+        frame: Frame,
+        kind: ControlKind,
+        mut order: Vec<usize>,
+        condition: Option<usize>,
+        blocks: Vec<Block>,
+    ) -> usize {
+        let mut seen = BTreeSet::from_iter(order.iter().copied());
+        order.extend(blocks.iter().flat_map(Block::variables).filter(|&variable| seen.insert(variable)));
+        let arguments =
+            order.iter().filter_map(|&variable| frame.arguments.get(variable).copied().or(condition)).collect();
+        let blocks = blocks.into_iter().map(|block| block.renumbered(&order)).collect();
+        self.builder().control(Control { kind, arguments, blocks })
+    }
+}

@@ -1,0 +1,204 @@
+//! One pass over a program at one precision.
+
+use rug::Rational;
+
+use super::{Invalid, LIMITED_EXPONENT, Overflow, Real, enclosure::Enclosure, fraction};
+use crate::{
+    expression::{Block, Control, ControlKind, MAX_ROUNDS, Operator, Relation, Step},
+    oracle::Certainty,
+};
+
+/// What is known of a step's value.
+#[derive(Clone, Debug)]
+pub struct Value {
+    pub enclosure: Enclosure,
+    /// Its exact value, in a pass that carries those.
+    fraction: Option<Rational>,
+}
+
+/// Why a pass ends without a value.
+#[derive(Clone, Copy, Debug)]
+pub enum Stop {
+    Invalid(Invalid),
+    /// Its loops took too many rounds.
+    CutOff,
+}
+
+impl From<Invalid> for Stop {
+    fn from(invalid: Invalid) -> Self {
+        Self::Invalid(invalid)
+    }
+}
+
+/// The settings and the progress of a pass.
+#[derive(Debug)]
+pub struct Pass {
+    pub precision: u32,
+    /// The most bits in a fraction; nothing if it carries none.
+    pub fraction_bits: Option<u64>,
+    pub overflow: Overflow,
+    pub rounds: u32,
+}
+
+/// The variables of a block.
+#[derive(Clone, Copy)]
+pub enum Variables<'a> {
+    Inputs(&'a [f64]),
+    Arguments(&'a [Value]),
+}
+
+/// A block with room for its values, in which the constants are kept between samples.
+#[derive(Debug)]
+pub struct Frame {
+    steps: Vec<Node>,
+    outputs: Vec<usize>,
+    values: Vec<Value>,
+    precision: u32,
+}
+
+#[derive(Debug)]
+enum Node {
+    Variable(usize),
+    Constant(Real),
+    Apply(Operator, [usize; 2]),
+    Control(ControlKind, Vec<usize>, Vec<Frame>),
+}
+
+impl Frame {
+    pub fn new(Block { steps, outputs }: Block) -> Self {
+        let node = |step| match step {
+            Step::Variable(variable) => Node::Variable(variable),
+            Step::Constant(constant) => Node::Constant(Real::from(&constant)),
+            Step::Apply(operator, operands) => Node::Apply(operator, operands),
+            Step::Control(control) => {
+                let Control { kind, arguments, blocks } = *control;
+                Node::Control(kind, arguments, blocks.into_iter().map(Self::new).collect())
+            }
+        };
+        let values = vec![Value { enclosure: Enclosure::new(2), fraction: None }; steps.len()];
+        Self { steps: steps.into_iter().map(node).collect(), outputs, values, precision: 0 }
+    }
+
+    /// An output of the last run.
+    pub fn output(&self, number: usize) -> &Value {
+        &self.values[self.outputs[number]]
+    }
+
+    pub fn run(&mut self, variables: Variables, pass: &mut Pass) -> Result<&Self, Stop> {
+        let is_prepared = std::mem::replace(&mut self.precision, pass.precision) == pass.precision;
+        for (step, value) in self.steps.iter().zip(&mut self.values).filter(|_| !is_prepared) {
+            value.enclosure.set_precision(pass.precision);
+            if let Node::Constant(real) = step {
+                value.enclosure.set_real(real);
+                value.fraction = if let Real::Rational(fraction) = real { Some(fraction.clone()) } else { None };
+            }
+        }
+        // Only the value of the program itself may be of any size.
+        let last = matches!(variables, Variables::Inputs(_)).then(|| self.steps.len() - 1);
+        for (index, step) in self.steps.iter_mut().enumerate() {
+            let (earlier, rest) = self.values.split_at_mut(index);
+            let value = &mut rest[0];
+            match (step, variables) {
+                (Node::Constant(_), _) => {}
+                (Node::Variable(variable), Variables::Inputs(inputs)) => value.set(inputs[*variable], pass),
+                (Node::Variable(variable), Variables::Arguments(arguments)) => value.clone_from(&arguments[*variable]),
+                (Node::Apply(operator, operands), _) => value.apply(*operator, earlier, *operands, pass)?,
+                (Node::Control(ControlKind::Test(relation), operands, _), _) => {
+                    value.test(*relation, earlier, [operands[0], operands[1]], pass)?;
+                }
+                (Node::Control(kind, operands, blocks), _) => {
+                    let arguments = operands.iter().map(|&operand| earlier[operand].clone()).collect();
+                    value.clone_from(follow(*kind, blocks, arguments, pass)?);
+                }
+            }
+            match pass.overflow {
+                Overflow::Refused => value.enclosure.check_overflow()?,
+                Overflow::Limited if Some(index) != last && value.enclosure.exceeds(LIMITED_EXPONENT) => {
+                    return Err(Invalid::Overflow.into());
+                }
+                _ => {}
+            }
+        }
+        Ok(self)
+    }
+}
+
+/// The value of a branch or a loop.
+fn follow<'a>(
+    kind: ControlKind,
+    blocks: &'a mut [Frame],
+    mut arguments: Vec<Value>,
+    pass: &mut Pass,
+) -> Result<&'a Value, Stop> {
+    let last = match (kind, blocks) {
+        (ControlKind::If, [yes, no]) => {
+            if arguments[0].is_true() {
+                yes
+            } else {
+                no
+            }
+        }
+        (_, [condition, update, body]) => {
+            while condition.run(Variables::Arguments(&arguments), pass)?.output(0).is_true() {
+                pass.rounds += 1;
+                if pass.rounds > MAX_ROUNDS {
+                    return Err(Stop::CutOff);
+                }
+                let updated = update.run(Variables::Arguments(&arguments), pass)?;
+                (0..updated.outputs.len()).for_each(|state| arguments[state].clone_from(updated.output(state)));
+            }
+            body
+        }
+        _ => unreachable!("a branch has two blocks and a loop three"),
+    };
+    Ok(last.run(Variables::Arguments(&arguments), pass)?.output(0))
+}
+
+impl Value {
+    fn is_true(&self) -> bool {
+        self.enclosure.lo == 1
+    }
+
+    fn set(&mut self, x: f64, pass: &Pass) {
+        self.enclosure.set_point(x);
+        self.fraction = pass.fraction_bits.and_then(|_| Rational::from_f64(x));
+    }
+
+    fn apply(&mut self, operator: Operator, earlier: &[Self], [a, b]: [usize; 2], pass: &Pass) -> Result<(), Invalid> {
+        let (x, y) = (&earlier[a].enclosure, &earlier[b].enclosure);
+        match if x.is_finite() && y.is_finite() {
+            self.enclosure.apply(operator, x, y)
+        } else {
+            Err(Invalid::Undecided)
+        } {
+            Err(Invalid::Undecided) if x.is_out_of_range() || y.is_out_of_range() => return Err(Invalid::OutOfRange),
+            outcome => outcome?,
+        }
+        self.fraction = None;
+        let Some(bits) = pass.fraction_bits else { return Ok(()) };
+        // An exact fraction narrows the enclosure, or an enclosure of one point supplies the fraction.
+        self.fraction = match (&earlier[a].fraction, &earlier[b].fraction) {
+            (Some(x), Some(y)) => fraction::apply(operator, x, y, bits),
+            _ => fraction::apply_to_itself(operator).filter(|_| a == b),
+        };
+        let is_small = self.enclosure.lo.get_exp().is_none_or(|exponent| u64::from(exponent.unsigned_abs()) < bits);
+        match &self.fraction {
+            Some(fraction) => self.enclosure.set_point(fraction),
+            None if self.enclosure.is_point() && is_small => self.fraction = self.enclosure.lo.to_rational(),
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn test(&mut self, relation: Relation, earlier: &[Self], operands: [usize; 2], pass: &Pass) -> Result<(), Invalid> {
+        self.apply(Operator::Sub, earlier, operands, pass)?;
+        match self.enclosure.truth().is(relation) {
+            Certainty::Unknown if self.enclosure.is_out_of_range() => Err(Invalid::OutOfRange),
+            Certainty::Unknown => Err(Invalid::Undecided),
+            answer => {
+                self.set(u8::from(answer == Certainty::Yes).into(), pass);
+                Ok(())
+            }
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! A workload's table and manifest, which share a platform's folder with a run and with one another.
+
+use std::{
+    collections::BTreeMap,
+    ffi::OsStr,
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    BackendRecord, CollisionRow, FORMAT_VERSION, OctagonRow, Platform, ResultsError, TOOL, WorkloadRow, is_stamped,
+    read_records, read_stamped,
+};
+
+/// What a workload was run on, and where.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct WorkloadManifest {
+    tool: String,
+    format_version: u32,
+    tool_version: String,
+    /// What its results depend on. Runs are compared only if these are the same.
+    pub inputs: BTreeMap<String, String>,
+    /// Its other options.
+    pub options: BTreeMap<String, String>,
+    /// The machine.
+    #[serde(flatten)]
+    pub platform: Platform,
+    /// Every backend that the program knew, chosen or not.
+    pub backends: Vec<BackendRecord>,
+    /// Of the fields of the table.
+    checksum: String,
+}
+
+impl WorkloadManifest {
+    /// That of a workload on this machine.
+    pub fn new(inputs: &[(&str, String)], options: &[(&str, String)], backends: Vec<BackendRecord>) -> Self {
+        let [inputs, options] =
+            [inputs, options].map(|pairs| pairs.iter().map(|(key, value)| (key.to_string(), value.clone())).collect());
+        Self {
+            tool: TOOL.into(),
+            format_version: FORMAT_VERSION,
+            tool_version: env!("CARGO_PKG_VERSION").into(),
+            inputs,
+            options,
+            platform: Platform::current(),
+            backends,
+            checksum: String::new(),
+        }
+    }
+}
+
+/// A saved workload.
+#[derive(Clone, Debug)]
+pub struct Saved<R> {
+    /// `NAME.manifest.json`
+    pub manifest: WorkloadManifest,
+    /// `NAME.csv`
+    pub rows: Vec<R>,
+}
+
+/// The table and the manifest with this stem.
+fn paths(folder: &Path, stem: &str) -> [PathBuf; 2] {
+    ["csv", "manifest.json"].map(|ending| folder.join(format!("{stem}.{ending}")))
+}
+
+/// Whether a file of `folder` is a workload's, or an earlier version of one.
+pub(super) fn is_of_a_workload(folder: &Path, name: &OsStr) -> bool {
+    let stem = name.to_str().and_then(|name| name.strip_suffix(".csv").or(name.strip_suffix(".manifest.json")));
+    let is_workload =
+        |stem: &str| [CollisionRow::WORKLOAD, OctagonRow::WORKLOAD].contains(&stem.split('.').next().unwrap_or(stem));
+    stem.is_some_and(|stem| is_workload(stem) && is_stamped(&paths(folder, stem)[1]))
+}
+
+impl<R: WorkloadRow> Saved<R> {
+    /// The workload in `folder`, if it has one.
+    pub fn load(folder: &Path) -> Result<Option<Self>, ResultsError> {
+        let [table, manifest] = paths(folder, R::WORKLOAD);
+        if !manifest.exists() {
+            return Ok(None);
+        }
+        let (manifest, mut rows): (WorkloadManifest, _) = (read_stamped(&manifest)?, Vec::new());
+        if read_records(&table, |record, header| record.deserialize(Some(header)).map(|row| rows.push(row)))?
+            != manifest.checksum
+        {
+            return Err(ResultsError::Damaged(table, "it does not match its checksum in the manifest".into()));
+        }
+        Ok(Some(Self { manifest, rows }))
+    }
+
+    /// Makes `folder` if need be, and fails if the workload could not be saved there.
+    pub fn prepare(folder: &Path) -> Result<(), ResultsError> {
+        fs::create_dir_all(folder)
+            .and_then(|()| tempfile::tempfile_in(folder))
+            .map_err(ResultsError::writing(folder))?;
+        let paths = paths(folder, R::WORKLOAD);
+        match paths.iter().find(|path| path.exists() && !is_stamped(&paths[1])) {
+            Some(path) => Err(ResultsError::ForeignFile(path.clone())),
+            None => Ok(()),
+        }
+    }
+
+    /// The table as CSV.
+    pub fn csv(&self) -> io::Result<Vec<u8>> {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        self.rows.iter().try_for_each(|row| writer.serialize(row))?;
+        writer.into_inner().map_err(|error| error.into_error())
+    }
+
+    /// Saves it in `folder`. Returns where an earlier table was moved.
+    pub fn save(&mut self, folder: &Path) -> Result<Option<PathBuf>, ResultsError> {
+        Self::prepare(folder)?;
+        // Both files are whole before either takes its place.
+        let staging =
+            tempfile::Builder::new().prefix(".staging").tempdir_in(folder).map_err(ResultsError::writing(folder))?;
+        let (staged, ours) = (paths(staging.path(), R::WORKLOAD), paths(folder, R::WORKLOAD));
+        self.csv().and_then(|csv| fs::write(&staged[0], csv)).map_err(ResultsError::writing(folder))?;
+        self.manifest.checksum = read_records(&staged[0], |_, _| Ok(()))?;
+        let install = || {
+            fs::write(&staged[1], serde_json::to_string_pretty(&self.manifest)? + "\n")?;
+            let names = (1..).map(|number| paths(folder, &format!("{}.old-{number}", R::WORKLOAD)));
+            let aside =
+                names.into_iter().find(|names| !names.iter().any(|name| name.exists())).filter(|_| ours[1].exists());
+            for (path, aside) in ours.iter().zip(aside.iter().flatten()).filter(|(path, _)| path.exists()) {
+                fs::rename(path, aside)?;
+            }
+            staged.iter().zip(&ours).rev().try_for_each(|(from, to)| fs::rename(from, to))?;
+            Ok(aside.map(|[table, _]| table))
+        };
+        install().map_err(ResultsError::writing(folder))
+    }
+}

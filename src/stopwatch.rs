@@ -1,0 +1,53 @@
+//! Timing in rounds. Contestants take turns, so that a drift of the machine's speed meets them all alike.
+
+/// How often each contestant is timed.
+#[derive(Clone, Copy, Debug)]
+pub struct Rounds {
+    /// The first rounds, which do not count.
+    pub warm_up: usize,
+    /// Those that do.
+    pub measured: usize,
+}
+
+impl Rounds {
+    /// The median, minimum, mean and standard deviation of each contestant's times, to six digits; nothing for one that
+    /// once has no time. `time` is told whether a round is for warming up.
+    pub fn take_turns<C, E>(
+        self,
+        contestants: &mut [C],
+        mut time: impl FnMut(&mut C, bool) -> Result<Option<f64>, E>,
+    ) -> Result<Vec<Option<[f64; 4]>>, E> {
+        let mut all = vec![(self.measured > 0).then(Vec::new); contestants.len()];
+        for round in 0..self.warm_up + self.measured {
+            for (contestant, times) in contestants.iter_mut().zip(&mut all) {
+                let Some(so_far) = times else { continue };
+                match time(contestant, round < self.warm_up)? {
+                    Some(time) => so_far.push(time),
+                    None => *times = None,
+                }
+            }
+        }
+        let rounded = |figure: f64| format!("{figure:.5e}").parse().expect("it is a number");
+        Ok(all.into_iter().map(|times| Some(statistics(&mut times?[self.warm_up..]).map(rounded))).collect())
+    }
+}
+
+fn statistics(times: &mut [f64]) -> [f64; 4] {
+    times.sort_by(f64::total_cmp);
+    let (count, mean) = (times.len(), times.iter().sum::<f64>() / times.len() as f64);
+    let variance = times.iter().map(|time| (time - mean).powi(2)).sum::<f64>() / (count - 1).max(1) as f64;
+    [times[(count - 1) / 2].midpoint(times[count / 2]), times[0], mean, variance.sqrt()]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn warming_up_does_not_count_and_a_failure_ends_a_contestant() {
+        let mut contestants = [vec![99.0, 12.0, 2.0, 4.0, 3.0, 4.0].into_iter(), vec![1.0, 1.0].into_iter()];
+        let times =
+            Rounds { warm_up: 1, measured: 5 }.take_turns(&mut contestants, |times, _| Ok::<_, ()>(times.next()));
+        assert_eq!(times, Ok(vec![Some([4.0, 2.0, 5.0, 4.0]), None]));
+    }
+}

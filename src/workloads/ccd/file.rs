@@ -1,0 +1,135 @@
+//! Queries in the public format of Wang et al.: eight rows for each, with three fractions and the ground truth.
+
+use std::{
+    fs::File,
+    io::{self, BufRead, BufReader, Read},
+    path::{Path, PathBuf},
+};
+
+use encoding_rs_io::DecodeReaderBytes;
+use rug::{Float, Integer, Rational, float::Round};
+use walkdir::WalkDir;
+
+use super::Query;
+use crate::{expression::Contact, numeric::Bounds};
+
+/// The most queries of one run. They are kept in memory, at 400 bytes each.
+const MAX_QUERIES: usize = 2_000_000;
+/// The most bytes in a row. One with the smallest doubles has about 2,000.
+const MAX_ROW: u64 = 1 << 16;
+
+/// Why queries cannot be read.
+#[derive(Debug, thiserror::Error)]
+pub enum QueryError {
+    /// A file or folder cannot be read.
+    #[error("cannot read {0}")]
+    Io(PathBuf, #[source] io::Error),
+    /// What is wrong with a line of a file.
+    #[error("{0}:{1}: {2}")]
+    Row(PathBuf, usize, String),
+    /// A file's kind is not known.
+    #[error("neither vertex-face nor edge-edge is in the path of {0}: say which it holds with --kind")]
+    Kind(PathBuf),
+    /// A path has no queries.
+    #[error("{0} has no queries")]
+    Empty(PathBuf),
+}
+
+/// The queries in a file, or in the `.csv` files under a folder, after `queries`. A file whose path does not name a kind
+/// holds the `fallback`.
+pub fn read(path: &Path, fallback: Option<Contact>, queries: &mut Vec<Query>) -> Result<(), QueryError> {
+    let before = queries.len();
+    for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {
+        let entry = entry.map_err(|error| QueryError::Io(path.into(), error.into()))?;
+        let is_csv = entry.path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
+        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+        if !entry.file_type().is_dir() && (entry.depth() == 0 || is_csv && !is_hidden) {
+            let contact = contact_in(entry.path()).or(fallback).ok_or_else(|| QueryError::Kind(entry.path().into()))?;
+            read_file(entry.path(), contact, queries)?;
+        }
+    }
+    if queries.len() == before { Err(QueryError::Empty(path.into())) } else { Ok(()) }
+}
+
+/// The kind that the name of a file gives, or else that of its folder.
+fn contact_in(file: &Path) -> Option<Contact> {
+    std::path::absolute(file).ok()?.iter().rev().take(2).find_map(|name| {
+        let name = name.to_string_lossy().to_lowercase().replace(['_', ' '], "-");
+        Contact::ALL.into_iter().find(|contact| name.contains(contact.name()))
+    })
+}
+
+fn read_file(path: &Path, contact: Contact, queries: &mut Vec<Query>) -> Result<(), QueryError> {
+    let trouble = |error| QueryError::Io(path.into(), error);
+    let mut reader = BufReader::new(DecodeReaderBytes::new(File::open(path).map_err(trouble)?));
+    let (mut rows, mut bytes, mut may_be_header, mut last) = (Vec::new(), Vec::new(), true, 0);
+    for number in 1.. {
+        let problem = |problem: String| QueryError::Row(path.into(), number, problem);
+        bytes.clear();
+        match reader.by_ref().take(MAX_ROW).read_until(b'\n', &mut bytes).map_err(trouble)? as u64 {
+            0 => break,
+            MAX_ROW => return Err(problem(format!("this row is longer than the limit of {MAX_ROW} bytes"))),
+            _ => {}
+        }
+        let line = String::from_utf8_lossy(&bytes);
+        let fields = fields(&line);
+        let is_header = may_be_header && fields.iter().all(|field| field.starts_with(char::is_alphabetic));
+        if fields.is_empty() || line.starts_with('#') || std::mem::take(&mut may_be_header) && is_header {
+            continue;
+        }
+        let (point, collides) = row(&fields).map_err(problem)?;
+        if rows.first().is_some_and(|&(_, first)| first != collides) {
+            return Err(problem("the ground truth changes within a query: is a row missing before this one?".into()));
+        }
+        rows.push((point, collides));
+        last = number;
+        if let Ok(whole) = <[_; 8]>::try_from(&rows[..]) {
+            if queries.len() == MAX_QUERIES {
+                return Err(problem(format!("there are more queries than the limit of {MAX_QUERIES}")));
+            }
+            queries.push(Query { contact, points: whole.map(|(point, _)| point), collides });
+            rows.clear();
+        }
+    }
+    match rows.len() {
+        0 => Ok(()),
+        count => Err(QueryError::Row(path.into(), last, format!("the last query has {count} of its 8 rows"))),
+    }
+}
+
+/// The fields of a line, without the empty ones that a spreadsheet leaves at its end.
+fn fields(line: &str) -> Vec<&str> {
+    let line = line.trim_end_matches(|last: char| last.is_whitespace() || ",;".contains(last));
+    let parts: Vec<&str> =
+        if line.contains([',', ';']) { line.split([',', ';']).collect() } else { line.split_whitespace().collect() };
+    parts.into_iter().map(|field| field.trim().trim_matches('"')).collect()
+}
+
+fn row(fields: &[&str]) -> Result<([Bounds; 3], bool), String> {
+    let [x, x_under, y, y_under, z, z_under, truth] = fields else {
+        return Err(format!("expected 7 columns (three fractions and the ground truth), not {}", fields.len()));
+    };
+    let collides = match truth.to_ascii_lowercase().as_str() {
+        "0" | "false" => false,
+        "1" | "true" => true,
+        _ => return Err(format!("the ground truth is `{truth}`, not 0 or 1")),
+    };
+    Ok(([coordinate(x, x_under)?, coordinate(y, y_under)?, coordinate(z, z_under)?], collides))
+}
+
+fn coordinate(numerator: &str, denominator: &str) -> Result<Bounds, String> {
+    // A spreadsheet that has written `1.2E+21` has dropped digits.
+    let integer = |text: &str| {
+        let parsed = text.parse::<Integer>().ok().filter(|_| !text.contains([' ', '\t', '_']));
+        parsed.ok_or_else(|| format!("`{text}` is not an integer"))
+    };
+    let (numerator, denominator) = (integer(numerator)?, integer(denominator)?);
+    if denominator.is_zero() {
+        return Err("a denominator is zero".into());
+    }
+    let value = Rational::from((numerator, denominator));
+    let [lo, hi] = [Round::Down, Round::Up].map(|way| Float::with_val_round(53, &value, way).0.to_f64_round(way));
+    Some(Bounds { lo, hi })
+        .filter(|bounds| bounds.is_finite())
+        .ok_or_else(|| "a coordinate is past the largest double".into())
+}

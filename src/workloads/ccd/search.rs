@@ -1,0 +1,230 @@
+//! Depth-first bisection of the unit box, for many queries side by side.
+//!
+//! A box is discarded once a function's interval on it shows that it holds no contact. One that is within the tolerance
+//! and cannot be discarded is a collision. So a correct library can give false positives, but no false negative.
+
+use std::time::Duration;
+
+use cpu_time::ThreadTime;
+
+use super::{Options, Query};
+use crate::{
+    backends::{Backend, BackendError, Evaluator},
+    expression::Contact,
+    numeric::{Bounds, BoundsColumn},
+    results::Method,
+};
+
+/// The distance to which contacts are located.
+const DELTA: f64 = 1e-6;
+/// A search that has taken `n` boxes takes the top `1 + n / PACE` of its stack at once, but no more than `PACE`. That
+/// fills the batches of a long search, and leaves a short one purely depth-first.
+const PACE: u64 = 256;
+
+/// What a search found. All but the first count as a collision.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    Apart,
+    Touching,
+    Capped,
+    Failed,
+}
+
+/// A box of `t`, `u` and `v`, and the one of them that is next to be split.
+#[derive(Clone, Copy, Debug)]
+struct Cell {
+    ranges: [Bounds; 3],
+    turn: usize,
+}
+
+struct Search<'a> {
+    query: &'a Query,
+    tolerances: [f64; 3],
+    stack: Vec<Cell>,
+    boxes: u64,
+    answer: Option<Answer>,
+}
+
+impl<'a> Search<'a> {
+    fn new(query: &'a Query, method: Method) -> Self {
+        let distance = |from: usize, to: usize| {
+            let [x, y, z] = [0, 1, 2].map(|axis| query.points[to][axis].lo - query.points[from][axis].lo);
+            (x * x + y * y + z * z).sqrt()
+        };
+        let length = |[from, to]: [usize; 2]| distance(from, to).max(distance(from + 4, to + 4));
+        let [along_u, along_v] = match (method, query.contact) {
+            (Method::Univariate, _) => [0.0; 2],
+            (_, Contact::VertexFace) => [[1, 2], [1, 3]].map(length),
+            (_, Contact::EdgeEdge) => [[0, 1], [2, 3]].map(length),
+        };
+        let travel = (0..4).map(|point| distance(point, point + 4)).fold(0.0, f64::max);
+        // A length of zero gives an infinite tolerance. Below the least one, doubles could not halve a range.
+        let tolerances = [travel, along_u, along_v].map(|length| (DELTA / length).max(f64::EPSILON));
+        let whole = Cell { ranges: [Bounds { lo: 0.0, hi: 1.0 }; 3], turn: 0 };
+        Self { query, tolerances, stack: vec![whole], boxes: 0, answer: None }
+    }
+
+    /// The variable of `cell` to split, unless all are within their tolerance.
+    fn next_split(&self, cell: &Cell) -> Option<usize> {
+        let is_wide = |&axis: &usize| cell.ranges[axis].hi - cell.ranges[axis].lo > self.tolerances[axis];
+        (0..3).map(|step| (cell.turn + step) % 3).find(is_wide)
+    }
+
+    /// Pushes the halves of `cell`, so that the lower comes off first.
+    fn split(&mut self, cell: Cell, axis: usize) {
+        let Bounds { lo, hi } = cell.ranges[axis];
+        for half in [Bounds { lo: lo.midpoint(hi), hi }, Bounds { lo, hi: lo.midpoint(hi) }] {
+            let mut part = Cell { turn: (axis + 1) % 3, ..cell };
+            part.ranges[axis] = half;
+            // A triangle has u + v <= 1. Rounding cannot take a sum that is at most 1 above it.
+            if self.query.contact == Contact::EdgeEdge || part.ranges[1].lo + part.ranges[2].lo <= 1.0 {
+                self.stack.push(part);
+            }
+        }
+    }
+}
+
+/// A test that a box must pass.
+struct Filter<'a> {
+    evaluator: Evaluator<'a>,
+    /// The components that it is applied to in turn, or nothing if its variables are whole points.
+    axes: &'static [Option<usize>],
+    /// What its interval must meet.
+    meets: Bounds,
+    /// Whether it is only for boxes within the tolerance.
+    is_final: bool,
+}
+
+/// One thread's root finder.
+pub struct Finder<'a> {
+    method: Method,
+    max_boxes: u64,
+    filters: Vec<Filter<'a>>,
+    columns: Vec<BoundsColumn>,
+}
+
+impl<'a> Finder<'a> {
+    /// Nothing if `backend` lacks an operator.
+    pub fn new(
+        backend: &'a Backend,
+        method: Method,
+        contact: Contact,
+        options: Options,
+    ) -> Result<Option<Self>, BackendError> {
+        let (zero, above, below) =
+            (Bounds::point(0.0), Bounds { lo: 0.0, ..Bounds::ENTIRE }, Bounds { hi: 0.0, ..Bounds::ENTIRE });
+        let last_side = if contact == Contact::EdgeEdge { below } else { above };
+        let (tests, axes, variables): (Vec<_>, &[_], _) = match method {
+            Method::Univariate => (
+                contact.coplanarity_and_sides().into_iter().zip([zero, above, above, last_side]).collect(),
+                &[None],
+                25,
+            ),
+            Method::Multivariate => (vec![(contact.gap(), zero)], &[Some(0), Some(1), Some(2)], 11),
+        };
+        let mut filters = Vec::new();
+        for (program, meets) in tests {
+            let mut evaluator = Evaluator::new(backend, options.path)?;
+            if evaluator.prepare(&program).is_none() {
+                return Ok(None);
+            }
+            filters.push(Filter { evaluator, axes, meets, is_final: !filters.is_empty() });
+        }
+        Ok(Some(Self {
+            method,
+            max_boxes: options.max_boxes,
+            filters,
+            columns: vec![BoundsColumn::default(); variables],
+        }))
+    }
+
+    /// The answer to each of `queries` with the boxes that it took, and the CPU time of the search and the library.
+    pub fn answer(&mut self, queries: &[&Query]) -> Result<(Vec<(Answer, u64)>, Duration), BackendError> {
+        let (clock, mut overhead) = (ThreadTime::now(), Overhead::default());
+        let mut searches = Vec::from_iter(queries.iter().map(|query| Search::new(query, self.method)));
+        let (mut open, mut cells) = (Vec::from_iter(0..searches.len()), Vec::new());
+        while !open.is_empty() {
+            for &index in &open {
+                let search = &mut searches[index];
+                let count = (1 + search.boxes / PACE)
+                    .min(PACE)
+                    .min(self.max_boxes - search.boxes)
+                    .min(search.stack.len() as u64);
+                cells.extend(search.stack.drain(search.stack.len() - count as usize..).map(|cell| (index, cell)));
+                search.boxes += count;
+            }
+            for filter in &mut self.filters {
+                for &axis in filter.axes {
+                    filter.apply(axis, &mut cells, &mut searches, &mut self.columns, &mut overhead)?;
+                }
+            }
+            for (index, cell) in cells.drain(..) {
+                let search = &mut searches[index];
+                match search.next_split(&cell) {
+                    Some(axis) => search.split(cell, axis),
+                    None => _ = search.answer.get_or_insert(Answer::Touching),
+                }
+            }
+            open.retain(|&index| {
+                let Search { stack, boxes, answer, .. } = &mut searches[index];
+                *answer = answer
+                    .or(stack.is_empty().then_some(Answer::Apart))
+                    .or((*boxes == self.max_boxes).then_some(Answer::Capped));
+                answer.is_none()
+            });
+        }
+        let answers = searches.iter().filter_map(|search| Some((search.answer?, search.boxes))).collect();
+        Ok((answers, (clock.elapsed() + overhead.in_workers).saturating_sub(overhead.passing)))
+    }
+}
+
+/// What sets the time of a library in a worker apart from this thread's own.
+#[derive(Default)]
+struct Overhead {
+    in_workers: Duration,
+    passing: Duration,
+}
+
+impl Filter<'_> {
+    /// Drops the `cells` that fail the test, each of which has the index of its search.
+    fn apply(
+        &mut self,
+        axis: Option<usize>,
+        cells: &mut Vec<(usize, Cell)>,
+        searches: &mut [Search],
+        columns: &mut [BoundsColumn],
+        overhead: &mut Overhead,
+    ) -> Result<(), BackendError> {
+        let is_tested = |&(index, cell): &(usize, Cell)| !self.is_final || searches[index].next_split(&cell).is_none();
+        let tested = Vec::from_iter((0..cells.len()).filter(|&at| is_tested(&cells[at])));
+        if tested.is_empty() {
+            return Ok(());
+        }
+        let coordinates = if axis.is_some() { 8 } else { 24 };
+        let points = Vec::from_iter(tested.iter().map(|&at| searches[cells[at].0].query.points.as_flattened()));
+        for (variable, column) in columns.iter_mut().enumerate() {
+            let place = axis.map_or(variable, |axis| 3 * variable + axis);
+            match variable.checked_sub(coordinates) {
+                None => column.refill(points.iter().map(|points| points[place])),
+                Some(parameter) => column.refill(tested.iter().map(|&at| cells[at].1.ranges[parameter])),
+            }
+        }
+        let clock = (!self.evaluator.backend().is_batched()).then(ThreadTime::now);
+        let evaluation =
+            self.evaluator.evaluate(&Vec::from_iter(columns.iter().map(BoundsColumn::operand)), tested.len())?;
+        overhead.passing += clock.map_or(Duration::ZERO, |clock| clock.elapsed());
+        overhead.in_workers += evaluation.worker_time.unwrap_or_default();
+
+        for &(row, _) in &evaluation.failures {
+            searches[cells[tested[row]].0].answer = Some(Answer::Failed);
+        }
+        let mut results = tested.iter().zip(evaluation.bounds.iter()).peekable();
+        let mut positions = 0..;
+        cells.retain(|_| {
+            let position = positions.next();
+            let result = results.next_if(|&(&at, _)| Some(at) == position);
+            result.is_none_or(|(_, result)| result.lo <= self.meets.hi && self.meets.lo <= result.hi)
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,158 @@
+//! Closure of octagons, whose bounds a static analyser keeps in doubles and must round upwards.
+
+mod closure;
+mod instance;
+
+use std::time::{Duration, Instant};
+
+use self::{
+    closure::{Bounding, Closer, Octagon},
+    instance::Instance,
+};
+use crate::{
+    backends::{Backend, BackendError, Evaluator, Failure, Repeats},
+    expression::{Operator, Program, fingerprint},
+    numeric::{Operand, SimdPath, steps_between},
+    results::{Algorithm, OctagonRow},
+    stopwatch::Rounds,
+};
+
+/// Why a closure has no result.
+enum Stop {
+    Failed(Failure),
+    /// The library failed in a timed call, having passed the checked one.
+    Untimed,
+    Trouble(BackendError),
+}
+
+/// The upper bounds of a backend's sums and products of points.
+struct Upwards<'a> {
+    sum: Evaluator<'a>,
+    product: Evaluator<'a>,
+    /// While it is being timed: what has gone into passing operands to a worker, which does not count.
+    passing: Option<Duration>,
+}
+
+impl Upwards<'_> {
+    fn apply(&mut self, operator: Operator, left: &mut [f64], right: &[f64]) -> Result<(), Stop> {
+        let evaluator = if operator == Operator::Add { &mut self.sum } else { &mut self.product };
+        let operands = [&*left, right].map(|points| Operand { lo: points, hi: points });
+        if let Some(passing) = &mut self.passing {
+            let clock = Instant::now();
+            let time =
+                evaluator.time(&operands, left.len(), Repeats::ONCE).map_err(Stop::Trouble)?.ok_or(Stop::Untimed)?;
+            *passing += clock.elapsed().saturating_sub(time);
+        } else if let Some(&(_, failure)) =
+            evaluator.evaluate(&operands, left.len()).map_err(Stop::Trouble)?.failures.first()
+        {
+            return Err(Stop::Failed(failure));
+        }
+        left.copy_from_slice(&evaluator.evaluation().bounds.hi);
+        Ok(())
+    }
+}
+
+impl Bounding for Upwards<'_> {
+    type Bound = f64;
+    type Error = Stop;
+    const NONE: f64 = f64::INFINITY;
+
+    fn add(&mut self, left: &mut [f64], right: &[f64]) -> Result<(), Stop> {
+        self.apply(Operator::Add, left, right)
+    }
+
+    fn halve(&mut self, bounds: &mut [f64]) -> Result<(), Stop> {
+        self.apply(Operator::Mul, bounds, &vec![0.5; bounds.len()])
+    }
+}
+
+/// Some backends, ready to close one octagon after another.
+pub struct Contest<'a> {
+    closers: Vec<Closer<Upwards<'a>>>,
+    seed: u64,
+    rounds: Rounds,
+}
+
+impl<'a> Contest<'a> {
+    /// A backend that lacks sums or products is left out.
+    pub fn new(backends: &'a [Backend], seed: u64, rounds: Rounds, path: SimdPath) -> Result<Self, BackendError> {
+        let closer = |backend| {
+            let [sum, product] = [Operator::Add, Operator::Mul].map(|operator| {
+                let mut evaluator = Evaluator::new(backend, path)?;
+                evaluator.prepare(&Program::single(operator));
+                Ok::<_, BackendError>(evaluator)
+            });
+            Ok(Closer::new(Upwards { sum: sum?, product: product?, passing: None }))
+        };
+        let able = backends.iter().filter(|backend| backend.has(Operator::Add) && backend.has(Operator::Mul));
+        Ok(Self { closers: able.map(closer).collect::<Result<_, BackendError>>()?, seed, rounds })
+    }
+
+    /// Checks and times each algorithm with each backend on the octagon of this size and density.
+    pub fn run(&mut self, variables: usize, density: u64) -> Result<Vec<OctagonRow>, BackendError> {
+        let (instance, mut rows) = (Instance::new(self.seed, variables, density), Vec::new());
+        for algorithm in Algorithm::ALL {
+            let close = |closer: &mut Closer<Upwards>, is_timed: bool| {
+                closer.arithmetic.passing = is_timed.then_some(Duration::ZERO);
+                let (mut octagon, clock) = (instance.start(algorithm), Instant::now());
+                let outcome = closer.add_and_close(algorithm, &mut octagon, instance.constraint);
+                let time = clock.elapsed().saturating_sub(closer.arithmetic.passing.unwrap_or_default());
+                match outcome {
+                    Err(Stop::Trouble(error)) => Err(error),
+                    outcome => Ok(outcome.map(|()| (octagon, time))),
+                }
+            };
+            let (first, mut survivors) = (rows.len(), Vec::new());
+            for closer in &mut self.closers {
+                let backend = closer.arithmetic.sum.backend().name.clone();
+                let row = OctagonRow { backend, algorithm, variables, density, ..OctagonRow::BLANK };
+                rows.push(match close(closer, false)? {
+                    Ok((octagon, _)) => {
+                        survivors.push(closer);
+                        checked(row, &octagon, &instance.expected)
+                    }
+                    Err(stop) => OctagonRow {
+                        failure: Some(if let Stop::Failed(failure) = stop {
+                            failure.to_string()
+                        } else {
+                            String::new()
+                        }),
+                        ..row
+                    },
+                });
+            }
+            let milliseconds =
+                |closer: &mut &mut _, _| Ok(close(closer, true)?.ok().map(|(_, time)| time.as_secs_f64() * 1e3));
+            let times = self.rounds.take_turns::<_, BackendError>(&mut survivors, milliseconds)?;
+            for (row, times) in rows[first..].iter_mut().filter(|row| row.failure.is_none()).zip(times) {
+                [row.ms_median, row.ms_min, row.ms_mean, row.ms_stddev] =
+                    times.map_or([None; 4], |times| times.map(Some));
+            }
+        }
+        Ok(rows)
+    }
+}
+
+fn checked(row: OctagonRow, result: &Octagon<f64>, expected: &Octagon<f64>) -> OctagonRow {
+    let pairs = || result.entries.iter().zip(&expected.entries);
+    let sound = pairs().filter(|(result, expected)| result >= expected);
+    let mut slacks = Vec::from_iter(
+        sound
+            .clone()
+            .filter(|(_, expected)| expected.is_finite())
+            .map(|(&result, &expected)| steps_between(result, expected)),
+    );
+    slacks.sort_unstable();
+    let bits = result
+        .entries
+        .iter()
+        .flat_map(|&entry| if entry.is_nan() { u64::MAX } else { (entry + 0.0).to_bits() }.to_le_bytes());
+    OctagonRow {
+        entries: result.entries.len(),
+        unsound: result.entries.len() - sound.count(),
+        slack_median: slacks.get(slacks.len() / 2).copied(),
+        slack_max: slacks.last().copied(),
+        digest: format!("{:016x}", fingerprint(&Vec::from_iter(bits))),
+        ..row
+    }
+}
