@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// The built-in queries of each kind.
-const MADE_UP: usize = 500;
+const MADE_UP: usize = 250;
 
 /// Detect collisions by interval root finding, and count false positives and false negatives
 #[derive(Debug, Args)]
@@ -43,7 +43,7 @@ pub struct Ccd {
     method: Option<Method>,
 
     /// The boxes after which a query counts as a collision
-    #[arg(long, value_name = "N", default_value = "100000", value_parser = parse_positive)]
+    #[arg(long, value_name = "N", default_value = "30000", value_parser = parse_positive)]
     max_boxes: u64,
 
     #[command(flatten)]

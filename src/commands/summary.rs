@@ -34,7 +34,8 @@ pub fn render(results: &Results) -> String {
 }
 
 fn section(Section { title, expressions, samples, standings, .. }: &Section) -> String {
-    let size = format!("{} x {}", counted(*expressions as u64, "expression"), counted(*samples, "sample"));
+    let limit = if samples[0] < samples[1] { "up to " } else { "" };
+    let size = format!("{} x {limit}{}", counted(*expressions as u64, "expression"), counted(samples[1], "sample"));
     let header =
         ["backend", "arithmetic", "transcendental", "composite", "failed", "ulps arith.", "ulps transc.", "ns"];
     format!("{}: {size}\n{}", style(title).bold().underlined(), table(header, standings.iter().map(row)))

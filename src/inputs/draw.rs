@@ -11,7 +11,7 @@ use super::awkward::Awkward;
 use crate::numeric::{Bounds, Tile, from_ordinal, ordinal, power_of_two};
 
 /// A seeded stream of random choices.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Dice(Pcg64Mcg);
 
 impl Dice {
@@ -99,8 +99,12 @@ impl Distribution {
         }
     }
 
-    /// A tile of values.
-    pub fn fill(&self, dice: &mut Dice, tile: &mut Tile) {
+    /// A tile of values for each variable.
+    pub fn fill_each(all: &[Self], dice: &mut [Dice], tiles: &mut [Tile]) {
+        all.iter().zip(dice).zip(tiles).for_each(|((distribution, dice), tile)| distribution.fill(dice, tile));
+    }
+
+    fn fill(&self, dice: &mut Dice, tile: &mut Tile) {
         if let Self::Reals(range) = *self {
             // With the words drawn first, the rest is vectorised.
             let (words, real) = (tile.0.map(|_| dice.0.next_u64()), real(range));

@@ -97,6 +97,8 @@ pub struct Sampler {
     /// One for each variable; none if the samples are points.
     shapes: Vec<Shape>,
     tiles: Vec<Tile>,
+    /// Whether a tile may take so long that it pays to fill it with candidates that meet the precondition.
+    is_costly: bool,
     /// Whether values of ordinary size are drawn, since there are hardly any valid samples without.
     pub is_moderated: bool,
     /// The expression's oracle, which knows of the precondition only what the ranges leave open.
@@ -132,6 +134,7 @@ impl Sampler {
         };
         let mut sampler = Self {
             is_moderated: false,
+            is_costly: program.has_loop() && !ranges.is_empty(),
             key: fingerprint(format!("{seed} {kind:?} {program}").as_bytes()),
             unbounded: expression
                 .variables
@@ -195,9 +198,9 @@ impl Sampler {
 
         let (mut effort, mut undecided) = (Effort::default(), 0);
         while samples.rows() < rows {
-            for ((distribution, generator), tile) in self.distributions.iter().zip(&mut generators).zip(&mut self.tiles)
-            {
-                distribution.fill(generator, tile);
+            Distribution::fill_each(&self.distributions, &mut generators, &mut self.tiles);
+            if self.is_costly {
+                self.sieve(&mut generators, patience, &mut effort)?;
             }
             let mut screening = self.oracle.screen(&self.tiles);
             let claims = screening.valid;
@@ -237,6 +240,33 @@ impl Sampler {
             effort.exact_for_verdicts = self.widen(chunk, samples);
         }
         Ok(effort)
+    }
+
+    /// Packs into the tiles, in order, those of them and of the next ones that the precondition does not refute. What
+    /// fills them up is refuted.
+    fn sieve(&mut self, generators: &mut [Dice], patience: u64, effort: &mut Effort) -> Result<(), Disagreement> {
+        let (mut drawn, mut ahead, mut packed) = (self.tiles.clone(), generators.to_vec(), 0);
+        loop {
+            let allowed = self.oracle.screen_precondition(&drawn);
+            let (kept, refuted): (Vec<_>, Vec<_>) = (0..TILE).partition(|&lane| allowed[lane] != Certainty::No);
+            let Some(&filler) = refuted.first().filter(|_| packed + kept.len() <= TILE) else { return Ok(()) };
+            if effort.candidates.is_multiple_of(AUDIT_PERIOD as u64) {
+                effort.exact_for_audit += 1;
+                self.oracle.audit(&Vec::from_iter(drawn.iter().map(|tile| tile.0[filler])), filler, Certainty::No)?;
+            }
+            for (tile, drawn) in self.tiles.iter_mut().zip(&drawn) {
+                tile.0[packed..].fill(drawn.0[filler]);
+                tile.0[packed..].iter_mut().zip(&kept).for_each(|(value, &lane)| *value = drawn.0[lane]);
+            }
+            // The caller counts the first tile.
+            effort.candidates += if generators == &ahead[..] { 0 } else { TILE as u64 };
+            generators.clone_from_slice(&ahead);
+            packed += kept.len();
+            if effort.candidates + TILE as u64 >= patience {
+                return Ok(());
+            }
+            Distribution::fill_each(&self.distributions, &mut ahead, &mut drawn);
+        }
     }
 
     fn stream(&self, chunk: u64, number: usize) -> Dice {

@@ -71,6 +71,11 @@ impl Oracle {
         screening
     }
 
+    /// What the fast tier can tell of the precondition alone.
+    pub fn screen_precondition(&mut self, inputs: &[Tile]) -> [Certainty; TILE] {
+        self.precondition.screen(inputs)
+    }
+
     /// As [`Self::screen`], without the precondition.
     fn screen_values(&mut self, inputs: &[Tile]) -> Screening {
         let Some(fast) = &mut self.fast else {

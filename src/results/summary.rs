@@ -115,8 +115,8 @@ pub struct Section {
     pub inputs: InputKind,
     /// How many expressions it has.
     pub expressions: usize,
-    /// The most samples of one.
-    pub samples: u64,
+    /// The fewest and the most samples of one.
+    pub samples: [u64; 2],
     /// The standing of each backend of the run.
     pub standings: Vec<Standing>,
 }
@@ -141,10 +141,11 @@ impl Results {
         let operators: HashSet<&str> =
             records.iter().filter(|record| record.suite == OPERATORS_SUITE).map(|record| &*record.name).collect();
         let key = |expression: &str, inputs| (inputs, inputs == InputKind::Uniform && operators.contains(expression));
-        let mut sizes: BTreeMap<_, (usize, u64)> = BTreeMap::new();
+        let mut sizes: BTreeMap<_, (usize, [u64; 2])> = BTreeMap::new();
         for row in &self.inputs {
-            let (expressions, samples) = sizes.entry(key(&row.expression, row.inputs)).or_default();
-            (*expressions, *samples) = (*expressions + 1, row.samples.max(*samples));
+            let (expressions, [fewest, most]) =
+                sizes.entry(key(&row.expression, row.inputs)).or_insert((0, [row.samples; 2]));
+            (*expressions, *fewest, *most) = (*expressions + 1, row.samples.min(*fewest), row.samples.max(*most));
         }
         let section = |(ours @ (inputs, is_operators), (expressions, samples))| Section {
             title: format!("{inputs} inputs{}", if is_operators { ", operators suite" } else { "" }),

@@ -34,16 +34,16 @@ enum Scene {
 /// `count` queries of each kind.
 pub fn made_up(seed: u64, count: usize) -> Vec<Query> {
     let mut dice = Dice::new(seed);
-    let mut query = |contact, number: usize| {
+    let mut query = |contact| {
         // From a hair, far below the tolerance of a search, to a sixteenth of a unit.
         let gap = 1 << dice.below(u64::from(BITS) - 3);
-        let scene = [Scene::Hit, Scene::Graze, Scene::StopShort(gap), Scene::PassBy(gap)][number % 4];
-        let is_coplanar = number % 20 >= 16 && !matches!(scene, Scene::StopShort(_));
+        let scene = [Scene::Hit, Scene::Graze, Scene::StopShort(gap), Scene::PassBy(gap)][dice.below(4) as usize];
+        let is_coplanar = dice.below(5) == 0 && !matches!(scene, Scene::StopShort(_));
         let points = disguise(arrange(contact, scene, is_coplanar, &mut dice), is_coplanar, &mut dice);
         let points = points.map(|point| point.map(|steps| Bounds::point(steps as f64 * power_of_two(-(BITS as i32)))));
         Query { contact, points, collides: matches!(scene, Scene::Hit | Scene::Graze) }
     };
-    (0..count).flat_map(|number| Contact::ALL.map(|contact| query(contact, number))).collect()
+    (0..count).flat_map(|_| Contact::ALL.map(&mut query)).collect()
 }
 
 /// A multiple of `PARTS²` of at most `2^bits` in size, so that taking two shares of it is exact.

@@ -19,8 +19,8 @@ use crate::{
     results::{CollisionRow, Method},
 };
 
-/// The queries that are searched side by side, so that a call of a kernel has many boxes.
-const GROUP: usize = 256;
+/// The least and the most queries that are searched side by side, so that a call of a kernel has many boxes.
+const GROUP: [usize; 2] = [32, 256];
 
 /// Two moving primitives, and whether they touch at some time from 0 to 1.
 #[derive(Clone, Debug, PartialEq)]
@@ -66,23 +66,29 @@ pub fn run(
 ) -> Result<Option<CollisionRow>, BackendError> {
     let queries = Vec::from_iter(queries.iter().filter(|query| query.contact == contact));
     // Each group takes queries from all over the list, so that slow ones spread over the threads.
-    let count = queries.len().div_ceil(GROUP);
-    let groups = (0..count).map(|first| Vec::from_iter(queries.iter().copied().skip(first).step_by(count)));
+    let count = queries.len().div_ceil((queries.len() / (2 * pool.current_num_threads())).clamp(GROUP[0], GROUP[1]));
+    let groups = (0..count).map(|first| Vec::from_iter((first..queries.len()).step_by(count)));
     let finders = (0..pool.current_num_threads().min(count)).map(|_| Finder::new(backend, method, contact, options));
     let Some(mut finders) = finders.collect::<Result<Option<Vec<_>>, _>>()?.filter(|_| count > 0) else {
         return Ok(None);
     };
 
     let mut row = CollisionRow { backend: backend.name.clone(), method, kind: contact, ..CollisionRow::BLANK };
-    let (mut boxes, mut seconds, mut digest) = (0, 0.0, 0);
-    let work = |finder: &mut Finder, group: Vec<_>| finder.answer(&group).map(|(answers, time)| (group, answers, time));
-    in_order(pool, &mut finders, groups, work, |(group, answers, time): (Vec<&Query>, Vec<_>, _)| {
-        for (query, (answer, spent)) in group.iter().zip(answers) {
+    let (mut boxes, mut seconds, mut digest) = (0, 0.0, 0_u64);
+    let work = |finder: &mut Finder, group: Vec<usize>| {
+        let answered = finder.answer(&Vec::from_iter(group.iter().map(|&index| queries[index])));
+        answered.map(|(answers, time)| (group, answers, time))
+    };
+    in_order(pool, &mut finders, groups, work, |(group, answers, time)| {
+        for (&index, (answer, spent)) in group.iter().zip(answers) {
+            let query = queries[index];
             row.false_positives += u64::from(answer != Answer::Apart && !query.collides);
             row.false_negatives += u64::from(answer == Answer::Apart && query.collides);
             row.capped += u64::from(answer == Answer::Capped);
             row.failed += u64::from(answer == Answer::Failed);
-            (boxes, digest) = (boxes + spent, hash([digest, answer as u64, spent].into_iter()));
+            boxes += spent;
+            // A sum, on which the grouping has no influence.
+            digest = digest.wrapping_add(hash([index as u64, answer as u64, spent].into_iter()));
         }
         seconds += time.as_secs_f64();
         advance(group.len());
