@@ -12,6 +12,7 @@ pub mod compare;
 pub mod conform;
 pub mod explain;
 pub mod expression;
+pub mod generate;
 pub mod inputs;
 pub mod interval;
 pub mod judge;
@@ -22,6 +23,7 @@ pub mod queries;
 pub mod report;
 pub mod results;
 pub mod run;
+pub mod search;
 pub mod stopwatch;
 pub mod suite;
 #[cfg(test)]

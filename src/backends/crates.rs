@@ -4,6 +4,7 @@ use super::library::{Kernel, Library};
 use crate::{
     expression::Operator,
     interval::{Interval, Mode},
+    numeric::plain,
 };
 
 /// The compiler of the Rust backends.
@@ -104,31 +105,7 @@ pub fn naive() -> Result<Library, String> {
 
         #[inline(always)]
         fn apply(operator: Operator, x: f64, y: f64) -> f64 {
-            match operator {
-                Operator::Add => x + y,
-                Operator::Sub => x - y,
-                Operator::Mul => x * y,
-                Operator::Div => x / y,
-                Operator::Neg => -x,
-                Operator::Fabs => x.abs(),
-                Operator::Sqrt => x.sqrt(),
-                Operator::Exp => x.exp(),
-                Operator::Log => x.ln(),
-                Operator::Sin => x.sin(),
-                Operator::Cos => x.cos(),
-                Operator::Tan => x.tan(),
-                Operator::Atan => x.atan(),
-                Operator::Pow | Operator::Pown => x.powf(y),
-                Operator::Asin => x.asin(),
-                Operator::Acos => x.acos(),
-                Operator::Atan2 => x.atan2(y),
-                Operator::Sinh => x.sinh(),
-                Operator::Cosh => x.cosh(),
-                Operator::Tanh => x.tanh(),
-                Operator::Hypot => x.hypot(y),
-                Operator::Fmin => x.min(y),
-                Operator::Fmax => x.max(y),
-            }
+            plain(operator, x, y)
         }
     }
 

@@ -130,8 +130,16 @@ impl<'a> Evaluator<'a> {
     pub fn prepare(&mut self, program: &Program) -> Option<KernelKind> {
         let kind = self.backend.kernel_for(program)?;
         match &mut self.engine {
-            Engine::Batched(.., machine) => *machine = Some(Machine::of_intervals(program)),
             Engine::Isolated(worker) if kind == KernelKind::Fused => worker.prepare(Recipe::Fused(program.to_string())),
+            _ => self.prepare_stepwise(program),
+        }
+        Some(kind)
+    }
+
+    /// Makes `program`, whose operators the backend has, the one to evaluate an operator at a time.
+    pub fn prepare_stepwise(&mut self, program: &Program) {
+        match &mut self.engine {
+            Engine::Batched(.., machine) => *machine = Some(Machine::of_intervals(program)),
             Engine::Isolated(worker) => {
                 let enclosure = |constant: &Constant| <[f64; 2]>::from(constant.enclosure()).map(Hex);
                 worker.prepare(Recipe::Stepwise(
@@ -139,7 +147,6 @@ impl<'a> Evaluator<'a> {
                 ))
             }
         }
-        Some(kind)
     }
 
     /// Evaluates the prepared program on `operands`, which have `rows` rows: at least one.

@@ -191,6 +191,11 @@ impl Backend {
         })
     }
 
+    /// Its name and the file of its plugin, as a command needs them.
+    pub fn identity(&self) -> (&str, Option<String>) {
+        (&self.name, self.plugin.as_ref().map(|file| file.display().to_string()))
+    }
+
     /// Whether it evaluates batches in SIMD.
     pub fn is_batched(&self) -> bool {
         self.batched.is_some()
@@ -211,6 +216,11 @@ impl Backend {
         if !self.is_batched() && self.build.as_ref().ok()?.kernels.contains(&program.to_string()) {
             return Some(KernelKind::Fused);
         }
-        program.operators().all(|operator| self.has(operator)).then_some(KernelKind::Stepwise)
+        self.has_all(program).then_some(KernelKind::Stepwise)
+    }
+
+    /// Whether it has each operator of `program` by itself.
+    pub fn has_all(&self, program: &Program) -> bool {
+        program.operators().all(|operator| self.has(operator))
     }
 }

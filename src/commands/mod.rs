@@ -5,20 +5,23 @@ mod compare;
 mod conform;
 mod document;
 mod explain;
+mod generate;
 mod list;
 mod octagon;
 mod options;
 mod plugin;
 mod report;
 mod run;
+mod search;
+mod shell;
 mod summary;
 mod terminal;
 mod verify;
 mod workload;
 
-use std::{io, process::ExitCode, thread};
+use std::{fmt::Display, io, process::ExitCode, thread};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::backends;
 
@@ -41,11 +44,15 @@ enum Command {
     Verify(verify::Verify),
     List(list::List),
     Explain(explain::Explain),
+    Search(search::Search),
+    Generate(generate::Generate),
     Conform(conform::Conform),
     Ccd(ccd::Ccd),
     Octagon(octagon::Octagon),
     #[command(subcommand)]
     Plugin(plugin::Plugin),
+    Completions(shell::Completions),
+    Man(shell::Man),
     #[command(name = backends::WORKER_COMMAND, hide = true)]
     Worker,
 }
@@ -67,10 +74,14 @@ pub fn main() -> ExitCode {
         Command::Verify(verify) => verify.execute(),
         Command::List(list) => list.execute(),
         Command::Explain(explain) => explain.execute(),
+        Command::Search(search) => search.execute(),
+        Command::Generate(generate) => generate.execute(),
         Command::Conform(conform) => conform.execute(),
         Command::Ccd(ccd) => ccd.execute(),
         Command::Octagon(octagon) => octagon.execute(),
         Command::Plugin(plugin) => plugin.execute(),
+        Command::Completions(completions) => completions.execute(Cli::command()),
+        Command::Man(man) => man.execute(Cli::command()),
         Command::Worker => Ok(backends::serve().map(|()| Ending::Done)?),
     };
     match thread::Builder::new().stack_size(STACK_SIZE).spawn(execute).map(thread::JoinHandle::join) {
@@ -84,9 +95,14 @@ pub fn main() -> ExitCode {
 }
 
 /// Writes to standard output. A reader that has gone, as after `| head`, is no trouble.
-fn print(text: impl std::fmt::Display) -> io::Result<()> {
+fn print(text: impl Display) -> io::Result<()> {
+    is_heard(text).map(drop)
+}
+
+/// As [`print`], and tells whether the reader is still there.
+fn is_heard(text: impl Display) -> io::Result<bool> {
     match io::Write::write_all(&mut io::stdout(), format!("{text}\n").as_bytes()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        outcome => outcome,
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        outcome => outcome.map(|()| true),
     }
 }

@@ -35,6 +35,15 @@ impl Suites {
         }
         Ok(entries)
     }
+
+    /// The one expression that `name` matches.
+    pub fn load_one(&self, name: &str) -> Result<Entry> {
+        let entries = <[_; 1]>::try_from(self.load(&[name.into()])?);
+        let entries = entries.map_err(|several| anyhow!("`{name}` matches {} expressions: name one", several.len()))?;
+        note_precisions(&entries);
+        let [entry] = entries;
+        Ok(entry)
+    }
 }
 
 /// Says which expressions ask for a precision that they do not get.

@@ -7,7 +7,7 @@ use super::{
 };
 
 /// The most variables in one form.
-const MAX_VARIABLES: usize = 256;
+pub const MAX_VARIABLES: usize = 256;
 /// The most expressions that one form's `:steps` may make.
 const MAX_SERIES: usize = 20;
 

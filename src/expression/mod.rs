@@ -20,7 +20,7 @@ pub use collision::Contact;
 pub use condition::{Condition, Relation};
 pub use constant::{Constant, NumberError, nearest_double};
 pub use control::{Block, Control, ControlKind, MAX_DOUBTFUL_ROUNDS, MAX_ROUNDS};
-pub use fpcore::{Form, parse, parse_forms};
+pub use fpcore::{Form, MAX_VARIABLES, parse, parse_forms};
 pub(crate) use operator::match_operator;
 pub use operator::{Operator, OperatorVisitor};
 pub use program::{Builder, Program, Step};

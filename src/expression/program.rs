@@ -97,6 +97,20 @@ impl Program {
         small_integer(&self.steps[step])
     }
 
+    /// The operation, branch or loop with this index, with a variable for each of its operands.
+    pub fn step_alone(&self, index: usize) -> Self {
+        match &self.steps[index] {
+            Step::Apply(operator, _) => Self::single(*operator),
+            Step::Control(control) => {
+                let arguments = Vec::from_iter(0..control.arguments.len());
+                let mut steps = Vec::from_iter(arguments.iter().copied().map(Step::Variable));
+                steps.push(Step::Control(Box::new(Control { arguments, ..*control.clone() })));
+                Self { steps }
+            }
+            leaf => Self { steps: vec![leaf.clone()] },
+        }
+    }
+
     /// The program whose value is that of step `root`.
     pub fn subprogram(&self, root: usize) -> Self {
         Program { steps: canonical(&self.steps, &[root]).steps }

@@ -59,9 +59,12 @@ pub enum Distribution {
     Reals(Bounds),
     /// Evenly over `count` consecutive doubles.
     Doubles {
+        /// The position of the first among all doubles.
         first: i64,
+        /// How many they are.
         count: u64,
     },
+    /// Where libraries go wrong.
     Awkward(Awkward),
     /// Either of two, as often as the other.
     Mixture(Box<[Self; 2]>),

@@ -17,8 +17,13 @@ use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
-use self::{awkward::Awkward, domain::Domain, draw::Distribution, shape::Shape};
-pub use self::{draw::Dice, hard_cases::hard_to_round, kind::InputKind, samples::Samples};
+use self::{awkward::Awkward, domain::Domain, shape::Shape};
+pub use self::{
+    draw::{Dice, Distribution},
+    hard_cases::hard_to_round,
+    kind::InputKind,
+    samples::Samples,
+};
 use crate::{
     expression::{Expression, fingerprint},
     numeric::{Bounds, TILE, Tile},
@@ -99,6 +104,8 @@ pub struct Sampler {
     tiles: Vec<Tile>,
     /// Whether a tile may take so long that it pays to fill it with candidates that meet the precondition.
     is_costly: bool,
+    /// The least and the greatest value of each variable.
+    pub ranges: Vec<Bounds>,
     /// Whether values of ordinary size are drawn, since there are hardly any valid samples without.
     pub is_moderated: bool,
     /// The expression's oracle, which knows of the precondition only what the ranges leave open.
@@ -146,6 +153,7 @@ impl Sampler {
             tiles: vec![Tile([0.0; TILE]); ranges.len()],
             distributions: ranges.iter().map(distribution).collect(),
             shapes: ranges.iter().filter_map(shape).collect(),
+            ranges: ranges.clone(),
             oracle,
         };
         if !is_hard {
@@ -184,6 +192,19 @@ impl Sampler {
     pub fn fill(&mut self, chunk: u64, rows: usize, samples: &mut Samples) -> Result<Effort, SampleError> {
         // So generous that an expression that passed its trial does not run into it by chance.
         self.draw(chunk, rows, TRIAL_CANDIDATES * rows.max(TRIAL_SAMPLES) as u64, samples)
+    }
+
+    /// Gives the first `count` samples to `visit`, a chunk at a time.
+    pub fn for_each_chunk<E: From<SampleError>>(
+        &mut self,
+        count: u64,
+        mut visit: impl FnMut(&Samples) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut samples = Samples::default();
+        (0..count.div_ceil(CHUNK as u64)).try_for_each(|chunk| {
+            self.fill(chunk, (count - chunk * CHUNK as u64).min(CHUNK as u64) as usize, &mut samples)?;
+            visit(&samples)
+        })
     }
 
     /// The inputs of the sample with this index.

@@ -38,6 +38,11 @@ impl Verdict {
             Certainty::Unknown => Self::Undecided,
         }
     }
+
+    /// Whether it proves the backend wrong.
+    pub fn is_wrong(self) -> bool {
+        matches!(self, Self::Missed | Self::Empty)
+    }
 }
 
 impl fmt::Display for Verdict {

@@ -73,6 +73,13 @@ impl Bounds {
     }
 }
 
+/// An object with `lo` and `hi` in hexadecimal.
+impl Serialize for Bounds {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map([("lo", Hex(self.lo)), ("hi", Hex(self.hi))])
+    }
+}
+
 impl fmt::Display for Bounds {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "[{}, {}]", Hex(self.lo), Hex(self.hi))
@@ -125,7 +132,19 @@ pub struct BoundsColumn {
     pub hi: Vec<f64>,
 }
 
+impl FromIterator<Bounds> for BoundsColumn {
+    fn from_iter<I: IntoIterator<Item = Bounds>>(all: I) -> Self {
+        let (lo, hi) = all.into_iter().map(|Bounds { lo, hi }| (lo, hi)).unzip();
+        Self { lo, hi }
+    }
+}
+
 impl BoundsColumn {
+    /// The same `bounds` in each of `rows`.
+    pub fn filled(Bounds { lo, hi }: Bounds, rows: usize) -> Self {
+        Self { lo: vec![lo; rows], hi: vec![hi; rows] }
+    }
+
     /// The bounds of one sample.
     pub fn get(&self, row: usize) -> Bounds {
         Bounds { lo: self.lo[row], hi: self.hi[row] }

@@ -14,6 +14,7 @@ mod lanes;
 mod machine;
 mod mpfr;
 mod pair;
+mod plain;
 mod simd;
 
 pub use ball::Ball;
@@ -27,6 +28,7 @@ pub use machine::{
 };
 pub use mpfr::by_mpfr;
 pub use pair::Pair;
+pub use plain::{plain, plain_step};
 pub use simd::{SimdKernel, SimdPath, run_singly};
 
 /// The unit roundoff `u`.

@@ -33,6 +33,11 @@ fn probe(number: usize, variable: usize, x: Bounds) -> f64 {
     }
 }
 
+/// The points at which a box is tried.
+pub fn probes(inputs: &[Bounds]) -> impl Iterator<Item = Vec<f64>> {
+    (0..PROBES).map(|number| inputs.iter().enumerate().map(|(variable, &x)| probe(number, variable, x)).collect())
+}
+
 /// One operator whose operands are different variables, or doubles.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Lone(Operator, [Leaf; 2]);
@@ -81,14 +86,12 @@ impl Oracle {
             let range = lone.range(|variable| inputs[variable]);
             return if range.is_empty() { Err(Invalid::Undefined) } else { Ok(Truth::settled(range)) };
         }
-        let mut truth_at = |number| {
-            let point = Vec::from_iter(inputs.iter().enumerate().map(|(variable, &x)| probe(number, variable, x)));
-            self.exact.evaluate(&point, &enough)
-        };
-        (1..PROBES).fold(truth_at(0), |all, number| match (all, truth_at(number)) {
+        let outcomes = probes(inputs).map(|point| self.exact.evaluate(&point, &enough));
+        let joined = outcomes.reduce(|all, one| match (all, one) {
             (Ok(all), Ok(one)) => Ok(all.and(one)),
             (all, one) => all.or(one),
-        })
+        });
+        joined.expect("there are probes")
     }
 
     /// Replaces `brackets` by bounds on what a result must hold for each row of `operands`. Returns the number of trips

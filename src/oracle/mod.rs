@@ -10,6 +10,7 @@ mod precondition;
 mod range;
 mod truth;
 
+pub use boxes::probes;
 pub use exact::{ExactTier, Invalid, Overflow, Real};
 pub use fast::{Estimate, FastKernels};
 pub use range::Range;

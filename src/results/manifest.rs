@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Platform;
+use super::{Platform, explain_command};
 use crate::{
     backends::Backend,
     expression::{Expression, Operator},
@@ -271,15 +271,8 @@ impl Manifest {
         let mut options = vec![("--sample", sample.to_string())];
         options.extend((inputs != InputKind::Uniform).then(|| ("--inputs", inputs.to_string())));
         options.extend((self.settings.seed != DEFAULT_SEED).then(|| ("--seed", self.settings.seed.to_string())));
-        options.extend(expression.found_with.iter().map(|suite| ("--suite", suite.clone())));
-        options.extend(self.backend(backend).and_then(|backend| Some(("--plugin", backend.plugin.clone()?))));
-        options.push(("--backend", backend.into()));
-        let options = options.iter().flat_map(|(option, value)| [*option, value]);
-        let words: Vec<&str> = match expression.name.as_str() {
-            name if name.starts_with('-') => options.chain(["--", name]).collect(),
-            name => [name].into_iter().chain(options).collect(),
-        };
-        format!("intervalbench explain {}", shlex::Quoter::new().allow_nul(true).join(words).unwrap_or_default())
+        let plugin = self.backend(backend).and_then(|backend| backend.plugin.clone());
+        explain_command(&expression.name, &expression.found_with, options, Some((backend, plugin)))
     }
 
     /// The first thing that results depend on in which `other` differs: its name, our value and theirs.

@@ -5,6 +5,7 @@ mod folder;
 mod manifest;
 mod platform;
 mod remarks;
+mod replay;
 mod rows;
 mod summary;
 mod workload;
@@ -30,6 +31,7 @@ pub use self::{
     },
     platform::Platform,
     remarks::{Remark, counted, figure},
+    replay::{at_options, explain_command},
     rows::{CorrectnessRow, DigestRow, HistogramRow, InputRow, Row, TimingRow, ViolationRow, WidthRow},
     summary::{Class, Counts, Ranked, Section, Standing},
     workload::{Saved, WorkloadManifest},

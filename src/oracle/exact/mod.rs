@@ -8,7 +8,7 @@ mod fraction;
 mod pass;
 mod real;
 
-use self::pass::{Frame, Pass, Stop, Variables};
+use self::pass::{Frame, Pass, Stop, Value, Variables};
 pub use self::real::Real;
 use super::{Estimate, Truth};
 use crate::expression::{Block, Program};
@@ -79,6 +79,32 @@ impl ExactTier {
     /// Raises the precision until the doubles around the value are known, or what is known is `enough`, or the limit
     /// is reached. If a loop is cut off, the truth is [`Truth::CUT_OFF`].
     pub fn evaluate(&mut self, inputs: &[f64], enough: impl Fn(Truth) -> bool) -> Result<Truth, Invalid> {
+        self.raise_precision(inputs, |_, truth| truth.is_settled() || enough(truth))
+    }
+
+    /// The truth of each step, and the double nearest to it; nothing if the sample has no value. The precision rises
+    /// until those doubles are known, and if `settles`, the two around each value too.
+    pub fn trace(&mut self, inputs: &[f64], settles: bool) -> Option<Vec<(Truth, f64)>> {
+        let is_known = |value: &Value| value.nearest().is_some() && (!settles || value.enclosure.truth().is_settled());
+        self.raise_precision(inputs, |frame, _| frame.values.iter().all(is_known))
+            .ok()
+            .filter(|truth| !truth.is_cut_off())?;
+        Some(
+            self.frame
+                .values
+                .iter()
+                .map(|value| (value.enclosure.truth(), value.enclosure.lo.to_f64() + 0.0))
+                .collect(),
+        )
+    }
+
+    /// From now on, computes the operation with this index in plain doubles, from those nearest to its operands. The
+    /// results are then no longer the real values, and must not decide a verdict.
+    pub fn compute_in_doubles(&mut self, step: usize) {
+        self.frame.compute_in_doubles(step);
+    }
+
+    fn raise_precision(&mut self, inputs: &[f64], is_done: impl Fn(&Frame, Truth) -> bool) -> Result<Truth, Invalid> {
         let mut outcome = Err(Invalid::Undecided);
         for precision in PRECISIONS {
             let fraction_bits = (precision != PRECISIONS[0]).then_some(self.fraction_bits);
@@ -89,7 +115,7 @@ impl ExactTier {
                 Err(Stop::CutOff) => return Ok(Truth::CUT_OFF),
             };
             match outcome {
-                Ok(truth) if truth.is_settled() || enough(truth) => break,
+                Ok(truth) if is_done(&self.frame, truth) => break,
                 Ok(_) | Err(Invalid::Undecided) => {}
                 Err(_) => break,
             }

@@ -5,6 +5,7 @@ use rug::Rational;
 use super::{Invalid, LIMITED_EXPONENT, Overflow, Real, enclosure::Enclosure, fraction};
 use crate::{
     expression::{Block, Control, ControlKind, MAX_ROUNDS, Operator, Relation, Step},
+    numeric::plain,
     oracle::Certainty,
 };
 
@@ -52,7 +53,7 @@ pub enum Variables<'a> {
 pub struct Frame {
     steps: Vec<Node>,
     outputs: Vec<usize>,
-    values: Vec<Value>,
+    pub values: Vec<Value>,
     precision: u32,
 }
 
@@ -61,6 +62,7 @@ enum Node {
     Variable(usize),
     Constant(Real),
     Apply(Operator, [usize; 2]),
+    InDoubles(Operator, [usize; 2]),
     Control(ControlKind, Vec<usize>, Vec<Frame>),
 }
 
@@ -77,6 +79,12 @@ impl Frame {
         };
         let values = vec![Value { enclosure: Enclosure::new(2), fraction: None }; steps.len()];
         Self { steps: steps.into_iter().map(node).collect(), outputs, values, precision: 0 }
+    }
+
+    pub fn compute_in_doubles(&mut self, step: usize) {
+        if let Node::Apply(operator, operands) = self.steps[step] {
+            self.steps[step] = Node::InDoubles(operator, operands);
+        }
     }
 
     /// An output of the last run.
@@ -103,6 +111,10 @@ impl Frame {
                 (Node::Variable(variable), Variables::Inputs(inputs)) => value.set(inputs[*variable], pass),
                 (Node::Variable(variable), Variables::Arguments(arguments)) => value.clone_from(&arguments[*variable]),
                 (Node::Apply(operator, operands), _) => value.apply(*operator, earlier, *operands, pass)?,
+                (Node::InDoubles(operator, operands), _) => {
+                    let [x, y] = operands.map(|operand| earlier[operand].nearest().ok_or(Invalid::Undecided));
+                    value.set(Some(plain(*operator, x?, y?)).filter(|x| x.is_finite()).ok_or(Invalid::Overflow)?, pass);
+                }
                 (Node::Control(ControlKind::Test(relation), operands, _), _) => {
                     value.test(*relation, earlier, [operands[0], operands[1]], pass)?;
                 }
@@ -155,6 +167,11 @@ fn follow<'a>(
 }
 
 impl Value {
+    /// The nearest double, if that is known.
+    pub fn nearest(&self) -> Option<f64> {
+        Some(self.enclosure.lo.to_f64()).filter(|&nearest| nearest == self.enclosure.hi.to_f64())
+    }
+
     fn is_true(&self) -> bool {
         self.enclosure.lo == 1
     }

@@ -65,7 +65,7 @@ fn arrange(contact: Contact, scene: Scene, is_coplanar: bool, dice: &mut Dice) -
         points[point + 4] = std::array::from_fn(|axis| points[point][axis] + motion[axis]);
     }
     // The points of the first primitive, at both times.
-    let is_first = |row: usize| row % 4 == 0 || row % 4 == 1 && contact == Contact::EdgeEdge;
+    let is_first = |row: usize| row.is_multiple_of(4) || row % 4 == 1 && contact == Contact::EdgeEdge;
     let (axis, gap) = match scene {
         Scene::Hit | Scene::Graze => {
             let miss = gap_at(contact, &points, shares(contact, matches!(scene, Scene::Graze), dice));

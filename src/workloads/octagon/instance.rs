@@ -61,7 +61,7 @@ impl Instance {
     pub fn new(seed: u64, variables: usize, density: u64) -> Self {
         let mut dice = Dice::new(fingerprint(format!("{seed} {variables} {density}").as_bytes()));
         let point = Vec::from_iter((0..variables).map(|_| dice.scaled(0..6) * dice.sign()));
-        let vertex = |index: usize| if index % 2 == 0 { point[index / 2] } else { -point[index / 2] };
+        let vertex = |index: usize| if index.is_multiple_of(2) { point[index / 2] } else { -point[index / 2] };
         let bound = |from, to, room: f64| {
             ((vertex(to) - vertex(from) + room) * power_of_two(FINEST)).ceil() * power_of_two(-FINEST)
         };

@@ -1,12 +1,12 @@
-//! One sample in full.
+//! What a backend makes of a whole expression at one sample.
 
 use serde::Serialize;
 
 use crate::{
-    backends::{Backend, BackendError, Evaluator, KernelKind},
+    backends::{BackendError, Evaluator, KernelKind},
     expression::Expression,
     judge::{Verdict, ulps_missed},
-    numeric::{Bounds, Hex, Operand, SimdPath},
+    numeric::{Bounds, Hex, Operand},
     oracle::Truth,
 };
 
@@ -35,15 +35,13 @@ pub struct Answer {
 }
 
 impl Answer {
-    /// Asks `backend` for the value at `inputs`, which is `truth`. Nothing if it lacks an operator.
+    /// Asks a backend for the value at `inputs`, which is `truth`. Nothing if it lacks an operator.
     pub fn of(
-        backend: &Backend,
+        evaluator: &mut Evaluator,
         expression: &Expression,
         inputs: &[Bounds],
         truth: Truth,
-        path: SimdPath,
     ) -> Result<Option<Self>, BackendError> {
-        let mut evaluator = Evaluator::new(backend, path)?;
         let Some(kernel) = evaluator.prepare(&expression.program) else { return Ok(None) };
         let evaluation = evaluator.evaluate(&Operand::of_one(inputs), 1)?;
         let (bounds, failure) = (evaluation.bounds.get(0), evaluation.failure(0));

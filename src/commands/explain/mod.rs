@@ -1,0 +1,202 @@
+//! `intervalbench explain`
+
+mod profile;
+mod sample;
+mod steps;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use clap::Args;
+use rayon::prelude::*;
+
+use self::sample::{Account, Sample};
+use super::{
+    Ending,
+    options::{Backends, Suites, parse_count, parse_positive},
+    print,
+    terminal::note,
+};
+use crate::{
+    backends::{Backend, Evaluator},
+    explain::{Answer, Profile, Reference, Steps, Trace},
+    expression::{Expression, nearest_double, suggestion},
+    inputs::{DEFAULT_SEED, InputKind, Sampler},
+    numeric::Bounds,
+    oracle::{FastKernels, Oracle, Overflow, Truth},
+    queries::Template,
+};
+
+const DEFAULT_SAMPLES: u64 = 128;
+/// One sample of a loop may take as long as thousands of others.
+const DEFAULT_LOOP_SAMPLES: u64 = 8;
+
+/// Follow one sample step by step, or with none given, profile the steps over many
+#[derive(Debug, Args)]
+#[command(after_help = "Examples:
+  intervalbench explain cos --sample 0 --backend boost
+  intervalbench explain tan --at 'a=[1,2]'
+  intervalbench explain division --at a=1 --at b=0x1.8p1 --backend all --json
+  intervalbench explain NMSE-example-3-1 --samples 1000 --backend rust-tight")]
+pub struct Explain {
+    /// The name of an expression
+    #[arg(value_name = "EXPR")]
+    name: String,
+
+    /// A variable's value, in decimal or hexadecimal; it is rounded to the nearest double. An interval is [LOWER,UPPER].
+    /// Give one for each
+    #[arg(long, value_name = "NAME=VALUE", conflicts_with = "sample")]
+    at: Vec<String>,
+
+    /// The index of a run's sample, from 0
+    #[arg(long, value_name = "N", value_parser = parse_count)]
+    sample: Option<u64>,
+
+    /// The samples of a profile [default: 128, or 8 if it has a loop]
+    #[arg(long, value_name = "N", value_parser = parse_positive, conflicts_with_all = ["at", "sample"])]
+    samples: Option<u64>,
+
+    /// In a profile, also measure errors against a reference that does the precision-specific operations in doubles
+    #[arg(long, conflicts_with_all = ["at", "sample"])]
+    fix_precision: bool,
+
+    /// What the samples are drawn from
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
+    seed: u64,
+
+    /// How they are chosen
+    #[arg(long, value_name = "KIND", default_value = "uniform", ignore_case = true)]
+    inputs: InputKind,
+
+    #[command(flatten)]
+    suites: Suites,
+
+    #[command(flatten)]
+    backends: Backends,
+
+    /// Print a JSON object, with bounds as hexadecimal strings
+    #[arg(long)]
+    json: bool,
+}
+
+impl Explain {
+    pub(super) fn execute(self) -> Result<Ending> {
+        let expression = self.suites.load_one(&self.name)?.expression;
+        let backends = self.backends.select(&self.backends.plugins.known_backends()?, &[])?;
+        let has_one_sample = expression.variables.is_empty() && !self.fix_precision;
+        let is_profile = self.at.is_empty() && self.sample.is_none() && !has_one_sample;
+        let explain = if is_profile { Self::profile } else { Self::one_sample };
+        let text = explain(&self, &expression, &backends);
+        print(text.with_context(|| format!("expression `{}`", expression.name))?)?;
+        Ok(Ending::Done)
+    }
+
+    fn profile(&self, expression: &Expression, backends: &[Backend]) -> Result<String> {
+        let (program, steps) = (&expression.program, Steps::of(expression));
+        let (able, unable): (Vec<_>, Vec<_>) = backends.iter().partition(|backend| backend.has_all(program));
+        let evaluators = able.into_iter().map(|backend| Evaluator::new(backend, self.backends.path()));
+        let mut evaluators = evaluators.collect::<Result<Vec<_>, _>>()?;
+        let count = self.samples.unwrap_or(if program.has_loop() { DEFAULT_LOOP_SAMPLES } else { DEFAULT_SAMPLES });
+        let mut sampler = self.sampler(expression)?;
+        let mut profile = Profile::new(program, &steps);
+        sampler.for_each_chunk(count, |samples| anyhow::Ok(profile.add(samples, &mut evaluators)?))?;
+        if self.fix_precision {
+            sampler.for_each_chunk(count, |samples| {
+                profile.add_corrected(samples);
+                anyhow::Ok(())
+            })?;
+        }
+        let view = profile::View {
+            expression,
+            steps: &steps,
+            profile: &profile,
+            inputs: self.inputs,
+            seed: self.seed,
+            is_corrected: self.fix_precision,
+            backends: evaluators.iter().map(|evaluator| evaluator.backend().name.as_str()).collect(),
+            unsupported: unable.iter().map(|backend| backend.name.as_str()).collect(),
+        };
+        Ok(if self.json { view.as_json() } else { view.as_text() })
+    }
+
+    fn one_sample(&self, expression: &Expression, backends: &[Backend]) -> Result<String> {
+        let inputs = match self.at.is_empty() {
+            true => self.sampler(expression)?.inputs(self.sample.unwrap_or(0))?,
+            false => given_inputs(expression, &self.at)?,
+        };
+        let (truth, steps) = (self.truth(expression, &inputs)?, Steps::of(expression));
+        let references = Reference::of_all(&expression.program, &steps, &inputs);
+        let account = |backend| {
+            let mut evaluator = Evaluator::new(backend, self.backends.path())?;
+            let answer = Answer::of(&mut evaluator, expression, &inputs, truth)?;
+            let references = references.as_ref().filter(|_| backend.has_all(&expression.program));
+            let trace = references.map(|references| Trace::of(&mut evaluator, &steps, &inputs, references));
+            anyhow::Ok(Account { backend, answer, trace: trace.transpose()? })
+        };
+        let accounts = backends.par_iter().with_max_len(1);
+        let accounts = accounts.map(|backend| account(backend).with_context(|| format!("backend `{}`", backend.name)));
+        let accounts = accounts.collect::<Result<_>>()?;
+        let sample = Sample { expression, inputs, truth, steps, references: references.unwrap_or_default(), accounts };
+        Ok(if self.json { sample.as_json() } else { sample.as_text() })
+    }
+
+    fn sampler(&self, expression: &Expression) -> Result<Sampler> {
+        let kernels = Some(FastKernels::on(self.backends.path()));
+        let mut sampler = Sampler::new(expression, self.inputs, self.seed, kernels)?;
+        sampler.trial()?;
+        Ok(sampler)
+    }
+
+    fn truth(&self, expression: &Expression, inputs: &[Bounds]) -> Result<Truth> {
+        let oracle = |overflow| Oracle::new(&expression.program, &expression.precondition, overflow, None);
+        let mut judge = oracle(if self.at.is_empty() { self.inputs.overflow() } else { Overflow::Allowed });
+        let truth = judge.refine(inputs, |_| false).context("it has no value at those inputs")?;
+        match Bounds::points(inputs) {
+            None if !judge.has_exact_ranges() => {
+                note("the real values are those at some corners and inner points, and the range may be wider")
+            }
+            Some(point) if !self.at.is_empty() => {
+                if let Err(invalid) = oracle(Overflow::Refused).validate(&point) {
+                    note(format_args!("uniform inputs would not have this point: {invalid}"));
+                }
+            }
+            _ => {}
+        }
+        Ok(truth)
+    }
+}
+
+/// Reads `settings` such as `x=1`, one for each variable.
+fn given_inputs(expression: &Expression, settings: &[String]) -> Result<Vec<Bounds>> {
+    let variables = || expression.variables.iter().map(String::as_str);
+    let mut point = vec![None; expression.variables.len()];
+    for setting in settings {
+        let (name, text) =
+            setting.rsplit_once('=').with_context(|| format!("expected --at NAME=VALUE, not `{setting}`"))?;
+        let (name, text) = (name.trim(), text.trim());
+        let slot = variables().position(|variable| variable == name);
+        let slot = slot.with_context(|| format!("it has no variable `{name}`{}", suggestion(name, variables())))?;
+        let value = input(text).with_context(|| format!("--at {setting}"))?;
+        if point[slot].replace(value).is_some() {
+            bail!("`{name}` is given twice");
+        }
+    }
+    variables()
+        .zip(point)
+        .map(|(name, value)| value.ok_or_else(|| anyhow!("`{name}` needs a value: add --at {name}=...")))
+        .collect()
+}
+
+/// Reads a number, or an interval in brackets.
+fn input(text: &str) -> Result<Bounds> {
+    let bounds = match text.strip_prefix('[').and_then(|text| text.strip_suffix(']')?.split_once(',')) {
+        Some((lo, hi)) => Bounds { lo: nearest_double(lo.trim())?, hi: nearest_double(hi.trim())? },
+        None => Bounds::point(nearest_double(text)?),
+    };
+    ensure!(bounds.lo <= bounds.hi, "the lower bound is above the upper");
+    ensure!(bounds.holds_a_real(), "it is past the largest double");
+    Ok(bounds)
+}
+
+/// The name and the formula.
+fn title(expression: &Expression) -> String {
+    format!("{}: {}", expression.name, Template::formula(expression).as_deref().unwrap_or("(no short formula)"))
+}

@@ -1,0 +1,128 @@
+//! A profile, as text and as JSON.
+
+use indicatif::HumanCount;
+use serde_json::json;
+
+use super::title;
+use crate::{
+    commands::terminal::table,
+    explain::{Bits, Operation, Profile, StepProfile, Steps},
+    expression::Expression,
+    inputs::InputKind,
+    results::counted,
+};
+
+/// Errors of fewer bits are those of ordinary rounding.
+const NOTABLE_BITS: f64 = 4.0;
+
+pub struct View<'a> {
+    pub expression: &'a Expression,
+    pub steps: &'a Steps,
+    pub profile: &'a Profile<'a>,
+    pub inputs: InputKind,
+    pub seed: u64,
+    pub is_corrected: bool,
+    pub backends: Vec<&'a str>,
+    pub unsupported: Vec<&'a str>,
+}
+
+impl View<'_> {
+    fn rows(&self) -> impl Iterator<Item = (&str, &Operation, &StepProfile)> {
+        let both = self.steps.operations.iter().zip(&self.profile.operations);
+        both.map(|(operation, step)| (self.steps.names[operation.step].as_str(), operation, step))
+    }
+
+    fn in_doubles(&self) -> Vec<&str> {
+        self.profile.steps_meant_to_round().into_iter().map(|step| self.steps.names[step].as_str()).collect()
+    }
+
+    pub fn as_json(&self) -> String {
+        let steps = self.rows().enumerate().map(|(position, (name, operation, step))| {
+            let mut object = json!(step);
+            (object["name"], object["operation"]) = (json!(name), json!(operation.text));
+            object["precision_specific"] = json!(self.profile.is_precision_specific(position));
+            object
+        });
+        let object = json!({
+            "expression": self.expression.name,
+            "inputs": self.inputs,
+            "seed": self.seed,
+            "samples": self.profile.samples,
+            "points": self.profile.points,
+            "steps": Vec::from_iter(steps),
+            "meant_to_round": self.in_doubles(),
+            "unsupported": self.unsupported,
+        });
+        format!("{object:#}")
+    }
+
+    pub fn as_text(&self) -> String {
+        let samples = counted(self.profile.samples, &format!("{} sample", self.inputs));
+        let mut parts = vec![format!(
+            "{}\n{samples} of seed {}. Figures are bits, log2(1 + ulps): the average / the maximum.",
+            title(self.expression),
+            self.seed
+        )];
+        if self.steps.operations.is_empty() {
+            parts.push("It has no operations.".into());
+            return parts.join("\n\n");
+        }
+        parts.push(match self.profile.points {
+            0 => "No sample is a point with a real value, so plain doubles were not measured.".into(),
+            _ => format!("Error of plain doubles\n{}", self.errors()),
+        });
+        parts.extend(self.findings());
+        parts.extend((!self.backends.is_empty()).then(|| format!("Growth in width\n{}", self.growths())));
+        parts.extend((!self.unsupported.is_empty()).then(|| format!("Unsupported: {}", self.unsupported.join(", "))));
+        parts.join("\n\n")
+    }
+
+    fn errors(&self) -> String {
+        let row = |(position, (name, operation, step)): (usize, (&str, &Operation, &StepProfile))| {
+            let corrected = self.is_corrected.then(|| figures(step.corrected));
+            let cells = [name.into(), operation.text.clone(), figures(step.local), figures(step.accumulated)];
+            cells.into_iter().chain(corrected).chain([self.remarks(position, operation, step)])
+        };
+        let header = ["step", "operation", "local", "accumulated"].into_iter();
+        table(header.chain(self.is_corrected.then_some("corrected")).chain([""]), self.rows().enumerate().map(row))
+    }
+
+    fn remarks(&self, position: usize, operation: &Operation, step: &StepProfile) -> String {
+        let share = |count: u64| format!("on {} of {}", HumanCount(count), HumanCount(self.profile.points));
+        let absorbed = operation.operands.iter().zip(step.absorbed).filter(|&(_, count)| count > 0);
+        let lost = absorbed.map(|(&operand, count)| format!("{} is lost {}", self.steps.names[operand], share(count)));
+        let inflated = (step.inflated > 0).then(|| format!("inflates the error {}", share(step.inflated)));
+        let flag = self.profile.is_precision_specific(position).then(|| "precision-specific".into());
+        Vec::from_iter(lost.chain(inflated).chain(flag)).join("; ")
+    }
+
+    fn findings(&self) -> Option<String> {
+        let local = |step: &StepProfile| step.local.filter(|bits| bits.max >= NOTABLE_BITS).map(|bits| bits.mean);
+        let notable = self.rows().filter_map(|(name, _, step)| Some((name, local(step)?)));
+        let worst =
+            notable.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(name, _)| format!("Most error appears at {name}."));
+        let flagged = match (&self.in_doubles().join(", ")[..], self.is_corrected) {
+            ("", false) => None,
+            ("", true) => Some("No operation is precision-specific, so there is nothing to correct.".into()),
+            (steps, false) => Some(format!(
+                "Over the reals {steps} would do nothing, so they look meant to round. --fix-precision takes them so."
+            )),
+            (steps, true) => {
+                Some(format!("The corrected errors are against a reference that does {steps} in doubles."))
+            }
+        };
+        [worst, flagged].into_iter().flatten().reduce(|first, second| format!("{first}\n{second}"))
+    }
+
+    fn growths(&self) -> String {
+        let row = |(name, _, step): (&str, _, &StepProfile)| {
+            let cells = self.backends.iter().map(|&backend| figures(step.growth.get(backend).copied().flatten()));
+            Vec::from_iter([name.into()].into_iter().chain(cells))
+        };
+        table(["step"].iter().chain(&self.backends), self.rows().map(row))
+    }
+}
+
+fn figures(bits: Option<Bits>) -> String {
+    bits.map_or("-".into(), |Bits { mean, max, .. }| format!("{mean:4.1} / {max:4.1}"))
+}

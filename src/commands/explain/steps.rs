@@ -1,0 +1,128 @@
+//! The steps of one sample, and the faults in them, as text.
+
+use console::style;
+use indicatif::HumanCount;
+
+use super::sample::{Account, Sample};
+use crate::{
+    backends::Backend,
+    commands::terminal::table,
+    explain::{Fault, Reproducer, StepResult, Trace},
+    expression::Program,
+    judge::Verdict,
+    numeric::{Bounds, Hex},
+    results::{at_options, explain_command},
+    suite,
+};
+
+impl Sample<'_> {
+    /// A table of the real values, and one for each group of backends that agree on every step.
+    pub(super) fn step_by_step(&self) -> Vec<String> {
+        if self.references.is_empty() || self.steps.operations.is_empty() {
+            return Vec::new();
+        }
+        let mut groups: Vec<(Vec<&str>, String)> = Vec::new();
+        // With one operation, these tables would repeat the answers.
+        for Account { backend, trace, .. } in self.accounts.iter().filter(|_| self.steps.operations.len() > 1) {
+            let Some(rows) = trace.as_ref().map(|trace| self.intervals(trace)) else { continue };
+            match groups.iter_mut().find(|(_, theirs)| *theirs == rows) {
+                Some((names, _)) => names.push(&backend.name),
+                None => groups.push((vec![&backend.name], rows)),
+            }
+        }
+        let groups = groups.iter().map(|(names, rows)| format!("{}\n{rows}", style(names.join(", ")).underlined()));
+        [self.real_values()].into_iter().chain(groups).collect()
+    }
+
+    fn real_values(&self) -> String {
+        let rows = self.steps.operations.iter().map(|operation| {
+            let reference = self.references[operation.step];
+            let values = match reference.doubles.zip(reference.error_in_bits()) {
+                Some(([real, plain], bits)) => vec![format!("{real:?}"), format!("{plain:?}"), format!("{bits:.1}")],
+                None => vec![format!("{:?} to {:?}", reference.truth.outer.lo, reference.truth.outer.hi)],
+            };
+            [self.steps.names[operation.step].clone(), operation.text.clone()].into_iter().chain(values)
+        });
+        match Bounds::points(&self.inputs) {
+            Some(_) => table(["step", "operation", "real value", "plain doubles", "bits of error"].as_slice(), rows),
+            None => table(["step", "operation", "real values at some points"].as_slice(), rows),
+        }
+    }
+
+    fn intervals(&self, trace: &Trace) -> String {
+        let row = |(position, &StepResult { bounds, verdict }): (usize, &StepResult)| {
+            let marks = [
+                match verdict {
+                    _ if trace.first_lost == Some(position) => {
+                        Some(style("<- first to lose the real value").red().bold().to_string())
+                    }
+                    Verdict::Enclosed => None,
+                    verdict => Some(verdict.to_string()),
+                },
+                trace
+                    .widest
+                    .filter(|widest| widest.0 == position)
+                    .map(|(_, bits)| format!("<- adds the most width: {bits:.1} bits")),
+            ];
+            [
+                self.steps.name_of(position).into(),
+                Hex(bounds.lo).to_string(),
+                Hex(bounds.hi).to_string(),
+                if bounds.is_empty() { "-".into() } else { HumanCount(bounds.ulps()).to_string() },
+                Vec::from_iter(marks.into_iter().flatten()).join("; "),
+            ]
+        };
+        table(["step", "lower", "upper", "ulps", ""], trace.results.iter().enumerate().map(row))
+    }
+
+    /// A paragraph for each backend that has a fault here.
+    pub(super) fn faults(&self) -> impl Iterator<Item = String> {
+        self.accounts.iter().filter_map(|Account { backend, answer, trace }| {
+            let (name, trace) = (style(&backend.name).bold(), trace.as_ref()?);
+            let summary = match (trace.fault(answer.as_ref()?), &trace.reproducer) {
+                (Some(Fault::FusedKernel), _) => {
+                    "holds the real value one operation at a time, and loses it only in the fused kernel. That points \
+                     at the compiler: try other flags with `plugin build`."
+                        .into()
+                }
+                (Some(Fault::Operation), Some(reproducer)) => format!(
+                    "is wrong in one operation, {}:\n{}",
+                    self.steps.name_of(reproducer.operation),
+                    report(reproducer, backend)
+                ),
+                (Some(Fault::Operation), None) => {
+                    format!("loses the real value inside {}.", self.steps.name_of(trace.first_lost?))
+                }
+                (None, Some(reproducer)) => format!(
+                    "is wrong in {} when that is done alone, though the whole does not show it here:\n{}",
+                    self.steps.name_of(reproducer.operation),
+                    report(reproducer, backend)
+                ),
+                (None, None) => return None,
+            };
+            Some(format!("{name} {summary}"))
+        })
+    }
+}
+
+/// Lines for a bug report.
+fn report(
+    reproducer @ Reproducer { operator, operands, result, tightest, .. }: &Reproducer,
+    backend: &Backend,
+) -> String {
+    let operands = Vec::from_iter(operands.iter().map(Bounds::to_string)).join(", ");
+    let replay = command(reproducer, backend).map(|command| format!("\n  {command}")).unwrap_or_default();
+    format!("  {}({operands})\n  returns   {result}\n  must hold {tightest}{replay}", operator.name())
+}
+
+/// The command that shows it, if a built-in expression is that operator alone.
+pub fn command(reproducer: &Reproducer, backend: &Backend) -> Option<String> {
+    let program = Program::single(reproducer.operator);
+    let alone = suite::load(&[], &[]).ok()?.into_iter().find(|entry| entry.expression.program == program)?;
+    Some(explain_command(
+        &alone.expression.name,
+        &[],
+        at_options(&alone.expression, &reproducer.operands),
+        Some(backend.identity()),
+    ))
+}

@@ -1,0 +1,175 @@
+//! `intervalbench search`
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, ValueEnum};
+use indicatif::HumanCount;
+use rayon::prelude::*;
+use serde::Serialize;
+use serde_json::json;
+
+use super::{
+    Ending,
+    options::{Backends, Suites, parse_positive},
+    print,
+};
+use crate::{
+    backends::Backend,
+    explain::error_in_bits,
+    inputs::DEFAULT_SEED,
+    numeric::{Bounds, Hex},
+    results::{at_options, counted, explain_command},
+    search::{Goal, Options, Outcome, Strategy, search},
+    suite::Entry,
+};
+
+/// Look on purpose for inputs on which a backend misses or is wide, or plain doubles are far off
+#[derive(Debug, Args)]
+#[command(after_help = "Exit status: 1 if it finds a miss.
+
+Examples:
+  intervalbench search exp --for miss --backend rust-naive
+  intervalbench search NMSE-example-3-1 --for width --backend rust-fast --budget 1e4
+  intervalbench search NMSE-example-3-1 --for error --strategy random --seed 7")]
+pub struct Search {
+    /// The name of an expression
+    #[arg(value_name = "EXPR")]
+    name: String,
+
+    /// What to look for
+    #[arg(long = "for", value_name = "GOAL", ignore_case = true)]
+    target: Target,
+
+    /// The candidates to try for each backend, valid or not
+    #[arg(long, value_name = "N", default_value = "100000", value_parser = parse_positive)]
+    budget: u64,
+
+    /// What they are drawn from
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
+    seed: u64,
+
+    /// How they are chosen
+    #[arg(long, default_value = "lsga", ignore_case = true)]
+    strategy: Strategy,
+
+    #[command(flatten)]
+    suites: Suites,
+
+    #[command(flatten)]
+    backends: Backends,
+
+    /// Print a JSON object, with inputs as hexadecimal strings
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+enum Target {
+    /// A result that does not hold the real value
+    Miss,
+    /// The widest result, in ulps
+    Width,
+    /// The greatest error of plain doubles, in ulps
+    Error,
+}
+
+/// One search, of a backend or of plain doubles.
+struct Searched<'a> {
+    entry: &'a Entry,
+    backend: Option<&'a Backend>,
+    outcome: Outcome,
+}
+
+impl Search {
+    pub(super) fn execute(self) -> Result<Ending> {
+        let entry = self.suites.load_one(&self.name)?;
+        let backends = self.backends.select(&self.backends.plugins.known_backends()?, &[])?;
+        let goals = match self.target {
+            Target::Miss => backends.iter().map(Goal::Miss).collect(),
+            Target::Width => backends.iter().map(Goal::Width).collect(),
+            Target::Error => vec![Goal::Error],
+        };
+        let (goals, unable): (Vec<_>, Vec<_>) = goals.into_iter().partition(|goal| goal.suits(&entry.expression));
+        let unable = Vec::from_iter(unable.iter().filter_map(|goal| Some(goal.backend()?.name.as_str())));
+        ensure!(!goals.is_empty(), "`{}` needs an operator that {} lacks", self.name, unable.join(" and "));
+
+        let Self { strategy, budget, seed, target, .. } = self;
+        let options = Options { strategy, budget, seed, path: self.backends.path() };
+        let all = goals.par_iter().with_max_len(1).map(|&goal| {
+            search(&entry.expression, goal, options).map(|outcome| Searched {
+                entry: &entry,
+                backend: goal.backend(),
+                outcome,
+            })
+        });
+        let all = all.collect::<Result<Vec<_>, _>>().with_context(|| format!("expression `{}`", self.name))?;
+        if self.json {
+            let results = serde_json::Map::from_iter(all.iter().map(|one| (one.name().into(), one.as_json())));
+            let object = json!({
+                "expression": entry.expression.name,
+                "for": target,
+                "strategy": strategy,
+                "budget": budget,
+                "seed": seed,
+                "results": results,
+                "unsupported": unable,
+            });
+            print(format_args!("{object:#}"))?;
+        } else {
+            all.iter().try_for_each(|one| print(one.as_text(target)))?;
+            unable.iter().try_for_each(|name| print(format_args!("{name}: unsupported")))?;
+        }
+        Ok(if all.iter().any(|one| one.outcome.miss.is_some()) { Ending::Finding } else { Ending::Done })
+    }
+}
+
+impl Searched<'_> {
+    fn name(&self) -> &str {
+        self.backend.map_or("doubles", |backend| &backend.name)
+    }
+
+    fn command(&self, point: &[f64]) -> String {
+        let Entry { expression, found_with, .. } = self.entry;
+        let options = at_options(expression, &Vec::from_iter(point.iter().copied().map(Bounds::point)));
+        explain_command(&expression.name, found_with, options, self.backend.map(Backend::identity))
+    }
+
+    fn as_json(&self) -> serde_json::Value {
+        let finding = |point: &Vec<f64>| {
+            let inputs =
+                self.entry.expression.variables.iter().zip(point).map(|(name, &x)| (name.clone(), json!(Hex(x))));
+            json!({ "inputs": serde_json::Map::from_iter(inputs), "command": self.command(point) })
+        };
+        let Outcome { evaluations, valid, failed, miss, suspect, record } = &self.outcome;
+        json!({
+            "evaluations": evaluations,
+            "valid": valid,
+            "failed": failed,
+            "miss": miss.as_ref().map(finding),
+            "suspect": suspect.as_ref().map(finding),
+            "ulps": record.as_ref().map(|(ulps, _)| ulps),
+            "record": record.as_ref().map(|(_, point)| finding(point)),
+        })
+    }
+
+    fn as_text(&self, target: Target) -> String {
+        let Outcome { evaluations, valid, failed, miss, suspect, record } = &self.outcome;
+        let failures = if *failed > 0 { format!(", and it failed on {}", HumanCount(*failed)) } else { String::new() };
+        let effort = format!("{} ({} valid{failures})", counted(*evaluations, "evaluation"), HumanCount(*valid));
+        let (finding, point) = match (miss, record, suspect) {
+            (Some(point), ..) => (format!("{} within {effort}", console::style("a miss").red().bold()), Some(point)),
+            (_, Some((ulps, point)), _) => {
+                let what = if target == Target::Width { "a width" } else { "an error" };
+                let size = format!("{} ({:.1} bits)", counted(*ulps, "ulp"), error_in_bits(*ulps));
+                (format!("{what} of {size} in {effort}"), Some(point))
+            }
+            (.., Some(point)) => {
+                (format!("no miss of the whole in {effort}, but one operation is wrong by itself"), Some(point))
+            }
+            _ if target == Target::Miss => (format!("no miss in {effort}"), None),
+            _ => (format!("no result in {effort}"), None),
+        };
+        let command = point.map(|point| format!("\n  {}", self.command(point))).unwrap_or_default();
+        format!("{}: {finding}{command}", self.name())
+    }
+}

@@ -1,0 +1,76 @@
+//! Steps that do nothing over the reals, such as the subtraction in `(x + c) - c`.
+//!
+//! Code that is meant to round looks like that, since only the rounding is left of it. Two polynomials are taken as
+//! equal if they agree at a random point modulo a prime; different ones of degree `d` do so once in `2^61 / d` times.
+
+use std::collections::{BTreeSet, HashMap};
+
+use num_bigint::BigInt;
+use num_traits::{Euclid, ToPrimitive};
+
+use crate::{
+    expression::{Constant, Operator, Program, Step},
+    inputs::Dice,
+};
+
+const PRIME: u128 = (1 << 61) - 1;
+
+/// The steps that are zero, or equal in size to an earlier one that is no constant.
+pub struct Identities<'a> {
+    steps: &'a [Step],
+    /// For each such step, that earlier one.
+    sources: HashMap<usize, Option<usize>>,
+}
+
+impl<'a> Identities<'a> {
+    pub fn of(program: &'a Program) -> Self {
+        let (steps, mut dice) = (program.steps(), Dice::new(0));
+        let (mut values, mut first_with_size, mut sources) = (Vec::<u128>::new(), HashMap::new(), HashMap::new());
+        for (index, step) in steps.iter().enumerate() {
+            let known = match *step {
+                Step::Constant(ref constant) => residue(constant),
+                Step::Apply(operator, [a, b]) => polynomial(operator, values[a], values[b]),
+                _ => None,
+            };
+            let value = known.unwrap_or_else(|| dice.below(PRIME as u64).into()) % PRIME;
+            match *first_with_size.entry(value.min(PRIME - value)).or_insert(index) {
+                _ if value == 0 => _ = sources.insert(index, None),
+                source if source == index || matches!(steps[source], Step::Constant(_)) => {}
+                source => _ = sources.insert(index, Some(source)),
+            }
+            values.push(value);
+        }
+        Self { steps, sources }
+    }
+
+    /// If `step` is one of them: it, and the sums and products that lead to it from its source.
+    pub fn detour(&self, step: usize) -> Option<BTreeSet<usize>> {
+        let source = *self.sources.get(&step)?;
+        let (mut detour, mut pending) = (BTreeSet::new(), vec![step]);
+        while let Some(next) = pending.pop() {
+            if let Step::Apply(operator, operands) = self.steps[next]
+                && polynomial(operator, 0, 0).is_some()
+                && Some(next) != source
+                && detour.insert(next)
+            {
+                pending.extend(operands);
+            }
+        }
+        Some(detour)
+    }
+}
+
+fn polynomial(operator: Operator, x: u128, y: u128) -> Option<u128> {
+    match operator {
+        Operator::Add => Some(x + y),
+        Operator::Sub => Some(x + PRIME - y),
+        Operator::Mul => Some(x * y),
+        Operator::Neg => Some(PRIME - x),
+        _ => None,
+    }
+}
+
+fn residue(constant: &Constant) -> Option<u128> {
+    let (Constant::Rational(value), prime) = (constant, BigInt::from(PRIME)) else { return None };
+    (value.numer() * value.denom().modinv(&prime)?).rem_euclid(&prime).to_u128()
+}

@@ -1,0 +1,175 @@
+//! Seeded random expressions, as FPCore.
+//!
+//! An expression grows one operation at a time beside its values at some points of its ranges. An operation is drawn
+//! again if it would leave too few of those valid. The values are `rust-tight`'s, so the text is the same everywhere.
+
+use std::{fmt, str::FromStr};
+
+use crate::{
+    expression::{Operator, Program, fingerprint, suggestion},
+    inputs::{Dice, Distribution},
+    interval::{Batch, Tight},
+    numeric::{Bounds, BoundsColumn, SimdPath, power_of_two},
+};
+
+/// The most operations in an expression, which keeps its brackets within the limit on nesting.
+pub const MAX_OPERATIONS: u16 = 900;
+/// The points that are tried, and how many must stay valid.
+const POINTS: usize = 64;
+const ENOUGH: usize = 48;
+/// How often an operation is drawn again, and how often the whole.
+const ATTEMPTS: usize = 64;
+const RANGES: [[f64; 2]; 8] =
+    [[-1.0, 1.0], [0.125, 1.0], [0.5, 2.0], [1.0, 10.0], [-10.0, 10.0], [1.0, 1e3], [-1e3, 1e3], [1.0, 1e6]];
+
+/// Operators to draw from, each as often as it is named.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mix {
+    name: String,
+    operators: Vec<Operator>,
+}
+
+/// Reads names of operators and of classes, joined by `+`.
+impl FromStr for Mix {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        use Operator::{Add, Cos, Div, Exp, Mul, Sin, Sqrt, Sub};
+        let classes: [(&str, &[Operator]); 3] = [
+            ("arithmetic", &[Add, Sub, Mul, Div]),
+            ("paper", &[Add, Sub, Mul, Div, Sqrt, Exp, Sin, Cos]),
+            ("all", Operator::ALL),
+        ];
+        let singles = Operator::ALL.iter().map(|operator| (operator.name(), std::slice::from_ref(operator)));
+        let known = Vec::from_iter(classes.into_iter().chain(singles));
+        let name = text.to_ascii_lowercase().replace(' ', "");
+        let meaning = |word: &str| {
+            let names = || known.iter().map(|&(name, _)| name);
+            known.iter().find(|(name, _)| *name == word).map(|&(_, operators)| operators).ok_or_else(|| {
+                format!("`{word}` is none of {}{}", Vec::from_iter(names()).join(" "), suggestion(word, names()))
+            })
+        };
+        Ok(Self { operators: name.split('+').map(meaning).collect::<Result<Vec<_>, _>>()?.concat(), name })
+    }
+}
+
+/// What an expression is to be like.
+#[derive(Clone, Copy, Debug)]
+pub struct Shape<'a> {
+    /// Its operators.
+    pub mix: &'a Mix,
+    /// Its variables, all of which it reads.
+    pub variables: usize,
+    /// Its operations, as it is written.
+    pub operations: usize,
+}
+
+impl fmt::Display for Shape<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}-v{}-n{}", self.mix.name, self.variables, self.operations)
+    }
+}
+
+/// Why there is no expression of some shape.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Impossible {
+    /// The variables cannot all be read.
+    #[error("its operations cannot join so many variables")]
+    TooFewOperations,
+    /// Every attempt overflowed, left a domain or lost its accuracy.
+    #[error("no expression with enough valid samples was found")]
+    NoValidSamples,
+}
+
+/// A part of an expression, with its values.
+#[derive(Clone)]
+struct Term {
+    text: String,
+    values: BoundsColumn,
+}
+
+impl Shape<'_> {
+    /// The form with this `number`, which depends on nothing else but `seed`.
+    pub fn generate(self, seed: u64, number: u64) -> Result<String, Impossible> {
+        let joins = self.mix.operators.iter().any(|&operator| takes_two_terms(operator));
+        if self.variables > 1 + if joins { self.operations } else { 0 } {
+            return Err(Impossible::TooFewOperations);
+        }
+        let name = format!("{self}-{number}");
+        let mut dice = Dice::new(fingerprint(format!("{seed} {name}").as_bytes()));
+        let names = Vec::from_iter((1..=self.variables).map(|variable| format!("x{variable}")));
+        let attempt = |_| {
+            let ranges = Vec::from_iter(names.iter().map(|_| RANGES[dice.below(RANGES.len() as u64) as usize]));
+            let variable = |(name, &[lo, hi]): (&String, &[f64; 2])| {
+                let points =
+                    (0..POINTS).map(|_| Bounds::point(Distribution::uniform(Bounds { lo, hi }).draw(&mut dice)));
+                Term { text: name.clone(), values: points.collect() }
+            };
+            let variables = Vec::from_iter(names.iter().zip(&ranges).map(variable));
+            let body = self.grow(&variables, &mut dice)?;
+            let bounds = names.iter().zip(ranges).map(|(name, [lo, hi])| format!(" (<= {lo} {name} {hi})"));
+            let (names, bounds) = (names.join(" "), String::from_iter(bounds));
+            Some(format!("(FPCore ({names})\n  :name \"{name}\"\n  :pre (and{bounds})\n  {body})"))
+        };
+        (0..ATTEMPTS).find_map(attempt).ok_or(Impossible::NoValidSamples)
+    }
+
+    fn grow(self, variables: &[Term], dice: &mut Dice) -> Option<String> {
+        // The terms that are not yet part of another. In the end there must be one.
+        let (mut loose, mut is_valid) = (variables.to_vec(), [true; POINTS]);
+        for left in (0..self.operations).rev() {
+            let (term, mut used) = (0..ATTEMPTS).find_map(|_| {
+                let (term, used) = self.operation(&loose, variables, left, dice)?;
+                let remaining: [bool; POINTS] =
+                    std::array::from_fn(|row| is_valid[row] && is_sound(term.values.get(row)));
+                (remaining.iter().filter(|&&is_valid| is_valid).count() >= ENOUGH).then(|| is_valid = remaining)?;
+                Some((term, used))
+            })?;
+            used.sort_unstable();
+            used.into_iter().rev().for_each(|index| _ = loose.swap_remove(index));
+            loose.push(term);
+        }
+        loose.pop().map(|term| term.text)
+    }
+
+    /// A new term, after which `left` more can still join all, and those of `loose` that it is made of.
+    fn operation(self, loose: &[Term], variables: &[Term], left: usize, dice: &mut Dice) -> Option<(Term, Vec<usize>)> {
+        let (operator, mut used) = (dice.pick(&self.mix.operators)?, Vec::new());
+        let can_branch = self.mix.operators.iter().any(|&operator| takes_two_terms(operator));
+        let operand = |side| match dice.below(8) {
+            _ if operator == Operator::Pown && side == 1 => literal(dice.pick(&[-2, 2, 3, 4, 5]).unwrap_or(2), 1),
+            // No literal is an integer, which would turn `pow` into `pown`.
+            0 if side == 1 => literal(1 + 2 * dice.below(25) as i32, 10),
+            1 | 2 if can_branch => variables[dice.below(variables.len() as u64) as usize].clone(),
+            _ => {
+                used.push(dice.below(loose.len() as u64) as usize);
+                loose[used[used.len() - 1]].clone()
+            }
+        };
+        let operands = Vec::from_iter((0..operator.arity()).map(operand));
+        if operands.get(1).is_some_and(|second| second.text == operands[0].text) || loose.len() > left + used.len() {
+            return None;
+        }
+        let mut values = BoundsColumn::filled(Bounds::NAN, POINTS);
+        let columns = Vec::from_iter(operands.iter().map(|operand| operand.values.operand()));
+        Batch::<Tight>::new(&Program::single(operator), SimdPath::default()).evaluate_columns(&columns, &mut values);
+        let texts = Vec::from_iter(operands.iter().map(|operand| operand.text.as_str()));
+        Some((Term { text: format!("({} {})", operator.symbol(), texts.join(" ")), values }, used))
+    }
+}
+
+fn takes_two_terms(operator: Operator) -> bool {
+    operator.arity() == 2 && operator != Operator::Pown
+}
+
+fn literal(numerator: i32, denominator: i32) -> Term {
+    let value = f64::from(numerator) / f64::from(denominator);
+    let enclosure =
+        if denominator == 1 { Bounds::point(value) } else { Bounds { lo: value.next_down(), hi: value.next_up() } };
+    Term { text: value.to_string(), values: BoundsColumn::filled(enclosure, POINTS) }
+}
+
+/// Whether a value exists, is of a fair size and is known to ten bits. On the border of a domain it is not.
+fn is_sound(Bounds { lo, hi }: Bounds) -> bool {
+    (power_of_two(-300)..power_of_two(300)).contains(&lo.abs()) && hi - lo <= lo.abs() * power_of_two(-10)
+}

@@ -1,0 +1,115 @@
+//! A slope towards misses, which by themselves are a needle in a haystack.
+//!
+//! A candidate is fit if, at some step, a bound comes nearer to the truth than any before or crosses it, or if the
+//! step's value has a size and a width that have seldom been seen there.
+
+use fnv::FnvHashMap;
+
+use crate::{
+    backends::Evaluation,
+    explain::Steps,
+    numeric::{Bounds, BoundsColumn, SimdPath, ordinal},
+};
+
+/// What a new least margin is worth, and a new way of crossing the truth, against a new size and width.
+const NEARER: f64 = 4.0;
+const CROSSED: f64 = 16.0;
+
+/// Something that may be seen at a step.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Feature {
+    /// The classes of its size and of its width.
+    Shape(i16, i16),
+    /// The bits in the ulps by which it misses.
+    Crossing(u8),
+}
+
+/// What has been seen at one step.
+#[derive(Clone, Default)]
+struct Memory {
+    counts: FnvHashMap<Feature, u32>,
+    /// The least margin that is not negative.
+    nearest: Option<u64>,
+}
+
+pub struct Slope {
+    path: SimdPath,
+    /// For each operation, and then for the whole expression.
+    memories: Vec<Memory>,
+}
+
+impl Slope {
+    pub fn new(path: SimdPath) -> Self {
+        Self { path, memories: Vec::new() }
+    }
+
+    /// Adds to `scores`, from a backend's `columns` for the steps and its results for the `whole`. The truth of a step is
+    /// its range on the backend's own operands. Returns a row on which a step misses that.
+    pub fn score(
+        &mut self,
+        steps: &Steps,
+        columns: &[BoundsColumn],
+        whole: &Evaluation,
+        brackets: &BoundsColumn,
+        scores: &mut [f64],
+    ) -> Option<usize> {
+        self.memories.resize(steps.operations.len() + 1, Memory::default());
+        let (last, memories) = self.memories.split_last_mut().expect("the whole has one");
+        let mut suspect = None;
+        for (operation, memory) in steps.operations.iter().zip(memories) {
+            let truths = operation.tightest(columns, scores.len(), self.path);
+            for (row, (result, truth)) in columns[operation.step].iter().zip(truths.iter()).enumerate() {
+                if !result.is_empty() && !truth.is_empty() {
+                    scores[row] += memory.note(shape(result));
+                    // The tightest steps through a loop are not its range.
+                    if operation.operator.is_some() {
+                        scores[row] += memory.margin(result, truth);
+                        suspect = suspect.or((!result.covers(truth)).then_some(row));
+                    }
+                }
+            }
+        }
+        for (score, (result, bracket)) in scores.iter_mut().zip(whole.bounds.iter().zip(brackets.iter())) {
+            // A bracket that is not covered may merely be wide.
+            *score = if result.is_empty() {
+                0.0
+            } else {
+                *score + if result.covers(bracket) { last.margin(result, bracket) } else { 0.0 }
+            };
+        }
+        suspect
+    }
+}
+
+impl Memory {
+    fn note(&mut self, feature: Feature) -> f64 {
+        let count = self.counts.entry(feature).or_default();
+        *count = count.saturating_add(1);
+        1.0 / f64::from(*count)
+    }
+
+    fn margin(&mut self, result: Bounds, truth: Bounds) -> f64 {
+        let distance = |from, to| i128::from(ordinal(to)) - i128::from(ordinal(from));
+        let margin = distance(result.lo, truth.lo).min(distance(truth.hi, result.hi));
+        let ulps = margin.unsigned_abs() as u64;
+        if margin < 0 {
+            return CROSSED * self.note(Feature::Crossing(ulps.ilog2() as u8)).sqrt();
+        }
+        let nearest = self.nearest.get_or_insert(ulps);
+        if ulps < *nearest {
+            *nearest = ulps;
+            return NEARER;
+        }
+        0.0
+    }
+}
+
+fn shape(Bounds { lo, hi }: Bounds) -> Feature {
+    // Each binade near 1 is a class, and further out they grow.
+    let class = |x: f64| match libm::ilogb(x).clamp(-1_100, 1_100) {
+        exponent @ -64..=64 => exponent as i16,
+        exponent => (exponent / 32 + 64 * exponent.signum()) as i16,
+    };
+    let size = class(lo.abs().max(hi.abs()));
+    Feature::Shape(2 * size + i16::from(hi < 0.0), class(hi - lo))
+}
