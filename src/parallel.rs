@@ -7,6 +7,8 @@ use std::{
 
 use rayon::ThreadPool;
 
+/// Formulas are walked recursively, and a thread's stack may otherwise be as small as a megabyte.
+pub const STACK_SIZE: usize = 16 << 20;
 /// How many finished results may wait for an earlier one, for each thread.
 const BACKLOG: usize = 4;
 
@@ -50,7 +52,11 @@ pub fn in_order<S: Send, I, O: Send, E: Send>(
             }
         }
     };
-    pool.scope(|scope| states.iter_mut().for_each(|state| scope.spawn(|_| serve(state))));
+    match states {
+        // On this thread, so that `work` of an outer call may make such a call.
+        [only] => serve(only),
+        _ => pool.scope(|scope| states.iter_mut().for_each(|state| scope.spawn(|_| serve(state)))),
+    }
     lock(&sink).error.take().map_or(Ok(()), Err)
 }
 

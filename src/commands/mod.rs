@@ -23,14 +23,18 @@ use std::{fmt::Display, io, process::ExitCode, thread};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::backends;
-
-/// Formulas are read recursively, and a main thread's stack may be as small as a megabyte.
-const STACK_SIZE: usize = 16 << 20;
+use crate::{backends, parallel::STACK_SIZE};
 
 /// Tells which interval arithmetic library to trust on this platform: is it correct, how wide, how fast?
 #[derive(Debug, Parser)]
-#[command(version, after_help = "Exit status: 0 for done, 1 for a finding that you gate on, 2 for trouble.")]
+#[command(
+    version,
+    after_help = "Exit status: 0 for done, 1 for a finding that you gate on, 2 for trouble.
+
+Examples:
+  intervalbench run --samples 1e4
+  intervalbench compare results/linux-x86_64 results/macos-aarch64"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -21,9 +21,14 @@ use crate::{
 
 /// Make a backend of your own library, or of a known one under other flags
 #[derive(Debug, Subcommand)]
+#[command(after_help = "Examples:
+  intervalbench plugin build mine.hpp --name mine -o mine.so
+  intervalbench run --plugin mine.so --require mine")]
 pub enum Plugin {
     Build(Build),
     /// Print the C header, for a plugin that you build yourself: in another language, or with MSVC
+    #[command(after_help = "Examples:
+  intervalbench plugin header > intervalbench.h")]
     Header,
 }
 

@@ -13,7 +13,7 @@ use crate::{report, results::Contents};
 
 /// Write one HTML page, with the paper's tables and figures, from saved runs
 #[derive(Debug, Args)]
-#[command(after_help = "Example:
+#[command(after_help = "Examples:
   intervalbench report results/linux-x86_64 results/macos-aarch64 -o report.html")]
 pub struct Report {
     /// Folders that `run`, `ccd` or `octagon` wrote

@@ -3,24 +3,25 @@
 use std::{
     collections::BTreeMap,
     fs::File,
-    io::{self, BufReader, Read},
+    io::{self, Read},
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use encoding_rs_io::DecodeReaderBytes;
 use indicatif::HumanCount;
 
 use super::{
-    Ending, STACK_SIZE,
+    Ending,
     options::Jobs,
     print,
     terminal::{self, table},
 };
 use crate::{
+    parallel::STACK_SIZE,
     queries::{self, Judgement, Line},
     results::counted,
+    text,
 };
 
 /// The malformed lines after which the input is evidently not made of queries.
@@ -36,7 +37,7 @@ Examples:
   echo 'mine: 1/3 <= sin(1/3) <= 1/2' | intervalbench verify -"
 )]
 pub struct Verify {
-    /// Files with lines like `backend: lower <= formula <= upper`; - is standard input
+    /// Files with lines like `backend: lower <= formula <= upper`, gzipped or not; - is standard input
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
 
@@ -59,9 +60,7 @@ impl Verify {
             let mut judge = || {
                 let source: Box<dyn Read + Send> =
                     if file == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(file)?) };
-                queries::verify(BufReader::with_capacity(1 << 16, DecodeReaderBytes::new(source)), &pool, |line| {
-                    counts.add(file, line)
-                })
+                queries::verify(text::decode(source)?, &pool, |line| counts.add(file, line))
             };
             judge().with_context(|| format!("cannot verify {}", file.display()))?;
         }

@@ -11,6 +11,10 @@ pub const MAX_VARIABLES: usize = 256;
 /// The most expressions that one form's `:steps` may make.
 const MAX_SERIES: usize = 20;
 
+/// The most terms in all the expressions of a text, each of which counts for `TERMS_OF_A_FORM` more.
+const MAX_TERMS: usize = 1_000_000;
+const TERMS_OF_A_FORM: usize = 16;
+
 /// A form's name, and its expression or what is wrong with it.
 pub type Form = (String, Result<Expression, SyntaxError>);
 
@@ -19,7 +23,7 @@ pub fn parse_forms(text: &str, default_name: &str) -> Result<Vec<Form>, SyntaxEr
     let text = text.trim_start_matches('\u{feff}');
     let mut locator = Locator::new(text);
     let nodes = sexpr::read(text).map_err(|fault| locator.locate(fault))?;
-    let mut forms = Vec::new();
+    let (mut forms, mut terms) = (Vec::new(), 0);
     for (node, position) in nodes.iter().zip(1..) {
         let outline = Outline::of(node).map_err(|fault| locator.locate(fault))?;
         let name = outline
@@ -29,8 +33,15 @@ pub fn parse_forms(text: &str, default_name: &str) -> Result<Vec<Form>, SyntaxEr
         for steps in outline.steps().map_err(|fault| locator.locate(fault))? {
             let series = steps.map(|(_, count)| (name.clone(), count));
             let name = steps.map_or(name.clone(), |(_, count)| format!("{name}-{count}"));
-            let expression =
-                outline.expression(name.clone(), steps).map(|expression| Expression { series, ..expression });
+            let mut lowering = Lowering::new();
+            let expression = outline.expression(name.clone(), steps, &mut lowering);
+            terms += lowering.terms + outline.properties.len() + TERMS_OF_A_FORM;
+            if terms > MAX_TERMS {
+                return Err(
+                    locator.locate(node.fault(format!("this file has more terms than the limit of {MAX_TERMS}")))
+                );
+            }
+            let expression = expression.map(|expression| Expression { series, ..expression });
             forms.push((name, expression.map_err(|fault| locator.locate(fault))));
         }
     }
@@ -93,14 +104,18 @@ impl<'n, 'a> Outline<'n, 'a> {
         read().ok_or_else(|| node.fault(format!("expected a name and up to {MAX_SERIES} counts, as in (n 1 10 100)")))
     }
 
-    fn expression(&self, name: String, steps: Option<(&'a str, u32)>) -> Result<Expression, Fault> {
+    fn expression(
+        &self,
+        name: String,
+        steps: Option<(&'a str, u32)>,
+        lowering: &mut Lowering<'a>,
+    ) -> Result<Expression, Fault> {
         // Unknown properties are allowed, but ignoring this one would quietly change the inputs.
         let misspelt = self.properties.iter().find(|(key, ..)| key.starts_with(":pre") && key != ":precision");
         if let (Some((key, node, _)), None) = (misspelt, self.values(":pre").next()) {
             return Err(node.fault(format!("unknown property `{key}`; did you mean `:pre`?")));
         }
-        let mut lowering = Lowering::new();
-        let variables = variables(self.arguments, &mut lowering)?;
+        let variables = variables(self.arguments, lowering)?;
         steps.into_iter().for_each(|(name, count)| lowering.declare_constant(name, Constant::integer(count.into())));
         self.values(":precision").for_each(|precision| lowering.ask_for(precision));
         let preconditions = self.values(":pre").map(|value| lowering.condition(value)).collect::<Result<_, _>>()?;
@@ -113,7 +128,12 @@ impl<'n, 'a> Outline<'n, 'a> {
             variables: variables.into_iter().map(String::from).collect(),
             precondition: Condition::All(preconditions),
             program,
-            other_precisions: lowering.precisions.into_iter().filter(|precision| precision != "binary64").collect(),
+            other_precisions: lowering
+                .precisions
+                .iter()
+                .filter(|&precision| precision != "binary64")
+                .cloned()
+                .collect(),
             series: None,
         })
     }

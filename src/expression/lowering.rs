@@ -11,6 +11,10 @@ use super::{
 
 /// The most steps in one form, its precondition included.
 const MAX_STEPS: usize = 20_000;
+/// The most terms in the text of one form. A pair of a comparison counts as four, and a literal once more for each
+/// `LITERAL_BITS` of its fraction, in keeping with the time that they take.
+const MAX_TERMS: usize = 200_000;
+const LITERAL_BITS: u64 = 16;
 /// The most branches and loops inside one another.
 const MAX_DEPTH: usize = 100;
 
@@ -18,13 +22,15 @@ const MAX_DEPTH: usize = 100;
 pub struct Lowering<'a> {
     scope: Scope<'a>,
     finished_steps: usize,
+    /// The terms so far.
+    pub terms: usize,
     /// What annotations have asked for as `:precision`.
     pub precisions: BTreeSet<String>,
 }
 
 impl<'a> Lowering<'a> {
     pub fn new() -> Self {
-        Self { scope: Scope::new(), finished_steps: 0, precisions: BTreeSet::new() }
+        Self { scope: Scope::new(), finished_steps: 0, terms: 0, precisions: BTreeSet::new() }
     }
 
     pub fn declare_variable(&mut self, name: &'a str, index: usize) {
@@ -46,6 +52,14 @@ impl<'a> Lowering<'a> {
         Ok(program)
     }
 
+    fn count(&mut self, node: &Node, terms: usize) -> Result<(), Fault> {
+        self.terms += terms;
+        if self.terms > MAX_TERMS {
+            return Err(node.fault(format!("this form has more terms than the limit of {MAX_TERMS}")));
+        }
+        Ok(())
+    }
+
     pub fn number(&mut self, node: &Node<'a>) -> Result<usize, Fault> {
         self.typed(node, Type::Number)
     }
@@ -59,6 +73,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn value(&mut self, node: &Node<'a>) -> Result<Value, Fault> {
+        self.count(node, 1)?;
         if let Some(atom) = node.atom() {
             return self.leaf(atom).map_err(|message| node.fault(message));
         }
@@ -147,6 +162,9 @@ impl<'a> Lowering<'a> {
             _ if is_numeric(atom) => Constant::parse(atom).map_err(|error| error.to_string())?,
             _ => return Err(unknown_name(atom, self.scope.names())),
         };
+        if let Constant::Rational(value) = &constant {
+            self.terms += ((value.numer().bits() + value.denom().bits()) / LITERAL_BITS) as usize;
+        }
         Ok((self.scope.builder().constant(constant), Type::Number))
     }
 
@@ -180,6 +198,7 @@ impl<'a> Lowering<'a> {
         if arguments.len() < 2 || arguments.len() * reach > MAX_STEPS {
             return Err(node.fault(format!("a comparison takes two or more numbers, and at most {MAX_STEPS} pairs")));
         }
+        self.count(node, 4 * (arguments.len() - 1) * reach)?;
         let values = arguments.iter().map(|argument| self.number(argument)).collect::<Result<Vec<_>, _>>()?;
         let with_later = |(index, &left)| values[index + 1..].iter().take(reach).map(move |&right| [left, right]);
         Ok(values.iter().enumerate().flat_map(with_later).collect())
@@ -204,6 +223,7 @@ impl<'a> Lowering<'a> {
 
     /// A precondition keeps its comparisons apart, so that ranges can be read off them.
     pub fn condition(&mut self, node: &Node<'a>) -> Result<Condition, Fault> {
+        self.count(node, 1)?;
         let (symbol, arguments) =
             call(node).map_or((String::new(), &[][..]), |(symbol, _, arguments)| (symbol, arguments));
         let mut parts = || arguments.iter().map(|argument| self.condition(argument)).collect::<Result<_, _>>();

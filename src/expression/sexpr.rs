@@ -5,6 +5,11 @@ use std::{iter::Peekable, str::CharIndices};
 /// The deepest nesting of brackets that is read.
 pub const MAX_NESTING: usize = 1_000;
 
+/// The most words, strings and lists in a text.
+const MAX_NODES: usize = 2_000_000;
+/// The most bytes in a word or a string.
+const MAX_WORD: usize = 10_000;
+
 /// What is wrong with a text, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{line}:{column}: {message}")]
@@ -94,8 +99,14 @@ struct OpenList<'a> {
 pub(super) fn read(text: &str) -> Result<Vec<Node<'_>>, Fault> {
     let mut characters = text.char_indices().peekable();
     let mut open: Vec<OpenList> = Vec::new();
-    let mut nodes = Vec::new();
+    let (mut nodes, mut count) = (Vec::new(), 0);
     while let Some((offset, character)) = characters.next() {
+        if !character.is_whitespace() && !")];".contains(character) {
+            count += 1;
+        }
+        if count > MAX_NODES {
+            return Err(Fault(offset, format!("this file has more words and lists than the limit of {MAX_NODES}")));
+        }
         match character {
             ';' => while characters.next_if(|(_, next)| !matches!(next, '\n' | '\r')).is_some() {},
             '(' | '[' if open.len() == MAX_NESTING => {
@@ -123,6 +134,9 @@ pub(super) fn read(text: &str) -> Result<Vec<Node<'_>>, Fault> {
                 let end = characters.peek().map_or(text.len(), |&(end, _)| end);
                 nodes.push(Node { offset, kind: Kind::Atom(&text[offset..end]) });
             }
+        }
+        if character != ';' && characters.peek().map_or(text.len(), |&(end, _)| end) - offset > MAX_WORD {
+            return Err(Fault(offset, format!("this word or string is longer than the limit of {MAX_WORD} bytes")));
         }
     }
     match open.last() {

@@ -12,9 +12,12 @@ const OTHER_OPERATORS: &str = "fma exp2 expm1 log10 log2 log1p cbrt asinh acosh 
 /// `"; did you mean `x`?"` for the known name nearest to `unknown`, or nothing if none is near.
 pub fn suggestion<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     const NEAR: f64 = 0.8;
+    // The comparison takes quadratic time.
+    const LONGEST: usize = 200;
     let unknown = unknown.to_lowercase();
     known
         .into_iter()
+        .filter(|name| name.len().max(unknown.len()) <= LONGEST)
         .map(|name| (strsim::jaro_winkler(&unknown, &name.to_lowercase()), name))
         .filter(|&(similarity, _)| similarity > NEAR)
         .min_by(|a, b| b.0.total_cmp(&a.0))

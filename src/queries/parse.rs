@@ -1,6 +1,11 @@
 //! Reading the inequality of a query.
 
+use std::borrow::Cow;
+
 use crate::expression::{Constant, MAX_NESTING, NumberError, Operator};
+
+/// The most operators and opening brackets in a query.
+const MAX_OPERATIONS: usize = 200_000;
 
 /// Mathematica's names, where they differ from ours by more than letter case.
 const ALIASES: [(&str, &str); 7] = [
@@ -17,7 +22,7 @@ const ALIASES: [(&str, &str); 7] = [
 pub trait Algebra {
     type Value: Copy;
 
-    /// A decimal number without a sign.
+    /// A number without a sign.
     fn number(&mut self, digits: &str) -> Result<Self::Value, NumberError>;
     fn constant(&mut self, constant: Constant) -> Self::Value;
     fn apply(&mut self, operator: Operator, operands: [Self::Value; 2]) -> Self::Value;
@@ -43,6 +48,10 @@ pub struct Inequality<T> {
 pub type Malformed = (usize, String);
 
 pub fn inequality<A: Algebra>(text: &str, algebra: &mut A) -> Result<Inequality<A::Value>, Malformed> {
+    let operations = || text.bytes().filter(|byte| b"+-*/^([".contains(byte)).count();
+    if text.len() > MAX_OPERATIONS && operations() > MAX_OPERATIONS {
+        return Err((0, format!("more operators and brackets than the limit of {MAX_OPERATIONS}")));
+    }
     let mut parser = Parser { text, position: 0, depth: 0, algebra };
     let lower = parser.bound()?;
     parser.expect("<=")?;
@@ -92,6 +101,7 @@ impl<'a, A: Algebra> Parser<'a, A> {
     fn bound(&mut self) -> Result<Bound<A::Value>, Malformed> {
         let start = self.position;
         let sign = if self.accept(b'-') { -1.0 } else { 1.0 };
+        self.accept(b'+');
         self.peek();
         match self.take_while(|byte| byte.is_ascii_alphabetic()).to_ascii_lowercase().as_str() {
             "infinity" | "inf" => Ok(Bound::Special(sign * f64::INFINITY)),
@@ -133,6 +143,8 @@ impl<'a, A: Algebra> Parser<'a, A> {
         let value = if self.accept(b'-') {
             let operand = self.factor()?;
             self.algebra.apply(Operator::Neg, [operand; 2])
+        } else if self.accept(b'+') {
+            self.factor()?
         } else {
             let base = self.primary()?;
             match self.accept(b'^').then(|| self.factor()).transpose()? {
@@ -159,12 +171,27 @@ impl<'a, A: Algebra> Parser<'a, A> {
 
     fn number(&mut self) -> Result<A::Value, Malformed> {
         let start = self.position;
-        self.take_while(|byte| byte.is_ascii_digit() || byte == b'.');
-        if matches!(self.text.as_bytes().get(self.position), Some(b'e' | b'E')) {
-            self.take_while(|byte| b"eE+-".contains(&byte));
+        let is_hexadecimal = matches!(self.text.as_bytes()[start..], [b'0', b'x' | b'X', ..]);
+        if is_hexadecimal {
+            self.position += 2;
+            self.take_while(|byte| byte.is_ascii_hexdigit() || byte == b'.');
+        } else {
+            self.take_while(|byte| byte.is_ascii_digit() || byte == b'.');
+        }
+        let marker = match self.text.as_bytes()[self.position..] {
+            [b'p' | b'P' | b'e' | b'E', ..] => 1,
+            // Mathematica's way of writing `e`.
+            [b'*', b'^', ..] if !is_hexadecimal => 2,
+            _ => 0,
+        };
+        if marker > 0 {
+            self.position += marker;
+            self.take_while(|byte| b"+-".contains(&byte));
             self.take_while(|byte| byte.is_ascii_digit());
         }
-        self.algebra.number(&self.text[start..self.position]).map_err(|error| (start, error.to_string()))
+        let digits = &self.text[start..self.position];
+        let digits = if marker == 2 { Cow::Owned(digits.replace("*^", "e")) } else { digits.into() };
+        self.algebra.number(&digits).map_err(|error| (start, error.to_string()))
     }
 
     fn name(&mut self) -> Result<A::Value, Malformed> {

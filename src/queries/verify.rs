@@ -1,6 +1,6 @@
 //! Judging query files, with the same two tiers as a run.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead};
 
 use rayon::ThreadPool;
 
@@ -11,12 +11,13 @@ use crate::{
     numeric::{Bounds, power_of_two},
     oracle::{Certainty, Estimate, ExactTier, Overflow, Real, Truth},
     parallel::in_order,
+    text::Lines,
 };
 
 /// The bytes that a thread takes at a time.
-const BLOCK: u64 = 1 << 17;
+const BLOCK: usize = 1 << 17;
 /// The longest line, in bytes.
-const MAX_LINE: u64 = 1 << 24;
+const MAX_LINE: usize = 1 << 24;
 
 /// Why a file was not judged to its end.
 #[derive(Debug, thiserror::Error)]
@@ -24,9 +25,6 @@ pub enum VerifyError {
     /// It could not be read, or the outcome could not be written.
     #[error(transparent)]
     Io(#[from] io::Error),
-    /// A line is past the limit.
-    #[error("line {0} is longer than the limit of {MAX_LINE} bytes")]
-    LineTooLong(u64),
     /// The audit found a fault.
     #[error("internal error: the oracle's tiers disagree on line {0}. Please report this")]
     Disagreement(u64),
@@ -45,7 +43,7 @@ pub enum Judgement {
     Malformed(usize, String),
 }
 
-/// A line that is not blank.
+/// A line that is neither blank nor a comment.
 #[derive(Debug)]
 pub struct Line<'a> {
     /// Its number, from 1.
@@ -58,12 +56,12 @@ pub struct Line<'a> {
 
 /// Judges each line of `reader`, and calls `report` with them in order.
 pub fn verify(
-    mut reader: impl BufRead + Send,
+    reader: impl BufRead + Send,
     pool: &ThreadPool,
     mut report: impl FnMut(Line) -> io::Result<()> + Send,
 ) -> Result<(), VerifyError> {
-    let mut next_line = 1;
-    let blocks = std::iter::from_fn(|| read_block(&mut reader, &mut next_line).transpose());
+    let mut lines = Lines::new(reader, MAX_LINE);
+    let blocks = std::iter::from_fn(|| read_block(&mut lines).transpose());
     let work = |_: &mut (), block: Result<(u64, Vec<u8>), VerifyError>| {
         let (first, bytes) = block?;
         let text = String::from_utf8_lossy(&bytes).into_owned();
@@ -80,28 +78,15 @@ pub fn verify(
 }
 
 /// Some whole lines, and the number of the first.
-fn read_block(reader: &mut impl BufRead, next_line: &mut u64) -> Result<Option<(u64, Vec<u8>)>, VerifyError> {
-    let (first, mut bytes) = (*next_line, Vec::with_capacity(2 * BLOCK as usize));
-    while (bytes.len() as u64) < BLOCK {
-        let start = bytes.len();
-        match reader.take(MAX_LINE).read_until(b'\n', &mut bytes)? as u64 {
-            0 => break,
-            MAX_LINE => return Err(VerifyError::LineTooLong(*next_line)),
-            _ => *next_line += 1,
-        }
-        // A carriage return alone ends a line too.
-        let inner = start..bytes.len().saturating_sub(2).max(start);
-        if bytes[inner.clone()].contains(&b'\r') {
-            for byte in bytes[inner].iter_mut().filter(|byte| **byte == b'\r') {
-                (*byte, *next_line) = (b'\n', *next_line + 1);
-            }
-        }
-    }
+fn read_block(lines: &mut Lines<impl BufRead>) -> Result<Option<(u64, Vec<u8>)>, VerifyError> {
+    let (first, mut bytes) = (lines.count + 1, Vec::with_capacity(2 * BLOCK));
+    while bytes.len() < BLOCK && lines.read_into(&mut bytes)? {}
     Ok((!bytes.is_empty()).then_some((first, bytes)))
 }
 
 fn queries(first: u64, text: &str) -> impl Iterator<Item = (u64, &str)> {
-    (first..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty())
+    let without_comments = text.lines().map(|line| line.split('#').next().unwrap_or(line));
+    (first..).zip(without_comments).filter(|(_, line)| !line.trim().is_empty())
 }
 
 /// The backend and the inequality.
@@ -262,6 +247,9 @@ mod tests {
             ("a: 0.1 <= 1e-1 <= 1/10", "True"),
             ("-7 <= 1 - 2 * 3 - 8 / 2 / 2 <= -7", "True"),
             ("-4 <= -2^2 <= -4", "True"),
+            ("+0x1.8p-1 <= 7.5*^-1 <= 0X.Cp+0", "True"),
+            ("-inf <= 0x1e+1 - 31 <= -0x1p-9", "False(\"the upper"),
+            ("0 <= 1 <= +Infinity", "True"),
             ("-8 <= pow((-2), (3)) <= -8", "True"),
             ("4 <= (-2/1)^(4/2) * 0^(1-1) <= 4", "True"),
             ("1 <= (-1)^4294967296 <= 1", "Undecided"),

@@ -51,7 +51,8 @@ fn subject<R: WorkloadRow>(rows: &[R], backend: &str, name: String) -> Subject {
 /// The paper's Figures 5 to 8, and the tables behind them.
 pub fn collisions(folders: &[Contents]) -> Result<Value, PlotError> {
     let all = Vec::from_iter(folders.iter().filter_map(|folder| Some((&folder.name, folder.collisions.as_ref()?))));
-    let measures: [(&str, &str, fn(&CollisionRow) -> f64); 2] = [
+    type Measure = fn(&CollisionRow) -> f64;
+    let measures: [(&str, &str, Measure); 2] = [
         ("Time", "microseconds for one query", |row| row.us_per_query),
         ("False positives", "false positives", |row| row.false_positives as f64),
     ];

@@ -9,7 +9,7 @@ use std::{
     io,
     path::{Path, PathBuf},
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use super::{
@@ -28,8 +28,9 @@ pub struct Folder {
     path: PathBuf,
     /// The system releases it when this process ends, however that happens.
     _lock: File,
-    /// Saved by [`Self::checkpoint`].
+    /// Saved by [`Self::checkpoint_if_due`].
     pub manifest: Manifest,
+    next_checkpoint: Instant,
 }
 
 impl Folder {
@@ -45,7 +46,7 @@ impl Folder {
         };
         // Before, so as not to leave a lock in a stranger's folder; and after, since another run may have been quicker.
         check_vacant()?;
-        let folder = Self { _lock: lock(path)?, path: path.into(), manifest };
+        let folder = Self { _lock: lock(path)?, path: path.into(), manifest, next_checkpoint: Instant::now() };
         check_vacant()?;
         folder.checkpoint()?;
         folder.cut_back()?;
@@ -57,7 +58,12 @@ impl Folder {
         if !is_ours(path) {
             return Ok(None);
         }
-        let folder = Self { _lock: lock(path)?, path: path.into(), manifest: read_manifest(path)? };
+        let folder = Self {
+            _lock: lock(path)?,
+            path: path.into(),
+            manifest: read_manifest(path)?,
+            next_checkpoint: Instant::now(),
+        };
         if let Some((what, saved, now)) = folder.manifest.difference(planned) {
             return Err(ResultsError::OtherOptions { path: path.into(), what, saved, now });
         }
@@ -119,8 +125,19 @@ impl Folder {
         self.path.join(QUERIES).join(file)
     }
 
+    /// Saves the manifest, unless that would take more than a small part of the run's time. It grows with the
+    /// number of expressions, so saving it after each would take quadratic time.
+    pub fn checkpoint_if_due(&mut self) -> Result<(), ResultsError> {
+        let start = Instant::now();
+        if start >= self.next_checkpoint {
+            self.checkpoint()?;
+            self.next_checkpoint = start + 50 * start.elapsed();
+        }
+        Ok(())
+    }
+
     /// Saves the manifest.
-    pub fn checkpoint(&self) -> Result<(), ResultsError> {
+    fn checkpoint(&self) -> Result<(), ResultsError> {
         let next = self.path.join(NEXT_MANIFEST);
         let write = || {
             fs::write(&next, serde_json::to_string_pretty(&self.manifest)? + "\n")?;

@@ -12,7 +12,6 @@ mod workload;
 mod workload_rows;
 
 use std::{
-    fs,
     hash::Hasher,
     io,
     path::{Path, PathBuf},
@@ -37,6 +36,7 @@ pub use self::{
     workload::{Saved, WorkloadManifest},
     workload_rows::{Algorithm, CollisionRow, Method, OctagonRow, WorkloadRow},
 };
+use crate::text;
 
 const MANIFEST: &str = "manifest.json";
 
@@ -101,7 +101,7 @@ struct Stamp {
 }
 
 fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, ResultsError> {
-    let read = || Ok(serde_json::from_slice(&fs::read(path)?)?);
+    let read = || Ok(serde_json::from_str(&io::read_to_string(text::open(path)?)?)?);
     read().map_err(|error: io::Error| ResultsError::Damaged(path.into(), error.to_string()))
 }
 
@@ -199,7 +199,7 @@ fn read_records(
     mut visit: impl FnMut(&ByteRecord, &ByteRecord) -> csv::Result<()>,
 ) -> Result<String, ResultsError> {
     let mut read = || {
-        let mut reader = csv::Reader::from_path(path)?;
+        let mut reader = csv::Reader::from_reader(text::open(path)?);
         let (header, mut record, mut hasher) =
             (reader.byte_headers()?.clone(), ByteRecord::new(), FnvHasher::default());
         while reader.read_byte_record(&mut record)? {

@@ -41,12 +41,12 @@ pub struct Judged {
     pub seconds: Phases,
 }
 
-/// The threads of a run.
+/// The threads that work on one expression.
 pub struct Crew<'a> {
     pub plan: &'a Plan,
-    pub pool: ThreadPool,
+    pub pool: &'a ThreadPool,
     pub benches: Vec<Bench<'a>>,
-    pub checkups: Vec<Checkup>,
+    pub checkups: &'a [Checkup],
 }
 
 impl Crew<'_> {
@@ -74,7 +74,7 @@ impl Crew<'_> {
             let retained = (samples.start < plan.settings.queries).then(|| Retained::of(bench));
             Ok((samples, outcome, retained))
         };
-        in_order(&self.pool, &mut self.benches, chunks, work, |(samples, outcome, retained)| {
+        in_order(self.pool, &mut self.benches, chunks, work, |(samples, outcome, retained)| {
             if let Some(retained) = retained {
                 queries.write_chunk(&retained, &judged.records.iter().map(is_wanted).collect::<Vec<_>>())?;
             }

@@ -1,4 +1,4 @@
-//! A run: judges each expression on all threads, then times each on one, saving as it goes.
+//! A run: judges the expressions on all threads, then times each on one, saving as it goes.
 
 mod bench;
 mod checkup;
@@ -8,7 +8,7 @@ mod query_file;
 mod saving;
 mod timing;
 
-use std::{collections::BTreeMap, time::Instant};
+use std::{collections::BTreeMap, path::PathBuf, time::Instant};
 
 pub use self::preview::Preview;
 use self::{bench::Bench, checkup::Checkup, judging::Crew, query_file::QueryFile};
@@ -18,6 +18,7 @@ use crate::{
     inputs::{CHUNK, InputKind, SampleError, Sampler},
     numeric::SimdPath,
     oracle::FastKernels,
+    parallel::{STACK_SIZE, in_order},
     queries::Template,
     results::{self, BackendRecord, ExpressionRecord, Folder, Manifest, Platform, ResultsError, Settings, TimingMode},
     suite::Entry,
@@ -126,47 +127,61 @@ impl Plan {
 
     /// Does what `folder` does not have yet.
     pub fn execute(&self, mut folder: Folder, observer: &impl Observer) -> Result<(), RunError> {
-        let threads = self.settings.samples.div_ceil(CHUNK as u64).min(self.jobs as u64) as usize;
         let checkups =
             self.backends.iter().map(|backend| Checkup::of(backend, self.path).map_err(RunError::of_backend(backend)));
-        let mut crew = Crew {
-            plan: self,
-            pool: rayon::ThreadPoolBuilder::new().num_threads(threads).build()?,
-            benches: (0..threads).map(|_| Bench::new(self)).collect::<Result<_, _>>()?,
-            checkups: checkups.collect::<Result<_, _>>()?,
-        };
-        for (record, checkup) in
-            folder.manifest.backends.iter_mut().filter(|record| record.selected).zip(&crew.checkups)
-        {
+        let checkups = checkups.collect::<Result<Vec<_>, _>>()?;
+        for (record, checkup) in folder.manifest.backends.iter_mut().filter(|record| record.selected).zip(&checkups) {
             record.warnings.clone_from(&checkup.warnings);
         }
-        self.judge_all(&mut crew, &mut folder, observer)?;
+        let (crews, threads) = self.share_threads();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(crews * threads).stack_size(STACK_SIZE).build()?;
+        let crew = |_| {
+            let benches = (0..threads).map(|_| Bench::new(self)).collect::<Result<_, _>>()?;
+            Ok(Crew { plan: self, pool: &pool, benches, checkups: &checkups })
+        };
+        let mut crews = (0..crews).map(crew).collect::<Result<Vec<_>, RunError>>()?;
+        self.judge_all(&mut crews, &mut folder, observer)?;
         if self.settings.timing != TimingMode::Off {
-            crew.benches.truncate(1);
-            self.time_all(&mut crew.benches[0], &mut folder, observer)?;
+            crews.truncate(1);
+            crews[0].benches.truncate(1);
+            self.time_all(&mut crews[0].benches[0], &mut folder, observer)?;
         }
         Ok(folder.finish()?)
     }
 
-    fn judge_all(&self, crew: &mut Crew, folder: &mut Folder, observer: &impl Observer) -> Result<(), RunError> {
-        let left = self.entries.iter().enumerate().skip(folder.manifest.progress.judged);
+    /// The number of crews, and the threads of each: one for each expression, or all on the chunks of one.
+    fn share_threads(&self) -> (usize, usize) {
+        let trials = (0..self.entries.len()).flat_map(|index| self.trials(index));
+        let mut chunks = Vec::from_iter(trials.map(|trial| trial.samples.div_ceil(CHUNK as u64) as usize));
+        chunks.sort_unstable();
+        match chunks[chunks.len() / 2] {
+            few if few <= self.jobs && few < self.entries.len() => (self.entries.len().min(self.jobs), 1),
+            _ => (1, chunks[chunks.len() - 1].min(self.jobs)),
+        }
+    }
+
+    fn judge_all(&self, crews: &mut [Crew], folder: &mut Folder, observer: &impl Observer) -> Result<(), RunError> {
+        let left = folder.manifest.progress.judged..self.entries.len();
         let work = |trial: Trial| cost(&self.entries[trial.index].expression).saturating_mul(trial.samples);
-        observer.begin(
-            "judging",
-            left.clone().flat_map(|(index, _)| self.trials(index)).map(work).fold(0, u64::saturating_add),
-        );
-        for (index, Entry { expression, .. }) in left {
-            let mut queries = QueryFile::create(self, &expression.program, folder.queries_path(&expression.name))?;
-            for trial in self.trials(index) {
+        let trials = left.clone().flat_map(|index| self.trials(index));
+        observer.begin("judging", trials.map(work).fold(0, u64::saturating_add));
+        let left = Vec::from_iter(left.map(|index| (index, folder.queries_path(&self.entries[index].expression.name))));
+        let judge = |crew: &mut Crew, (index, path): (usize, PathBuf)| {
+            let expression = &self.entries[index].expression;
+            let mut queries = QueryFile::create(self, &expression.program, path)?;
+            let judge_trial = |trial| {
                 let advance = |samples| observer.advance(&expression.name, work(Trial { samples, ..trial }));
                 let judged = crew.judge(trial, &mut queries, advance)?;
                 queries.write_witnesses(&judged)?;
-                saving::save(self, trial, &judged, folder)?;
-            }
+                Ok((trial, judged))
+            };
+            self.trials(index).into_iter().map(judge_trial).collect::<Result<Vec<_>, RunError>>()
+        };
+        in_order(crews[0].pool, crews, left.into_iter(), judge, |trials| {
+            trials.iter().try_for_each(|(trial, judged)| saving::save(self, *trial, judged, folder))?;
             folder.manifest.progress.judged += 1;
-            folder.checkpoint()?;
-        }
-        Ok(())
+            Ok(folder.checkpoint_if_due()?)
+        })
     }
 
     fn time_all(&self, bench: &mut Bench, folder: &mut Folder, observer: &impl Observer) -> Result<(), RunError> {
@@ -179,7 +194,7 @@ impl Plan {
             folder.append(timing::time(self, bench, index, &wanted)?)?;
             folder.manifest.cpu_seconds.timing += clock.elapsed().as_secs_f64();
             folder.manifest.progress.timed += 1;
-            folder.checkpoint()?;
+            folder.checkpoint_if_due()?;
             observer.advance(&expression.name, 1);
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! A slope towards misses, which by themselves are a needle in a haystack.
 //!
 //! A candidate is fit if, at some step, a bound comes nearer to the truth than any before or crosses it, or if the
-//! step's value has a size and a width that have seldom been seen there.
+//! step's value has a size or a width that has seldom been seen there.
 
 use fnv::FnvHashMap;
 
@@ -11,15 +11,17 @@ use crate::{
     numeric::{Bounds, BoundsColumn, SimdPath, ordinal},
 };
 
-/// What a new least margin is worth, and a new way of crossing the truth, against a new size and width.
+/// What a new least margin is worth, and a new way of crossing the truth, against a new size or width.
 const NEARER: f64 = 4.0;
 const CROSSED: f64 = 16.0;
 
 /// Something that may be seen at a step.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Feature {
-    /// The classes of its size and of its width.
-    Shape(i16, i16),
+    /// The class of its size, and whether it is negative.
+    Size(i16, bool),
+    /// The class of its width, and the part of that.
+    Width(i16, u8),
     /// The bits in the ulps by which it misses.
     Crossing(u8),
 }
@@ -60,7 +62,7 @@ impl Slope {
             let truths = operation.tightest(columns, scores.len(), self.path);
             for (row, (result, truth)) in columns[operation.step].iter().zip(truths.iter()).enumerate() {
                 if !result.is_empty() && !truth.is_empty() {
-                    scores[row] += memory.note(shape(result));
+                    features(result).into_iter().for_each(|feature| scores[row] += memory.note(feature));
                     // The tightest steps through a loop are not its range.
                     if operation.operator.is_some() {
                         scores[row] += memory.margin(result, truth);
@@ -104,12 +106,15 @@ impl Memory {
     }
 }
 
-fn shape(Bounds { lo, hi }: Bounds) -> Feature {
+/// Sizes and widths are noted apart: their pairs are so many that nearly all would be new.
+fn features(Bounds { lo, hi }: Bounds) -> [Feature; 2] {
     // Each binade near 1 is a class, and further out they grow.
     let class = |x: f64| match libm::ilogb(x).clamp(-1_100, 1_100) {
         exponent @ -64..=64 => exponent as i16,
         exponent => (exponent / 32 + 64 * exponent.signum()) as i16,
     };
-    let size = class(lo.abs().max(hi.abs()));
-    Feature::Shape(2 * size + i16::from(hi < 0.0), class(hi - lo))
+    // Libraries choose among cases by widths of ordinary size, so those are told apart by three more bits.
+    let width = hi - lo;
+    let eighth = if class(width).abs() <= 16 { (width.to_bits() >> 49) as u8 % 8 } else { 0 };
+    [Feature::Size(class(lo.abs().max(hi.abs())), hi < 0.0), Feature::Width(class(width), eighth)]
 }

@@ -38,6 +38,41 @@ fn a_late_sample_is_the_one_that_the_run_used() {
 }
 
 #[test]
+fn steps_have_their_real_values_and_the_errors_of_doubles() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.fpcore", r#"(FPCore (x) :name "f" (* (- (+ x 1) x) 3))"#);
+    let command = "explain f --suite f.fpcore --at x=0x1p53 --backend rust-tight,rust-naive";
+    let explained = sandbox.json(command);
+    let [sum, difference, _] = &explained["steps"].as_array().unwrap()[..] else { panic!("{explained}") };
+    assert_eq!(sum["tightest"], json!(["0x1.0p53", "0x1.0000000000001p53"]));
+    assert_eq!((&difference["operation"], &difference["double"]), (&json!("#1 - x"), &json!("0x0.0p0")));
+    // There are 1023 * 2^52 steps from 0 to 1.
+    assert!((difference["error_bits"].as_f64().unwrap() - (52.0 + 1023_f64.log2())).abs() < 1e-9);
+
+    let (tight, naive) = (&explained["backends"]["rust-tight"], &explained["backends"]["rust-naive"]);
+    assert_eq!(tight["steps"][1]["hi"], "0x1.0p1");
+    assert!(tight["most_width"] == "#2" && tight["first_lost"].is_null() && tight["reproducer"].is_null());
+    assert!(naive["first_lost"] == "#1" && naive["fault"] == "operation");
+    assert_eq!(naive["reproducer"]["operands"][0]["lo"], "0x1.0p53");
+    let alone = sandbox.json(naive["reproducer"]["command"].as_str().unwrap());
+    assert!(alone["expression"] == "addition" && alone["backends"]["rust-naive"]["verdict"] == "missed");
+    let text = sandbox.expect(0, command).stdout;
+    assert!(text.contains("<- first to lose") && text.contains("must hold [0x1.0p53, 0x1.0000000000001p53]"), "{text}");
+}
+
+#[test]
+fn a_fault_of_the_compiler_is_told_from_one_of_an_operation() {
+    let sandbox = Sandbox::new();
+    if sandbox.can_compile() {
+        sandbox.build("folding", "switching.hpp", "--suite operators", "-O2");
+        let command = "explain constant-quotient --plugin folding.so --backend folding";
+        let answer = &sandbox.json(command)["backends"]["folding"];
+        assert!(answer["fault"] == "fused-kernel" && answer["reproducer"].is_null(), "{answer}");
+        assert!(sandbox.expect(0, command).stdout.contains("points at the compiler"));
+    }
+}
+
+#[test]
 fn lists_show_what_there_is() {
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.json("list expressions").as_array().unwrap().len(), 132 + 25);

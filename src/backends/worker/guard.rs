@@ -161,8 +161,8 @@ impl Guard {
                 );
                 true
             }),
-            // SAFETY: as above.
             Calls::Single | Calls::Batch => {
+                // SAFETY: as above.
                 self.watch(LONG_NAPS, || unsafe { ib_guard_all(kernel, columns, lo, hi, count, stride) == 0 })
             }
         }

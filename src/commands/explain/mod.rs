@@ -25,7 +25,7 @@ use crate::{
     queries::Template,
 };
 
-const DEFAULT_SAMPLES: u64 = 128;
+const DEFAULT_SAMPLES: u64 = 64;
 /// One sample of a loop may take as long as thousands of others.
 const DEFAULT_LOOP_SAMPLES: u64 = 8;
 
@@ -50,7 +50,7 @@ pub struct Explain {
     #[arg(long, value_name = "N", value_parser = parse_count)]
     sample: Option<u64>,
 
-    /// The samples of a profile [default: 128, or 8 if it has a loop]
+    /// The samples of a profile [default: 64, or 8 if it has a loop]
     #[arg(long, value_name = "N", value_parser = parse_positive, conflicts_with_all = ["at", "sample"])]
     samples: Option<u64>,
 

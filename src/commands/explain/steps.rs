@@ -54,7 +54,7 @@ impl Sample<'_> {
             let marks = [
                 match verdict {
                     _ if trace.first_lost == Some(position) => {
-                        Some(style("<- first to lose the real value").red().bold().to_string())
+                        Some(style("first to lose the real value").red().bold().to_string())
                     }
                     Verdict::Enclosed => None,
                     verdict => Some(verdict.to_string()),
@@ -62,14 +62,15 @@ impl Sample<'_> {
                 trace
                     .widest
                     .filter(|widest| widest.0 == position)
-                    .map(|(_, bits)| format!("<- adds the most width: {bits:.1} bits")),
+                    .map(|(_, bits)| format!("adds the most width: {bits:.1} bits")),
             ];
+            let marks = Vec::from_iter(marks.into_iter().flatten()).join("; ");
             [
                 self.steps.name_of(position).into(),
                 Hex(bounds.lo).to_string(),
                 Hex(bounds.hi).to_string(),
                 if bounds.is_empty() { "-".into() } else { HumanCount(bounds.ulps()).to_string() },
-                Vec::from_iter(marks.into_iter().flatten()).join("; "),
+                if marks.is_empty() { marks } else { format!("<- {marks}") },
             ]
         };
         table(["step", "lower", "upper", "ulps", ""], trace.results.iter().enumerate().map(row))

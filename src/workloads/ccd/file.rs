@@ -1,22 +1,24 @@
 //! Queries in the public format of Wang et al.: eight rows for each, with three fractions and the ground truth.
 
 use std::{
-    fs::File,
-    io::{self, BufRead, BufReader, Read},
+    io,
     path::{Path, PathBuf},
 };
 
-use encoding_rs_io::DecodeReaderBytes;
 use rug::{Float, Integer, Rational, float::Round};
 use walkdir::WalkDir;
 
 use super::Query;
-use crate::{expression::Contact, numeric::Bounds};
+use crate::{
+    expression::Contact,
+    numeric::Bounds,
+    text::{self, Lines},
+};
 
 /// The most queries of one run. They are kept in memory, at 400 bytes each.
 const MAX_QUERIES: usize = 2_000_000;
 /// The most bytes in a row. One with the smallest doubles has about 2,000.
-const MAX_ROW: u64 = 1 << 16;
+const MAX_ROW: usize = 1 << 16;
 
 /// Why queries cannot be read.
 #[derive(Debug, thiserror::Error)]
@@ -26,7 +28,7 @@ pub enum QueryError {
     Io(PathBuf, #[source] io::Error),
     /// What is wrong with a line of a file.
     #[error("{0}:{1}: {2}")]
-    Row(PathBuf, usize, String),
+    Row(PathBuf, u64, String),
     /// A file's kind is not known.
     #[error("neither vertex-face nor edge-edge is in the path of {0}: say which it holds with --kind")]
     Kind(PathBuf),
@@ -35,14 +37,14 @@ pub enum QueryError {
     Empty(PathBuf),
 }
 
-/// The queries in a file, or in the `.csv` files under a folder, after `queries`. A file whose path does not name a kind
+/// The queries in a file, or in the `.csv` and `.csv.gz` files under a folder, after `queries`. A file whose path does not name a kind
 /// holds the `fallback`.
 pub fn read(path: &Path, fallback: Option<Contact>, queries: &mut Vec<Query>) -> Result<(), QueryError> {
     let before = queries.len();
     for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {
         let entry = entry.map_err(|error| QueryError::Io(path.into(), error.into()))?;
-        let is_csv = entry.path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
-        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+        let name = entry.file_name().to_string_lossy().to_lowercase();
+        let (is_csv, is_hidden) = (name.trim_end_matches(".gz").ends_with(".csv"), name.starts_with('.'));
         if !entry.file_type().is_dir() && (entry.depth() == 0 || is_csv && !is_hidden) {
             let contact = contact_in(entry.path()).or(fallback).ok_or_else(|| QueryError::Kind(entry.path().into()))?;
             read_file(entry.path(), contact, queries)?;
@@ -61,20 +63,16 @@ fn contact_in(file: &Path) -> Option<Contact> {
 
 fn read_file(path: &Path, contact: Contact, queries: &mut Vec<Query>) -> Result<(), QueryError> {
     let trouble = |error| QueryError::Io(path.into(), error);
-    let mut reader = BufReader::new(DecodeReaderBytes::new(File::open(path).map_err(trouble)?));
+    let mut lines = Lines::new(text::open(path).map_err(trouble)?, MAX_ROW);
     let (mut rows, mut bytes, mut may_be_header, mut last) = (Vec::new(), Vec::new(), true, 0);
-    for number in 1.. {
+    while lines.read_into(&mut bytes).map_err(trouble)? {
+        let number = lines.count;
         let problem = |problem: String| QueryError::Row(path.into(), number, problem);
+        let line = String::from_utf8_lossy(&bytes).into_owned();
         bytes.clear();
-        match reader.by_ref().take(MAX_ROW).read_until(b'\n', &mut bytes).map_err(trouble)? as u64 {
-            0 => break,
-            MAX_ROW => return Err(problem(format!("this row is longer than the limit of {MAX_ROW} bytes"))),
-            _ => {}
-        }
-        let line = String::from_utf8_lossy(&bytes);
         let fields = fields(&line);
         let is_header = may_be_header && fields.iter().all(|field| field.starts_with(char::is_alphabetic));
-        if fields.is_empty() || line.starts_with('#') || std::mem::take(&mut may_be_header) && is_header {
+        if fields.is_empty() || line.trim_start().starts_with('#') || std::mem::take(&mut may_be_header) && is_header {
             continue;
         }
         let (point, collides) = row(&fields).map_err(problem)?;

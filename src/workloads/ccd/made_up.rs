@@ -169,7 +169,7 @@ mod tests {
             let is_root_time = |t: i64| {
                 let vectors = differences(query, &Rational::from((t, PARTS)));
                 let grid = |vector: &[Rational; 3]| {
-                    vector.each_ref().map(|x| (x.clone() * PARTS << BITS).numer().to_i128().unwrap())
+                    vector.each_ref().map(|x| ((x.clone() * PARTS) << BITS).numer().to_i128().unwrap())
                 };
                 let [origin, one, other] = [0, 1, 2].map(|corner| grid(&vectors[corner]));
                 let mut parameters = (0..=PARTS as i128).flat_map(|u| (0..=PARTS as i128).map(move |v| (u, v)));
