@@ -5,7 +5,7 @@ use std::{
     sync::{Condvar, Mutex, MutexGuard, PoisonError},
 };
 
-use rayon::ThreadPool;
+use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 /// Formulas are walked recursively, and a thread's stack may otherwise be as small as a megabyte.
 pub const STACK_SIZE: usize = 16 << 20;
@@ -18,6 +18,11 @@ struct Sink<C, O, E> {
     waiting: BTreeMap<usize, Result<O, E>>,
     error: Option<E>,
     is_stopped: bool,
+}
+
+/// So many threads, or for 0 one for each core, with room on their stacks.
+pub fn pool(threads: usize) -> Result<ThreadPool, ThreadPoolBuildError> {
+    ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_SIZE).build()
 }
 
 /// Applies `work` to `items`, with one thread of `pool` for each of `states`, and gives the results to `consume` in the
@@ -84,7 +89,7 @@ mod tests {
 
     #[test]
     fn results_and_the_first_error_come_in_order() {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(5).build().unwrap();
+        let pool = pool(5).unwrap();
         let work = |_: &mut (), item: u64| {
             thread::sleep(Duration::from_micros(item % 7 * 300));
             if item < 200 { Ok(item) } else { Err(item) }

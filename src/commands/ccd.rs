@@ -15,6 +15,7 @@ use super::{
 use crate::{
     backends::Backend,
     expression::Contact,
+    parallel::pool,
     results::{CollisionRow, Method, WorkloadRow, counted, figure},
     run::Observer,
     workloads::ccd::{self, Options, Query},
@@ -75,7 +76,7 @@ impl Ccd {
     }
 
     fn search(&self, backends: &[Backend], queries: &[Query]) -> Result<Vec<CollisionRow>> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.jobs.count()).build()?;
+        let pool = pool(self.jobs.count())?;
         let options = Options { max_boxes: self.max_boxes, path: self.common.backends.path() };
         let methods =
             Vec::from_iter(Method::ALL.into_iter().filter(|&method| self.method.is_none_or(|only| only == method)));

@@ -17,6 +17,7 @@ use crate::{
     explain::error_in_bits,
     inputs::DEFAULT_SEED,
     numeric::{Bounds, Hex},
+    parallel::pool,
     results::{at_options, counted, explain_command},
     search::{Goal, Options, Outcome, Strategy, search},
     suite::Entry,
@@ -102,7 +103,9 @@ impl Search {
                 outcome,
             })
         });
-        let all = all.collect::<Result<Vec<_>, _>>().with_context(|| format!("expression `{}`", self.name))?;
+        let all = pool(0)?
+            .install(|| all.collect::<Result<Vec<_>, _>>())
+            .with_context(|| format!("expression `{}`", self.name))?;
         if self.json {
             let results = serde_json::Map::from_iter(all.iter().map(|one| (one.name().into(), one.as_json())));
             let object = json!({

@@ -18,7 +18,7 @@ use super::{
     terminal::{self, table},
 };
 use crate::{
-    parallel::STACK_SIZE,
+    parallel::pool,
     queries::{self, Judgement, Line},
     results::counted,
     text,
@@ -54,7 +54,7 @@ struct Counts {
 
 impl Verify {
     pub(super) fn execute(self) -> Result<Ending> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.jobs.count()).stack_size(STACK_SIZE).build()?;
+        let pool = pool(self.jobs.count())?;
         let mut counts = Counts::default();
         for file in &self.files {
             let mut judge = || {

@@ -69,7 +69,9 @@ pub fn parse(text: &str) -> Result<Vec<Statement>, SyntaxError> {
                 let (words, after) = split_statement(rest)?;
                 if !words.is_empty() {
                     let line = locator.locate(Fault(offset, String::new())).line;
-                    statements.push(Statement { line, operation: operation.into(), case: case(words)? });
+                    let is_ours = operator_named(operation).is_some();
+                    let operation = if is_ours { operation.to_ascii_lowercase() } else { operation.into() };
+                    statements.push(Statement { line, operation, case: case(words)? });
                 }
                 rest = after;
             }
@@ -124,12 +126,14 @@ fn split_statement<'t, 'a>(tokens: &'t [Token<'a>]) -> Result<(&'t [Token<'a>], 
     }
 }
 
+fn operator_named(name: &str) -> Option<Operator> {
+    let ours = Operator::ALL.iter().map(|&operator| (operator.name(), operator));
+    ours.chain(ALIASES).find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, operator)| operator)
+}
+
 fn case(words: &[Token]) -> Result<Result<Case, Skip>, Fault> {
     let (offset, name) = words[0];
-    let ours = Operator::ALL.iter().map(|&operator| (operator.name(), operator));
-    let Some((_, operator)) = ours.chain(ALIASES).find(|(known, _)| known.eq_ignore_ascii_case(name)) else {
-        return Ok(Err(Skip::OtherOperator));
-    };
+    let Some(operator) = operator_named(name) else { return Ok(Err(Skip::OtherOperator)) };
     let is_decorated = |&(_, word): &Token| word.contains("]_") || word.to_ascii_lowercase().contains("nai");
     if words.iter().filter(|(_, word)| word.starts_with('[')).any(is_decorated) {
         return Ok(Err(Skip::Decorations));

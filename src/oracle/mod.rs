@@ -10,6 +10,8 @@ mod precondition;
 mod range;
 mod truth;
 
+use std::array::from_fn;
+
 pub use boxes::probes;
 pub use exact::{ExactTier, Invalid, Overflow, Real};
 pub use fast::{Estimate, FastKernels};
@@ -49,6 +51,7 @@ pub struct Oracle {
     fast: Option<FastTier>,
     exact: ExactTier,
     lone: Option<Lone>,
+    has_loop: bool,
 }
 
 impl Oracle {
@@ -59,22 +62,36 @@ impl Oracle {
             fast: kernels.map(|kernels| FastTier::new(program, overflow, kernels)),
             exact: ExactTier::new(program, overflow),
             lone: Lone::of(program),
+            has_loop: program.has_loop(),
         }
     }
 
     /// Runs the fast tier on a tile of values of each variable.
     pub fn screen(&mut self, inputs: &[Tile]) -> Screening {
-        let mut screening = self.screen_values(inputs);
-        if self.fast.is_some() {
-            let allowed = self.precondition.screen(inputs);
-            screening.valid.iter_mut().zip(allowed).for_each(|(valid, allowed)| *valid = allowed.min(*valid));
+        if self.fast.is_none() {
+            return self.screen_values(inputs);
         }
+        let allowed = self.screen_precondition(inputs);
+        // NaN spares a candidate that is refuted its loops.
+        let spare =
+            |tile: &Tile| Tile(from_fn(|lane| if allowed[lane] == Certainty::No { f64::NAN } else { tile.0[lane] }));
+        let spared = self.has_loop.then(|| Vec::from_iter(inputs.iter().map(spare)));
+        let mut screening = self.screen_values(spared.as_deref().unwrap_or(inputs));
+        screening.valid.iter_mut().zip(allowed).for_each(|(valid, allowed)| *valid = allowed.min(*valid));
         screening
     }
 
-    /// What the fast tier can tell of the precondition alone.
+    /// What the fast tier can tell of the precondition alone. Beside a loop the exact tier is cheap, and refutes more.
     pub fn screen_precondition(&mut self, inputs: &[Tile]) -> [Certainty; TILE] {
-        self.precondition.screen(inputs)
+        let mut allowed = self.precondition.screen(inputs);
+        if self.has_loop {
+            for (lane, allowed) in allowed.iter_mut().enumerate().filter(|(_, allowed)| **allowed == Certainty::Unknown)
+            {
+                let point = Vec::from_iter(inputs.iter().map(|tile| tile.0[lane]));
+                *allowed = self.precondition.decide(&point).min(Certainty::Unknown);
+            }
+        }
+        allowed
     }
 
     /// As [`Self::screen`], without the precondition.
@@ -84,7 +101,7 @@ impl Oracle {
         };
         fast.evaluate(inputs);
         let valid = |lane| Certainty::from_proofs(!fast.bracket(lane).lo.is_nan(), fast.refuted.0[lane] != 0.0);
-        let mut valid = std::array::from_fn(valid);
+        let mut valid = from_fn(valid);
         fast.cut_off().for_each(|lane| valid[lane] = Certainty::Yes);
         Screening { valid, brackets: fast.brackets }
     }

@@ -18,7 +18,7 @@ use crate::{
     inputs::{CHUNK, InputKind, SampleError, Sampler},
     numeric::SimdPath,
     oracle::FastKernels,
-    parallel::{STACK_SIZE, in_order},
+    parallel::{in_order, pool},
     queries::Template,
     results::{self, BackendRecord, ExpressionRecord, Folder, Manifest, Platform, ResultsError, Settings, TimingMode},
     suite::Entry,
@@ -134,7 +134,7 @@ impl Plan {
             record.warnings.clone_from(&checkup.warnings);
         }
         let (crews, threads) = self.share_threads();
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(crews * threads).stack_size(STACK_SIZE).build()?;
+        let pool = pool(crews * threads)?;
         let crew = |_| {
             let benches = (0..threads).map(|_| Bench::new(self)).collect::<Result<_, _>>()?;
             Ok(Crew { plan: self, pool: &pool, benches, checkups: &checkups })

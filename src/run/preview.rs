@@ -1,7 +1,13 @@
 //! A look at the first samples of each trial, before anything is written.
 
 use super::{Plan, RunError};
-use crate::{inputs::Samples, numeric::Bounds, queries::Template, suite::Entry};
+use crate::{
+    inputs::Samples,
+    numeric::Bounds,
+    parallel::{in_order, pool},
+    queries::Template,
+    suite::Entry,
+};
 
 /// What that look shows.
 #[derive(Debug, Default)]
@@ -19,23 +25,39 @@ pub struct Preview {
 impl Plan {
     /// Checks quickly that each trial has valid samples.
     pub fn preview(&self) -> Result<Preview, RunError> {
-        let mut preview = Preview::default();
-        for (index, entry @ Entry { expression, .. }) in self.entries.iter().enumerate() {
-            let template = Template::new(&expression.program);
-            preview
-                .without_queries
-                .extend((template.is_none() && expression.program.is_straight()).then(|| expression.name.clone()));
-            for trial in self.trials(index) {
-                let (name, mut sampler) = (trial.inputs.qualify(&expression.name), self.sampler(trial)?);
-                let (samples, effort) = sampler.trial().map_err(|error| RunError::Expression(name.clone(), error))?;
-                preview.moderated.extend(sampler.is_moderated.then(|| name.clone()));
-                if effort.of_unknown_validity > 0 {
-                    preview.beyond_the_oracle.push((name, sampler.advice()));
-                }
-                if let Some(template) = &template {
-                    let queries = self.settings.queries.min(trial.samples);
-                    preview.query_bytes += self.bytes_for_each(entry, template, &samples) * queries as f64;
-                }
+        let (mut all, pool) = (Preview::default(), pool(self.jobs)?);
+        in_order(
+            &pool,
+            &mut vec![(); self.jobs],
+            0..self.entries.len(),
+            |(), index| self.preview_one(index),
+            |one| {
+                all.query_bytes += one.query_bytes;
+                all.without_queries.extend(one.without_queries);
+                all.moderated.extend(one.moderated);
+                all.beyond_the_oracle.extend(one.beyond_the_oracle);
+                Ok(())
+            },
+        )?;
+        Ok(all)
+    }
+
+    fn preview_one(&self, index: usize) -> Result<Preview, RunError> {
+        let (mut preview, entry @ Entry { expression, .. }) = (Preview::default(), &self.entries[index]);
+        let template = Template::new(&expression.program);
+        preview
+            .without_queries
+            .extend((template.is_none() && expression.program.is_straight()).then(|| expression.name.clone()));
+        for trial in self.trials(index) {
+            let (name, mut sampler) = (trial.inputs.qualify(&expression.name), self.sampler(trial)?);
+            let (samples, effort) = sampler.trial().map_err(|error| RunError::Expression(name.clone(), error))?;
+            preview.moderated.extend(sampler.is_moderated.then(|| name.clone()));
+            if effort.of_unknown_validity > 0 {
+                preview.beyond_the_oracle.push((name, sampler.advice()));
+            }
+            if let Some(template) = &template {
+                let queries = self.settings.queries.min(trial.samples);
+                preview.query_bytes += self.bytes_for_each(entry, template, &samples) * queries as f64;
             }
         }
         Ok(preview)

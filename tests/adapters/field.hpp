@@ -18,7 +18,7 @@ struct Adapter {
     return fault == name;
   }
 
-  static Interval make(double lo, double hi) {
+  __attribute__((always_inline)) static Interval make(double lo, double hi) {
     // An inexact literal becomes a point: 0.1 a double, and 1e-400 zero.
     return {lo, __builtin_constant_p(lo) && has("literal") ? lo : hi};
   }

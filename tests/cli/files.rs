@@ -77,7 +77,11 @@ fn collisions() {
     let respelt = format!("x num;x den;y num;y den;z num;z den;collides\n{rows};;;;;;\n");
     assert_alike("Vertex_Face.csv", [&clean, &respelt, "#"], |sandbox, path| {
         sandbox.expect(0, &format!("ccd {path} --backend rust-fast --out out"));
-        format!("{} {}", sandbox.table("out/ccd.csv")[0]["digest"], sandbox.read("out/ccd.manifest.json"))
+        format!(
+            "{} {}",
+            sandbox.table("out/ccd.csv")[0]["digest"],
+            sandbox.read("out/ccd.manifest.json").split("checksum").next().unwrap()
+        )
     });
 }
 

@@ -22,7 +22,7 @@ fn lists_are_swept_and_each_form_has_its_shape() {
 #[test]
 fn the_text_depends_on_the_seed_alone() {
     let text = |options: &str| Sandbox::new().expect(0, &format!("generate --operators all {options}")).stdout;
-    assert_eq!(fingerprint(text("--count 50").as_bytes()), 0);
+    assert_eq!(fingerprint(text("--count 50").as_bytes()), 13_395_547_215_768_684_425);
     assert!(text("--count 50").starts_with(&text("--count 3")) && text("--seed 2") != text(""));
 }
 

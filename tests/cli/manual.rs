@@ -134,7 +134,7 @@ fn each_command_has_examples_a_section_in_the_man_page_and_completions() {
         let examples = help.split_once("Examples:").unwrap_or_else(|| panic!("{name} has no examples")).1;
         for (_, example) in examples.lines().filter_map(|line| line.split_once("intervalbench ")) {
             // An option that does not exist is refused before this one is seen.
-            sandbox.expect(0, &format!("{} --help", example.split(" > ").next().unwrap()));
+            sandbox.expect(0, &format!("{} --help", example.split(" > ").next().unwrap().replace("results/*/", "a b")));
         }
     }
 }

@@ -22,6 +22,7 @@ use crate::{
     inputs::{DEFAULT_SEED, InputKind, Sampler},
     numeric::Bounds,
     oracle::{FastKernels, Oracle, Overflow, Truth},
+    parallel::pool,
     queries::Template,
 };
 
@@ -84,7 +85,7 @@ impl Explain {
         let has_one_sample = expression.variables.is_empty() && !self.fix_precision;
         let is_profile = self.at.is_empty() && self.sample.is_none() && !has_one_sample;
         let explain = if is_profile { Self::profile } else { Self::one_sample };
-        let text = explain(&self, &expression, &backends);
+        let text = pool(0)?.install(|| explain(&self, &expression, &backends));
         print(text.with_context(|| format!("expression `{}`", expression.name))?)?;
         Ok(Ending::Done)
     }

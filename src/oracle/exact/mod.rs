@@ -11,11 +11,14 @@ mod real;
 use self::pass::{Frame, Pass, Stop, Value, Variables};
 pub use self::real::Real;
 use super::{Estimate, Truth};
-use crate::expression::{Block, Program};
+use crate::expression::{Block, MAX_ROUNDS, Program};
 
 /// The precision of each pass, in bits. MPFR has fast paths below 128. The last is several times what the sum of the
 /// largest and the smallest double needs.
 const PRECISIONS: [u32; 7] = [127, 256, 512, 1_024, 2_048, 4_096, 8_192];
+
+/// The most rounds times bits for which a loop is tried again. An unstable one would else take seconds for each sample.
+const MAX_LOOP_WORK: u32 = 256 * MAX_ROUNDS;
 
 const LIMITED_EXPONENT: i32 = 4_096;
 
@@ -32,7 +35,7 @@ pub enum Invalid {
     #[error("its :pre does not hold there")]
     Precondition,
     /// The highest precision did not show whether it is valid.
-    #[error("no precision up to 8192 bits shows whether it is defined there")]
+    #[error("the highest precision does not show whether it is defined there")]
     Undecided,
     /// No precision can, since an operand is too large or too small for MPFR.
     #[error("a step is too far outside the range of doubles there to tell whether it is defined")]
@@ -105,8 +108,11 @@ impl ExactTier {
     }
 
     fn raise_precision(&mut self, inputs: &[f64], is_done: impl Fn(&Frame, Truth) -> bool) -> Result<Truth, Invalid> {
-        let mut outcome = Err(Invalid::Undecided);
+        let (mut outcome, mut rounds) = (Err(Invalid::Undecided), 0);
         for precision in PRECISIONS {
+            if rounds * precision > MAX_LOOP_WORK {
+                break;
+            }
             let fraction_bits = (precision != PRECISIONS[0]).then_some(self.fraction_bits);
             let mut pass = Pass { precision, fraction_bits, overflow: self.overflow, rounds: 0 };
             outcome = match self.frame.run(Variables::Inputs(inputs), &mut pass) {
@@ -114,6 +120,7 @@ impl ExactTier {
                 Err(Stop::Invalid(invalid)) => Err(invalid),
                 Err(Stop::CutOff) => return Ok(Truth::CUT_OFF),
             };
+            rounds = pass.rounds;
             match outcome {
                 Ok(truth) if is_done(&self.frame, truth) => break,
                 Ok(_) | Err(Invalid::Undecided) => {}
