@@ -10,6 +10,7 @@ mod folders;
 mod generate;
 mod inputs;
 mod isolation;
+mod layers;
 mod libraries;
 mod limits;
 mod manual;

@@ -105,7 +105,7 @@ fn the_links_of_the_manual_lead_somewhere() {
                     .trim()
                     .to_lowercase()
                     .replace(' ', "-")
-                    .replace(['.', ',', '\'', '`', ':'], "")
+                    .replace(['.', ',', '+', '\'', '`', ':'], "")
             };
             let has_anchor = || {
                 fs::read_to_string(&target).unwrap().lines().any(|line| line.starts_with('#') && slug(line) == anchor)
