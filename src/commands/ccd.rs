@@ -32,10 +32,10 @@ const MADE_UP: usize = 250;
   intervalbench ccd mine.csv --kind edge-edge --method multivariate")]
 pub struct Ccd {
     /// Files of queries in the rational CSV format, or folders of them [default: a built-in seeded set]
-    #[arg(value_name = "PATH")]
+    #[arg(value_name = "PATH", conflicts_with = "seed")]
     paths: Vec<PathBuf>,
 
-    /// What a file holds if neither its name nor its folder's says so: vertex-face or edge-edge
+    /// vertex-face or edge-edge: what the files hold, which their paths may say instead; or which built-in queries to run
     #[arg(long, value_parser = parse_kind)]
     kind: Option<Contact>,
 
@@ -65,6 +65,7 @@ impl Ccd {
     pub(super) fn execute(self) -> Result<Ending> {
         let mut queries = if self.paths.is_empty() { ccd::made_up(self.common.seed, MADE_UP) } else { Vec::new() };
         self.paths.iter().try_for_each(|path| ccd::read(path, self.kind, &mut queries))?;
+        queries.retain(|query| self.kind.is_none_or(|kind| kind == query.contact));
         let source = match Vec::from_iter(self.paths.iter().map(|path| path.display().to_string())) {
             paths if paths.is_empty() => format!("built in, seed {}", self.common.seed),
             paths => paths.join(" "),

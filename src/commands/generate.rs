@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use clap::{Args, value_parser};
 
-use super::{Ending, is_heard, terminal::note};
+use super::{Ending, is_heard, options::parse_positive, terminal::note};
 use crate::{
     expression::MAX_VARIABLES,
     generate::{Impossible, MAX_OPERATIONS, Mix, Shape},
@@ -16,12 +16,11 @@ use crate::{
 
 Examples:
   intervalbench generate > random.fpcore
-  intervalbench generate --count 5 --variables 1,4 --operations 8,32 --operators arithmetic,arithmetic+tan")]
+  intervalbench generate --variables 1,4 --operations 8,32 --operators arithmetic,paper+tan")]
 pub struct Generate {
     /// The expressions for each combination. Those of a smaller count are the first of a larger, so the largest is made
-    #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "10")]
-    #[arg(value_parser = value_parser!(u32).range(1..))]
-    count: Vec<u32>,
+    #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "10", value_parser = parse_positive)]
+    count: Vec<u64>,
 
     /// The variables of an expression, all of which it reads
     #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "3")]
@@ -47,7 +46,7 @@ impl Generate {
         let (count, mut made) = (self.count.iter().copied().max().unwrap_or_default(), false);
         for shape in self.shapes() {
             for number in 1..=count {
-                match shape.generate(self.seed, number.into()) {
+                match shape.generate(self.seed, number) {
                     Ok(form) if is_heard(format_args!("{form}\n"))? => made = true,
                     Ok(_) => return Ok(Ending::Done),
                     Err(reason @ Impossible::NoValidSamples) => {

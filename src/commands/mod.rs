@@ -19,7 +19,7 @@ mod terminal;
 mod verify;
 mod workload;
 
-use std::{fmt::Display, io, process::ExitCode, thread};
+use std::{env, fmt::Display, io, process::ExitCode, thread};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -57,8 +57,27 @@ enum Command {
     Plugin(plugin::Plugin),
     Completions(shell::Completions),
     Man(shell::Man),
-    #[command(name = backends::WORKER_COMMAND, hide = true)]
-    Worker,
+}
+
+impl Command {
+    fn execute(self) -> anyhow::Result<Ending> {
+        match self {
+            Self::Run(run) => run.execute(),
+            Self::Compare(compare) => compare.execute(),
+            Self::Report(report) => report.execute(),
+            Self::Verify(verify) => verify.execute(),
+            Self::List(list) => list.execute(),
+            Self::Explain(explain) => explain.execute(),
+            Self::Search(search) => search.execute(),
+            Self::Generate(generate) => generate.execute(),
+            Self::Conform(conform) => conform.execute(),
+            Self::Ccd(ccd) => ccd.execute(),
+            Self::Octagon(octagon) => octagon.execute(),
+            Self::Plugin(plugin) => plugin.execute(),
+            Self::Completions(completions) => completions.execute(Cli::command()),
+            Self::Man(man) => man.execute(Cli::command()),
+        }
+    }
 }
 
 /// How a command ended, if not in trouble. The numbers are exit statuses.
@@ -70,24 +89,9 @@ enum Ending {
 
 /// Runs the command in the process's arguments.
 pub fn main() -> ExitCode {
-    let command = Cli::parse().command;
-    let execute = move || match command {
-        Command::Run(run) => run.execute(),
-        Command::Compare(compare) => compare.execute(),
-        Command::Report(report) => report.execute(),
-        Command::Verify(verify) => verify.execute(),
-        Command::List(list) => list.execute(),
-        Command::Explain(explain) => explain.execute(),
-        Command::Search(search) => search.execute(),
-        Command::Generate(generate) => generate.execute(),
-        Command::Conform(conform) => conform.execute(),
-        Command::Ccd(ccd) => ccd.execute(),
-        Command::Octagon(octagon) => octagon.execute(),
-        Command::Plugin(plugin) => plugin.execute(),
-        Command::Completions(completions) => completions.execute(Cli::command()),
-        Command::Man(man) => man.execute(Cli::command()),
-        Command::Worker => Ok(backends::serve().map(|()| Ending::Done)?),
-    };
+    let is_worker = env::args_os().skip(1).eq([backends::WORKER_COMMAND]);
+    let execute =
+        move || if is_worker { Ok(backends::serve().map(|()| Ending::Done)?) } else { Cli::parse().command.execute() };
     match thread::Builder::new().stack_size(STACK_SIZE).spawn(execute).map(thread::JoinHandle::join) {
         Ok(Ok(Ok(ending))) => return ExitCode::from(ending as u8),
         Ok(Ok(Err(error))) => terminal::error(&error),

@@ -23,7 +23,7 @@ use crate::{
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   intervalbench octagon
-  intervalbench octagon --variables 25,50 --density 10,90 --backend boost --warmup 3 --rounds 5 --format csv")]
+  intervalbench octagon --variables 25,50 --density 10,90 --warmup 3 --rounds 5 --format csv")]
 pub struct Octagon {
     /// The sizes of the octagons. Repeatable
     #[arg(long, value_name = "N", value_delimiter = ',', default_value = "25,50,100", value_parser = value_parser!(u16).range(2..=500))]

@@ -8,9 +8,9 @@ use clap::Args;
 use super::{Ending, terminal::note};
 use crate::{
     backends::Backend,
-    expression::{Constant, suggestion},
+    expression::{Constant, PROGRAMS_SUITE, suggestion},
     numeric::SimdPath,
-    suite::{self, Entry},
+    suite::{self, Entry, SuiteError},
 };
 
 #[derive(Debug, Args)]
@@ -23,7 +23,13 @@ pub struct Suites {
 impl Suites {
     /// The expressions that match one of `patterns`, or all.
     pub fn load(&self, patterns: &[String]) -> Result<Vec<Entry>> {
-        let (entries, skipped) = suite::load_what_runs(&self.suites, patterns)?;
+        let (programs, _) = PROGRAMS_SUITE;
+        let (entries, skipped) = suite::load_what_runs(&self.suites, patterns).map_err(|error| match &error {
+            SuiteError::NoMatch(name, _) if suite::load(&[programs.into()], std::slice::from_ref(name)).is_ok() => {
+                anyhow!("`{name}` is in a suite that runs on request: add --suite {programs}")
+            }
+            _ => error.into(),
+        })?;
         skipped.iter().for_each(|error| note(format_args!("skipped {error}")));
         for Entry { expression, suite, renamed_from, .. } in &entries {
             if let Some(name) = renamed_from {
@@ -103,6 +109,10 @@ pub struct Backends {
 }
 
 impl Backends {
+    pub fn are_named(&self) -> bool {
+        !self.names.is_empty()
+    }
+
     pub fn path(&self) -> SimdPath {
         self.simd.unwrap_or_default()
     }

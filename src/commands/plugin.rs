@@ -36,7 +36,7 @@ pub enum Plugin {
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   intervalbench plugin build mine.hpp --name mine -o mine.so
-  intervalbench plugin build boost --name boost-clang --cxx clang++ --flags='-O3' -o boost-clang.so")]
+  intervalbench plugin build boost --name boost-O3 --cxx clang++ --flags='-O3' -o boost-O3.so")]
 pub struct Build {
     /// A C++ header that defines `Adapter` (see docs/plugins.md), or the name of a native backend
     adapter: PathBuf,

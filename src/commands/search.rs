@@ -11,6 +11,7 @@ use super::{
     Ending,
     options::{Backends, Suites, parse_positive},
     print,
+    terminal::note,
 };
 use crate::{
     backends::Backend,
@@ -90,6 +91,9 @@ impl Search {
             Target::Width => backends.iter().map(Goal::Width).collect(),
             Target::Error => vec![Goal::Error],
         };
+        if self.target == Target::Error && self.backends.are_named() {
+            note("--for error is about plain doubles, so no backend is run");
+        }
         let (goals, unable): (Vec<_>, Vec<_>) = goals.into_iter().partition(|goal| goal.suits(&entry.expression));
         let unable = Vec::from_iter(unable.iter().filter_map(|goal| Some(goal.backend()?.name.as_str())));
         ensure!(!goals.is_empty(), "`{}` needs an operator that {} lacks", self.name, unable.join(" and "));
@@ -122,6 +126,8 @@ impl Search {
             all.iter().try_for_each(|one| print(one.as_text(target)))?;
             unable.iter().try_for_each(|name| print(format_args!("{name}: unsupported")))?;
         }
+        let has_evidence = all.iter().any(|one| one.outcome.valid > one.outcome.failed);
+        ensure!(has_evidence, "no candidate had a result that could be judged");
         Ok(if all.iter().any(|one| one.outcome.miss.is_some()) { Ending::Finding } else { Ending::Done })
     }
 }
@@ -143,10 +149,12 @@ impl Searched<'_> {
                 self.entry.expression.variables.iter().zip(point).map(|(name, &x)| (name.clone(), json!(Hex(x))));
             json!({ "inputs": serde_json::Map::from_iter(inputs), "command": self.command(point) })
         };
-        let Outcome { evaluations, valid, failed, miss, suspect, record } = &self.outcome;
+        let Outcome { evaluations, valid, cut_off, unchecked, failed, miss, suspect, record } = &self.outcome;
         json!({
             "evaluations": evaluations,
             "valid": valid,
+        "cut_off": cut_off,
+        "unchecked": unchecked,
             "failed": failed,
             "miss": miss.as_ref().map(finding),
             "suspect": suspect.as_ref().map(finding),
@@ -156,9 +164,11 @@ impl Searched<'_> {
     }
 
     fn as_text(&self, target: Target) -> String {
-        let Outcome { evaluations, valid, failed, miss, suspect, record } = &self.outcome;
-        let failures = if *failed > 0 { format!(", and it failed on {}", HumanCount(*failed)) } else { String::new() };
-        let effort = format!("{} ({} valid{failures})", counted(*evaluations, "evaluation"), HumanCount(*valid));
+        let Outcome { evaluations, valid, cut_off, unchecked, failed, miss, suspect, record } = &self.outcome;
+        let others = [(failed, "of them failed"), (cut_off, "with a loop cut off"), (unchecked, "left unchecked")];
+        let others = others.into_iter().filter(|(count, _)| **count > 0);
+        let others = String::from_iter(others.map(|(count, what)| format!(", {} {what}", HumanCount(*count))));
+        let effort = format!("{} ({} valid{others})", counted(*evaluations, "evaluation"), HumanCount(*valid));
         let (finding, point) = match (miss, record, suspect) {
             (Some(point), ..) => (format!("{} within {effort}", console::style("a miss").red().bold()), Some(point)),
             (_, Some((ulps, point)), _) => {
@@ -169,7 +179,7 @@ impl Searched<'_> {
             (.., Some(point)) => {
                 (format!("no miss of the whole in {effort}, but one operation is wrong by itself"), Some(point))
             }
-            _ if target == Target::Miss => (format!("no miss in {effort}"), None),
+            _ if target == Target::Miss && valid > failed => (format!("no miss in {effort}"), None),
             _ => (format!("no result in {effort}"), None),
         };
         let command = point.map(|point| format!("\n  {}", self.command(point))).unwrap_or_default();

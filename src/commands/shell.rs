@@ -51,7 +51,7 @@ impl Man {
 
 /// Appends a section for each command under `parent`.
 fn describe_commands(parent: &Command, page: &mut String) -> Result<()> {
-    for command in parent.get_subcommands().filter(|command| !command.is_hide_set()) {
+    for command in parent.get_subcommands() {
         let (man, mut parts) = (clap_mangen::Man::new(command.clone()), Vec::new());
         man.render_synopsis_section(&mut parts)?;
         man.render_description_section(&mut parts)?;

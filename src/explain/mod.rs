@@ -3,12 +3,14 @@
 mod answer;
 mod identities;
 mod profile;
+mod reproducer;
 mod steps;
 mod trace;
 
 pub use self::{
     answer::Answer,
     profile::{Bits, Profile, StepProfile},
+    reproducer::Reproducer,
     steps::{Operation, Steps, error_in_bits, error_in_ulps},
-    trace::{Fault, Reference, Reproducer, StepResult, Trace},
+    trace::{Fault, Reference, StepResult, Trace},
 };

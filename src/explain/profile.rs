@@ -64,8 +64,12 @@ pub struct Profile<'a> {
     identities: Identities<'a>,
     /// The samples so far.
     pub samples: u64,
-    /// The samples that are points with a real value, on which plain doubles were measured.
+    /// The samples that are points with known real values, on which plain doubles were measured.
     pub points: u64,
+    /// Those on which a loop is cut off.
+    pub cut_off: u64,
+    /// For each backend, those on which a step has no result. That step and the later ones do not count for them.
+    pub without_result: BTreeMap<String, u64>,
     /// One for each operation.
     pub operations: Vec<StepProfile>,
 }
@@ -88,7 +92,8 @@ impl<'a> Profile<'a> {
     /// That of no samples yet.
     pub fn new(program: &'a Program, steps: &'a Steps) -> Self {
         let operations = vec![StepProfile::default(); steps.operations.len()];
-        Self { program, steps, identities: Identities::of(program), samples: 0, points: 0, operations }
+        let (identities, without_result) = (Identities::of(program), BTreeMap::new());
+        Self { program, steps, identities, samples: 0, points: 0, cut_off: 0, without_result, operations }
     }
 
     /// Measures plain doubles and each of `evaluators`, which have all the operators, on more samples.
@@ -97,12 +102,15 @@ impl<'a> Profile<'a> {
         let each = evaluators.par_iter_mut().with_max_len(1).map(|evaluator| growths(steps, samples, evaluator));
         let ((), growths) = rayon::join(|| self.add_doubles(samples), || Vec::from_par_iter(each));
         for (evaluator, growths) in evaluators.iter().zip(growths) {
-            for (operation, growth) in self.operations.iter_mut().zip(growths?) {
-                let all = operation.growth.entry(evaluator.backend().name.clone()).or_default();
+            let (name, (growths, without_result)) = (&evaluator.backend().name, growths?);
+            *self.without_result.entry(name.clone()).or_default() += without_result;
+            for (operation, growth) in self.operations.iter_mut().zip(growths) {
+                let all = operation.growth.entry(name.clone()).or_default();
                 growth.into_iter().for_each(|growth| Bits::merge(all, growth));
             }
         }
         self.samples += samples.rows() as u64;
+        self.cut_off += (0..samples.rows()).filter(|&row| samples.is_cut_off(row)).count() as u64;
         Ok(())
     }
 
@@ -147,9 +155,12 @@ impl<'a> Profile<'a> {
         let mut exact = ExactTier::new(self.program, Overflow::Allowed);
         in_doubles.iter().for_each(|&step| exact.compute_in_doubles(step));
         pieces(0..samples.rows(), TILE).map(move |rows| {
-            let mut trace = |row| Some((row, exact.trace(&Bounds::points(&samples.inputs(row))?, false)?));
+            let mut trace = |row| {
+                let steps = exact.trace(&Bounds::points(&samples.inputs(row))?, false)?;
+                Some((row, steps.into_iter().map(|(_, nearest)| nearest).collect::<Option<Vec<_>>>()?))
+            };
             let traces = Vec::from_iter(rows.filter(|&row| !samples.is_cut_off(row)).filter_map(&mut trace));
-            let column = |step: usize| traces.iter().map(|(_, trace)| Bounds::point(trace[step].1)).collect();
+            let column = |step: usize| traces.iter().map(|(_, trace)| Bounds::point(trace[step])).collect();
             let (mut points, rows) = (Samples::default(), traces.len());
             points.append(samples, traces.iter().map(|&(row, _)| row));
             let plain = steps.in_doubles(&points.operands(0..rows), rows);
@@ -175,15 +186,22 @@ impl StepProfile {
     }
 }
 
-fn growths(steps: &Steps, samples: &Samples, evaluator: &mut Evaluator) -> Result<Vec<Option<Bits>>, BackendError> {
-    let (mut all, samples) = (vec![None; steps.operations.len()], samples.without_cut_off());
+/// That of each operation, and the samples without a result.
+fn growths(
+    steps: &Steps,
+    samples: &Samples,
+    evaluator: &mut Evaluator,
+) -> Result<(Vec<Option<Bits>>, u64), BackendError> {
+    let (mut all, mut without_result, samples) = (vec![None; steps.operations.len()], 0, samples.without_cut_off());
     for rows in pieces(0..samples.rows(), TILE) {
         let (columns, _) = steps.with_backend(evaluator, &samples.operands(rows.clone()), rows.len())?;
+        let results = rows.clone().zip(columns[columns.len() - 1].iter());
+        without_result += results.filter(|&(row, result)| result.is_empty() && !samples.is_cut_off(row)).count() as u64;
         for (operation, bits) in steps.operations.iter().zip(&mut all) {
             (0..rows.len())
                 .filter_map(|row| operation.growth(&columns, row))
                 .for_each(|growth| Bits::add(bits, growth));
         }
     }
-    Ok(all)
+    Ok((all, without_result))
 }

@@ -34,7 +34,7 @@ pub struct Operation {
     /// For people, as in `#2 * x`.
     pub text: String,
     /// It alone, with a variable for each operand.
-    program: Program,
+    pub(super) program: Program,
 }
 
 impl Operation {
@@ -167,10 +167,10 @@ impl Steps {
     }
 }
 
-/// A fraction, or its nearest double if that is shorter.
+/// A fraction, or its nearest double if that is no longer and has all its digits.
 fn short(constant: &Constant) -> String {
     let (exact, nearest) = (constant.to_string(), format!("{:?}", constant.nearest()));
-    if exact.len() <= nearest.len() { exact } else { nearest }
+    if exact.len() < nearest.len() || !constant.nearest().is_normal() { exact } else { nearest }
 }
 
 fn text(step: &Step, operands: &[&str]) -> String {

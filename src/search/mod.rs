@@ -78,6 +78,10 @@ pub struct Outcome {
     pub evaluations: u64,
     /// The valid ones among them.
     pub valid: u64,
+    /// Those that were left out since a loop is cut off.
+    pub cut_off: u64,
+    /// Those that were left out since the fast tier could not show them valid, and the exact one is too slow for all.
+    pub unchecked: u64,
     /// The valid ones on which the backend failed.
     pub failed: u64,
     /// Inputs on which the result misses or is empty.
@@ -114,6 +118,8 @@ pub fn search(expression: &Expression, goal: Goal, options: Options) -> Result<O
         search.outcome.evaluations += generation.len() as u64;
         let candidates = Candidates::screen(generation, &mut search.oracle);
         search.outcome.valid += candidates.rows() as u64;
+        search.outcome.cut_off += candidates.cut_off;
+        search.outcome.unchecked += candidates.unchecked;
         let scores = search.score(&candidates)?;
         population.select(scores.into_iter().zip(candidates.points), search.slope.is_some());
     }
@@ -206,7 +212,7 @@ impl Search<'_> {
         for row in rows {
             let point = &candidates.points[row];
             if self.is_record(errors[row][1])
-                && let Some(&(_, real)) = self.exact.trace(point, false).as_ref().and_then(|steps| steps.last())
+                && let Some(&(_, Some(real))) = self.exact.trace(point, false).as_ref().and_then(|steps| steps.last())
             {
                 errors[row][0] = error_in_ulps(plain[row], real);
                 if self.is_record(errors[row][0]) && self.oracle.validate(point).is_ok() {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, float};
 
 #[test]
 fn a_point_is_explained() {
@@ -70,6 +70,44 @@ fn a_fault_of_the_compiler_is_told_from_one_of_an_operation() {
         assert!(answer["fault"] == "fused-kernel" && answer["reproducer"].is_null(), "{answer}");
         assert!(sandbox.expect(0, command).stdout.contains("points at the compiler"));
     }
+}
+
+#[test]
+fn the_compiler_is_not_blamed_for_a_missed_extremum_or_a_leaked_rounding_mode() {
+    let sandbox = Sandbox::new();
+    if sandbox.has("filibpp-switched") {
+        // It overlooks a minimum, to which no point that is tried comes near enough.
+        let explained =
+            sandbox.json("explain sin --at a=[0x1.2d97c7f3321d2p3,0x1.5fdbbe9bba775p3] --backend filibpp-switched");
+        let answer = &explained["backends"]["filibpp-switched"];
+        assert!(answer["fault"] == "operation" && answer["first_lost"] == "#1", "{answer}");
+    }
+    if sandbox.can_compile() {
+        sandbox.write("f.fpcore", r#"(FPCore (x) :name "f" :pre (<= 1 x 2) (sqrt (sqrt x)))"#);
+        let leak = "if (std::fegetround() != FE_TONEAREST) result.hi = result.lo; std::fesetround(FE_UPWARD)";
+        sandbox.plant("leaky", "f.fpcore", &format!("'-DBEFORE={leak}'"));
+        let explained = sandbox.json("explain f --suite f.fpcore --at x=2 --plugin leaky.so");
+        assert_eq!(explained["backends"]["leaky"]["fault"], "environment");
+    }
+}
+
+#[test]
+fn a_fault_inside_a_loop_or_in_a_power_has_a_reproducer() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.fpcore", r#"(FPCore (x) :name "f" (while (< k 9) ([k 0 (+ k 1)] [x x (pow x 3)]) x))"#);
+    let found = &sandbox.json("explain f --suite f.fpcore --at x=1.5 --backend rust-naive")["backends"]["rust-naive"];
+    // 1.5^27 is the last power that is a double.
+    assert_eq!(float(found["reproducer"]["operands"][0]["lo"].as_str().unwrap()), 3_f64.powi(27) / 2_f64.powi(27));
+    let alone = sandbox.json(found["reproducer"]["command"].as_str().unwrap());
+    assert!(alone["expression"] == "cube" && alone["backends"]["rust-naive"]["verdict"] == "missed");
+}
+
+#[test]
+fn a_value_beyond_the_oracle_is_not_made_up() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.fpcore", r#"(FPCore (x) :name "f" (- (+ (exp x) 1) (exp x)))"#);
+    let text = sandbox.expect(0, "explain f --suite f.fpcore --at x=1e5 --backend rust-fast").stdout;
+    assert!(text.lines().any(|line| line.starts_with("#3") && line.matches("unknown").count() == 2), "{text}");
 }
 
 #[test]

@@ -25,6 +25,18 @@ fn it_shows_where_the_one_is_lost_and_where_the_error_appears() {
 }
 
 #[test]
+fn samples_on_which_a_backend_fails_are_counted() {
+    let sandbox = Sandbox::new();
+    if sandbox.can_compile() {
+        sandbox.plant("shy", "programs", "-DBELOW=1e300 '-DFAULT=throw 1'");
+        let text = sandbox.expect(0, "explain sqrt --plugin shy.so --backend shy,rust-fast --samples 9").stdout;
+        assert!(
+            text.contains("Left out: 9 samples on which shy has no result") && text.matches("Left out").count() == 1
+        );
+    }
+}
+
+#[test]
 fn an_inherited_error_is_not_local() {
     let last = &profile(&Sandbox::new(), "plain-derivative", "")["steps"][4];
     assert!(bits(last, "local", "max") <= 2.0 && bits(last, "accumulated", "mean") > 20.0, "{last}");

@@ -44,6 +44,9 @@ fn an_endless_or_undecided_loop_is_cut_off_and_no_miss() {
         assert!(number(&row, "undecided") > 0 && number(&row, "enclosed") + number(&row, "undecided") == 3, "{row:?}");
     }
     assert!(sandbox.read("out/violations.csv").contains("loop cut off"));
+    let searched =
+        sandbox.expect(2, "search endless --suite f.fpcore --for miss --backend rust-fast --budget 10").stdout;
+    assert!(searched.contains("no result in 10 evaluations (0 valid, 10 with a loop cut off)"), "{searched}");
 }
 
 #[test]

@@ -71,6 +71,20 @@ fn a_malformed_row_is_named_with_its_file_and_line() {
 }
 
 #[test]
+fn the_kind_of_a_file_is_never_guessed() {
+    let sandbox = Sandbox::new();
+    ["vertex-face/a.csv", "vertex-face-and-edge-edge/a.csv"]
+        .iter()
+        .for_each(|name| sandbox.write(name, falling_vertex(1, 0)));
+    assert!(sandbox.expect(2, "ccd vertex-face --kind edge-edge").stderr.contains("holds vertex-face queries"));
+    assert!(sandbox.expect(2, "ccd vertex-face-and-edge-edge").stderr.contains("--kind"));
+    assert_eq!(
+        sandbox.json("ccd vertex-face-and-edge-edge --kind edge-edge --backend rust-fast")[0]["kind"],
+        "edge-edge"
+    );
+}
+
+#[test]
 fn compare_shows_false_positives_that_depend_on_the_platform() {
     let sandbox = Sandbox::new();
     if !sandbox.can_compile() {

@@ -44,7 +44,7 @@ pub struct Explain {
 
     /// A variable's value, in decimal or hexadecimal; it is rounded to the nearest double. An interval is [LOWER,UPPER].
     /// Give one for each
-    #[arg(long, value_name = "NAME=VALUE", conflicts_with = "sample")]
+    #[arg(long, value_name = "NAME=VALUE", conflicts_with_all = ["sample", "seed", "inputs"])]
     at: Vec<String>,
 
     /// The index of a run's sample, from 0
@@ -82,7 +82,7 @@ impl Explain {
     pub(super) fn execute(self) -> Result<Ending> {
         let expression = self.suites.load_one(&self.name)?.expression;
         let backends = self.backends.select(&self.backends.plugins.known_backends()?, &[])?;
-        let has_one_sample = expression.variables.is_empty() && !self.fix_precision;
+        let has_one_sample = expression.variables.is_empty() && !self.fix_precision && self.samples.is_none();
         let is_profile = self.at.is_empty() && self.sample.is_none() && !has_one_sample;
         let explain = if is_profile { Self::profile } else { Self::one_sample };
         let text = pool(0)?.install(|| explain(&self, &expression, &backends));
@@ -124,7 +124,7 @@ impl Explain {
             false => given_inputs(expression, &self.at)?,
         };
         let (truth, steps) = (self.truth(expression, &inputs)?, Steps::of(expression));
-        let references = Reference::of_all(&expression.program, &steps, &inputs);
+        let references = Reference::of_all(&expression.program, &steps, &inputs, truth);
         let account = |backend| {
             let mut evaluator = Evaluator::new(backend, self.backends.path())?;
             let answer = Answer::of(&mut evaluator, expression, &inputs, truth)?;

@@ -49,6 +49,8 @@ impl View<'_> {
             "seed": self.seed,
             "samples": self.profile.samples,
             "points": self.profile.points,
+            "cut_off": self.profile.cut_off,
+            "without_result": self.profile.without_result,
             "steps": Vec::from_iter(steps),
             "meant_to_round": self.in_doubles(),
             "unsupported": self.unsupported,
@@ -68,11 +70,12 @@ impl View<'_> {
             return parts.join("\n\n");
         }
         parts.push(match self.profile.points {
-            0 => "No sample is a point with a real value, so plain doubles were not measured.".into(),
+            0 => "No sample is a point with known real values, so nothing can be said of plain doubles.".into(),
             _ => format!("Error of plain doubles\n{}", self.errors()),
         });
-        parts.extend(self.findings());
+        parts.extend(self.findings().filter(|_| self.profile.points > 0));
         parts.extend((!self.backends.is_empty()).then(|| format!("Growth in width\n{}", self.growths())));
+        parts.extend(self.left_out());
         parts.extend((!self.unsupported.is_empty()).then(|| format!("Unsupported: {}", self.unsupported.join(", "))));
         parts.join("\n\n")
     }
@@ -112,6 +115,16 @@ impl View<'_> {
             }
         };
         [worst, flagged].into_iter().flatten().reduce(|first, second| format!("{first}\n{second}"))
+    }
+
+    fn left_out(&self) -> Option<String> {
+        let Profile { samples, points, cut_off, without_result, .. } = self.profile;
+        let unknown = if *points > 0 { samples - cut_off - points } else { 0 };
+        let reasons = [(*cut_off, "a loop is cut off".into()), (unknown, "plain doubles have no reference".into())];
+        let failures = without_result.iter().map(|(name, &count)| (count, format!("{name} has no result")));
+        let lines = reasons.into_iter().chain(failures).filter(|&(count, _)| count > 0);
+        let lines = lines.map(|(count, reason)| format!("Left out: {} on which {reason}.", counted(count, "sample")));
+        lines.reduce(|first, second| format!("{first}\n{second}"))
     }
 
     fn growths(&self) -> String {

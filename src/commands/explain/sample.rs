@@ -43,7 +43,7 @@ impl Sample<'_> {
                 "name": self.steps.names[operation.step],
                 "operation": operation.text,
                 "tightest": [Hex(reference.truth.outer.lo), Hex(reference.truth.outer.hi)],
-                "double": reference.doubles.map(|[_, plain]| Hex(plain)),
+                "double": reference.plain.map(Hex),
                 "error_bits": reference.error_in_bits(),
             }))
         });
@@ -69,9 +69,9 @@ impl Sample<'_> {
             object["first_lost"] = json!(trace.first_lost.map(name));
             object["most_width"] = json!(trace.widest.map(|(position, _)| name(position)));
             object["fault"] = json!(trace.fault(answer.as_ref()?));
-            object["reproducer"] = json!(trace.reproducer.as_ref().map(|reproducer| {
+            object["reproducer"] = json!(trace.reproducer.as_ref().map(|(position, reproducer)| {
                 let mut object = json!(reproducer);
-                object["step"] = json!(name(reproducer.operation));
+                object["step"] = json!(name(*position));
                 object["operator"] = json!(reproducer.operator.name());
                 object["command"] = json!(super::steps::command(reproducer, backend));
                 object

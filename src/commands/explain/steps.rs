@@ -8,7 +8,7 @@ use crate::{
     backends::Backend,
     commands::terminal::table,
     explain::{Fault, Reproducer, StepResult, Trace},
-    expression::Program,
+    expression::Operator,
     judge::Verdict,
     numeric::{Bounds, Hex},
     results::{at_options, explain_command},
@@ -37,8 +37,13 @@ impl Sample<'_> {
     fn real_values(&self) -> String {
         let rows = self.steps.operations.iter().map(|operation| {
             let reference = self.references[operation.step];
-            let values = match reference.doubles.zip(reference.error_in_bits()) {
-                Some(([real, plain], bits)) => vec![format!("{real:?}"), format!("{plain:?}"), format!("{bits:.1}")],
+            let unknown = || "unknown".into();
+            let values = match reference.plain {
+                Some(plain) => vec![
+                    reference.nearest.map_or_else(unknown, |real| format!("{real:?}")),
+                    format!("{plain:?}"),
+                    reference.error_in_bits().map_or_else(unknown, |bits| format!("{bits:.1}")),
+                ],
                 None => vec![format!("{:?} to {:?}", reference.truth.outer.lo, reference.truth.outer.hi)],
             };
             [self.steps.names[operation.step].clone(), operation.text.clone()].into_iter().chain(values)
@@ -80,50 +85,48 @@ impl Sample<'_> {
     pub(super) fn faults(&self) -> impl Iterator<Item = String> {
         self.accounts.iter().filter_map(|Account { backend, answer, trace }| {
             let (name, trace) = (style(&backend.name).bold(), trace.as_ref()?);
-            let summary = match (trace.fault(answer.as_ref()?), &trace.reproducer) {
-                (Some(Fault::FusedKernel), _) => {
+            let fault = trace.fault(answer.as_ref()?);
+            let cause = fault.and_then(|fault| match fault {
+                Fault::FusedKernel => Some(
                     "holds the real value one operation at a time, and loses it only in the fused kernel. That points \
                      at the compiler: try other flags with `plugin build`."
-                        .into()
-                }
-                (Some(Fault::Operation), Some(reproducer)) => format!(
-                    "is wrong in one operation, {}:\n{}",
-                    self.steps.name_of(reproducer.operation),
-                    report(reproducer, backend)
+                        .into(),
                 ),
-                (Some(Fault::Operation), None) => {
-                    format!("loses the real value inside {}.", self.steps.name_of(trace.first_lost?))
-                }
-                (None, Some(reproducer)) => format!(
-                    "is wrong in {} when that is done alone, though the whole does not show it here:\n{}",
-                    self.steps.name_of(reproducer.operation),
-                    report(reproducer, backend)
+                Fault::Environment => Some(
+                    "holds the real value if each operation starts afresh, but leaves the floating-point environment \
+                     changed, which the next operation meets."
+                        .into(),
                 ),
-                (None, None) => return None,
-            };
-            Some(format!("{name} {summary}"))
+                Fault::Operation if trace.reproducer.is_some() => None,
+                Fault::Operation => Some(format!("loses the real value at {}.", self.steps.name_of(trace.first_lost?))),
+            });
+            let operation = trace.reproducer.as_ref().map(|(position, reproducer)| {
+                let place = if self.steps.operations[*position].operator.is_some() { "" } else { "inside " };
+                let remark = if fault == Some(Fault::Operation) { "" } else { ", though that does no harm here" };
+                let step = self.steps.name_of(*position);
+                format!("is wrong in one operation, {place}{step}{remark}:\n{}", report(reproducer, backend))
+            });
+            let sentences = [cause, operation].into_iter().flatten().map(|sentence| format!("{name} {sentence}"));
+            sentences.reduce(|first, second| format!("{first}\n{second}"))
         })
     }
 }
 
 /// Lines for a bug report.
-fn report(
-    reproducer @ Reproducer { operator, operands, result, tightest, .. }: &Reproducer,
-    backend: &Backend,
-) -> String {
-    let operands = Vec::from_iter(operands.iter().map(Bounds::to_string)).join(", ");
+fn report(reproducer: &Reproducer, backend: &Backend) -> String {
+    let Reproducer { operator, operands, result, tightest } = reproducer;
+    let operands = match &operands[..] {
+        [base, exponent] if *operator == Operator::Pown => format!("{base}, {}", exponent.lo),
+        all => Vec::from_iter(all.iter().map(Bounds::to_string)).join(", "),
+    };
     let replay = command(reproducer, backend).map(|command| format!("\n  {command}")).unwrap_or_default();
     format!("  {}({operands})\n  returns   {result}\n  must hold {tightest}{replay}", operator.name())
 }
 
-/// The command that shows it, if a built-in expression is that operator alone.
+/// The command that shows it, if a built-in expression is that operation alone.
 pub fn command(reproducer: &Reproducer, backend: &Backend) -> Option<String> {
-    let program = Program::single(reproducer.operator);
-    let alone = suite::load(&[], &[]).ok()?.into_iter().find(|entry| entry.expression.program == program)?;
-    Some(explain_command(
-        &alone.expression.name,
-        &[],
-        at_options(&alone.expression, &reproducer.operands),
-        Some(backend.identity()),
-    ))
+    let (program, inputs) = reproducer.as_formula();
+    let mut built_in = suite::load(&[], &[]).ok()?.into_iter().map(|entry| entry.expression);
+    let alone = built_in.find(|expression| expression.program == program)?;
+    Some(explain_command(&alone.name, &[], at_options(&alone, inputs), Some(backend.identity())))
 }

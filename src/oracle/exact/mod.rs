@@ -85,19 +85,15 @@ impl ExactTier {
         self.raise_precision(inputs, |_, truth| truth.is_settled() || enough(truth))
     }
 
-    /// The truth of each step, and the double nearest to it; nothing if the sample has no value. The precision rises
+    /// The truth of each step, and the double nearest to it if that is known; nothing if the sample has no value. The precision rises
     /// until those doubles are known, and if `settles`, the two around each value too.
-    pub fn trace(&mut self, inputs: &[f64], settles: bool) -> Option<Vec<(Truth, f64)>> {
+    pub fn trace(&mut self, inputs: &[f64], settles: bool) -> Option<Vec<(Truth, Option<f64>)>> {
         let is_known = |value: &Value| value.nearest().is_some() && (!settles || value.enclosure.truth().is_settled());
         self.raise_precision(inputs, |frame, _| frame.values.iter().all(is_known))
             .ok()
             .filter(|truth| !truth.is_cut_off())?;
         Some(
-            self.frame
-                .values
-                .iter()
-                .map(|value| (value.enclosure.truth(), value.enclosure.lo.to_f64() + 0.0))
-                .collect(),
+            self.frame.values.iter().map(|value| (value.enclosure.truth(), value.nearest().map(|x| x + 0.0))).collect(),
         )
     }
 

@@ -30,34 +30,44 @@ pub enum QueryError {
     #[error("{0}:{1}: {2}")]
     Row(PathBuf, u64, String),
     /// A file's kind is not known.
-    #[error("neither vertex-face nor edge-edge is in the path of {0}: say which it holds with --kind")]
+    #[error("the path of {0} does not tell vertex-face from edge-edge: say which it holds with --kind")]
     Kind(PathBuf),
+    /// A file's path names another kind than was asked for.
+    #[error("the path of {0} says that it holds {1} queries: drop --kind, or rename it")]
+    OtherKind(PathBuf, &'static str),
     /// A path has no queries.
     #[error("{0} has no queries")]
     Empty(PathBuf),
 }
 
 /// The queries in a file, or in the `.csv` and `.csv.gz` files under a folder, after `queries`. A file whose path does not name a kind
-/// holds the `fallback`.
-pub fn read(path: &Path, fallback: Option<Contact>, queries: &mut Vec<Query>) -> Result<(), QueryError> {
+/// holds `kind`, and no path may name another.
+pub fn read(path: &Path, kind: Option<Contact>, queries: &mut Vec<Query>) -> Result<(), QueryError> {
     let before = queries.len();
     for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {
-        let entry = entry.map_err(|error| QueryError::Io(path.into(), error.into()))?;
+        let entry = entry.map_err(|error| {
+            let place = error.path().unwrap_or(path).into();
+            QueryError::Io(place, error.into_io_error().unwrap_or_else(|| io::Error::other("its links form a loop")))
+        })?;
         let name = entry.file_name().to_string_lossy().to_lowercase();
         let (is_csv, is_hidden) = (name.trim_end_matches(".gz").ends_with(".csv"), name.starts_with('.'));
         if !entry.file_type().is_dir() && (entry.depth() == 0 || is_csv && !is_hidden) {
-            let contact = contact_in(entry.path()).or(fallback).ok_or_else(|| QueryError::Kind(entry.path().into()))?;
+            let contact = contact_in(entry.path()).or(kind).ok_or_else(|| QueryError::Kind(entry.path().into()))?;
+            if kind.is_some_and(|kind| kind != contact) {
+                return Err(QueryError::OtherKind(entry.path().into(), contact.name()));
+            }
             read_file(entry.path(), contact, queries)?;
         }
     }
     if queries.len() == before { Err(QueryError::Empty(path.into())) } else { Ok(()) }
 }
 
-/// The kind that the name of a file gives, or else that of its folder.
+/// The kind that the name of a file gives, or else that of its folder. A name with both gives none.
 fn contact_in(file: &Path) -> Option<Contact> {
     std::path::absolute(file).ok()?.iter().rev().take(2).find_map(|name| {
         let name = name.to_string_lossy().to_lowercase().replace(['_', ' '], "-");
-        Contact::ALL.into_iter().find(|contact| name.contains(contact.name()))
+        let mut named = Contact::ALL.into_iter().filter(|contact| name.contains(contact.name()));
+        named.next().filter(|_| named.next().is_none())
     })
 }
 

@@ -1,0 +1,103 @@
+//! One operation that a backend gets wrong by itself.
+
+use serde::Serialize;
+
+use super::Operation;
+use crate::{
+    backends::{BackendError, Evaluator},
+    expression::{Builder, Constant, Operator, Program},
+    numeric::{Bounds, BoundsColumn, Machine, Operand, Ports},
+    oracle::Range,
+};
+
+/// Such an operation.
+#[derive(Clone, Debug, Serialize)]
+pub struct Reproducer {
+    /// The operator.
+    #[serde(skip)]
+    pub operator: Operator,
+    /// Its operands.
+    pub operands: Vec<Bounds>,
+    /// What the backend returns.
+    pub result: Bounds,
+    /// The tightest interval around the operator's range on them, all of which a result must hold.
+    pub tightest: Bounds,
+}
+
+impl Reproducer {
+    /// The smallest for `operation`, or for the first wrong one inside it, with the first row of `columns` as the steps.
+    pub(super) fn find(
+        operation: &Operation,
+        columns: &[BoundsColumn],
+        evaluator: &mut Evaluator,
+    ) -> Result<Option<Self>, BackendError> {
+        let operands = Vec::from_iter(operation.operands.iter().map(|&step| columns[step].get(0)));
+        let found = match operation.operator {
+            Some(operator) => Self::of(operator, operands, columns[operation.step].get(0)),
+            None => Self::inside(&operation.program, &operands, evaluator)?,
+        };
+        found.map(|found| found.shrunk(evaluator)).transpose()
+    }
+
+    /// Its operator as the formula of an expression, and the inputs of that.
+    pub fn as_formula(&self) -> (Program, &[Bounds]) {
+        if self.operator != Operator::Pown {
+            return (Program::single(self.operator), &self.operands);
+        }
+        let mut builder = Builder::default();
+        let operands = [builder.variable(0), builder.constant(Constant::integer(self.operands[1].lo as i64))];
+        let power = builder.apply(Operator::Pow, operands);
+        (builder.finish(power), &self.operands[..1])
+    }
+
+    /// Nothing unless `result` is wrong.
+    fn of(operator: Operator, operands: Vec<Bounds>, result: Bounds) -> Option<Self> {
+        operands.iter().all(|operand| operand.holds_a_real()).then_some(())?;
+        let tightest = Range::of(operator, operands[0], operands[operands.len() - 1]).bounds;
+        (!tightest.is_empty() && !result.covers(tightest)).then_some(Self { operator, operands, result, tightest })
+    }
+
+    /// Follows a branch or a loop, and asks the backend for each operation, until one is wrong or fails.
+    fn inside(program: &Program, inputs: &[Bounds], evaluator: &mut Evaluator) -> Result<Option<Self>, BackendError> {
+        let mut ending = None;
+        let apply = |operator: Operator, Ports { operands, target: [lo, hi] }: &mut Ports<2>| {
+            let operands = &operands.map(|[lo, hi]| Bounds { lo: lo[0], hi: hi[0] })[..operator.arity()];
+            // With NaN for every result, any loop ends.
+            (lo[0], hi[0]) = (f64::NAN, f64::NAN);
+            match ending.is_none().then(|| ask(evaluator, operator, operands)) {
+                Some(Ok(Some(result))) => {
+                    (lo[0], hi[0]) = (result.lo, result.hi);
+                    ending = Self::of(operator, operands.into(), result).map(|found| Ok(Some(found)));
+                }
+                Some(failure) => ending = Some(failure.map(|_| None)),
+                None => {}
+            }
+        };
+        Machine::of_intervals(program).run_intervals(&Operand::of_one(inputs), 0..1, [&mut [0.0], &mut [0.0]], apply);
+        ending.unwrap_or(Ok(None))
+    }
+
+    /// Replaces each operand by one of its ends, if the result is then still wrong.
+    fn shrunk(mut self, evaluator: &mut Evaluator) -> Result<Self, BackendError> {
+        for side in 0..self.operands.len() {
+            let Bounds { lo, hi } = self.operands[side];
+            for end in [lo, hi].into_iter().filter(|end| lo < hi && end.is_finite()) {
+                let mut operands = self.operands.clone();
+                operands[side] = Bounds::point(end);
+                let result = ask(evaluator, self.operator, &operands)?;
+                if let Some(smaller) = result.and_then(|result| Self::of(self.operator, operands, result)) {
+                    self = smaller;
+                    break;
+                }
+            }
+        }
+        Ok(self)
+    }
+}
+
+/// The result of one operation; nothing if the backend fails.
+fn ask(evaluator: &mut Evaluator, operator: Operator, operands: &[Bounds]) -> Result<Option<Bounds>, BackendError> {
+    evaluator.prepare_stepwise(&Program::single(operator));
+    let evaluation = evaluator.evaluate(&Operand::of_one(operands), 1)?;
+    Ok(evaluation.failures.is_empty().then(|| evaluation.bounds.get(0)))
+}
