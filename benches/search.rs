@@ -16,6 +16,8 @@ use rayon::prelude::*;
 const SEEDS: [u64; 5] = [1, 2, 3, 4, 5];
 /// Scores within this ratio are a tie.
 const TIE: f64 = 1.01;
+/// An error or a width in ulps at which no bit is right.
+const HOPELESS: f64 = (1_u64 << 61) as f64;
 
 /// The chance of at least so many wins if each is the toss of a coin.
 fn sign_test(wins: usize, losses: usize) -> f64 {
@@ -58,5 +60,7 @@ fn main() {
         }
         let beats_both = |[ours, random, genetic]: &&[f64; 3]| duel(*ours, random.max(*genetic)).is_gt();
         println!("  best alone on {} of {}", scores.iter().filter(beats_both).count(), scores.len());
+        let is_saturated = |[ours, _, genetic]: &&[f64; 3]| ours.min(*genetic) >= HOPELESS;
+        println!("  both genetic algorithms pass 2^61 ulps on {}", scores.iter().filter(is_saturated).count());
     }
 }

@@ -109,7 +109,10 @@ impl Population {
 
     fn vary_numbers(&mut self, child: &mut [f64], other: &[f64]) {
         let count = child.len() as u64;
-        if self.dice.below(4) == 0 {
+        if self.dice.below(16) < 3 && self.scale_together(child) {
+            return;
+        }
+        if self.dice.below(2) == 0 {
             child.iter_mut().zip(other).filter(|_| self.dice.below(2) == 0).for_each(|(ours, theirs)| *ours = *theirs);
         }
         let (chosen, odds) = (self.dice.below(count) as usize, if self.dice.below(4) == 0 { 2 } else { 2 * count });
@@ -126,12 +129,25 @@ impl Population {
         }
     }
 
+    /// Moves the exponents of all variables, or of about half, by one step: a cancellation between them then stays.
+    /// Returns whether any had room for that.
+    fn scale_together(&mut self, child: &mut [f64]) -> bool {
+        let (step, takes_all, mut has_moved) = (self.step(9), self.dice.below(2) == 0, false);
+        for (x, range) in child.iter_mut().zip(&self.ranges) {
+            let scaled = libm::scalbn(*x, step) + 0.0;
+            if (takes_all || self.dice.below(2) == 0) && range.covers(Bounds::point(scaled)) {
+                (*x, has_moved) = (scaled, true);
+            }
+        }
+        has_moved
+    }
+
     fn vary_number(&mut self, x: f64) -> f64 {
         let exponent = libm::ilogb(x).max(-1_074);
         match self.dice.below(16) {
             0 => -x,
             1..=5 => {
-                let exponent = exponent + self.step(6);
+                let exponent = exponent + self.step(8);
                 self.dice.scaled(exponent..exponent + 1).copysign(x)
             }
             6..=7 => self.dice.scaled(exponent..exponent + 1).copysign(x),
