@@ -73,7 +73,7 @@ fn itl() {
 #[test]
 fn collisions() {
     let clean = falling_vertex(-1, 1) + &falling_vertex(1, 0);
-    let rows = clean.replace(",1\n", ",TRUE;;\n").replace("1,4,1,3", "+2,8,\"1\",3").replace(',', "; ");
+    let rows = clean.replace(",1\n", ",TRUE;;\n").replace("1,4,1,3", "+2,8.0,\"1\",3").replace(',', "; ");
     let respelt = format!("x num;x den;y num;y den;z num;z den;collides\n{rows};;;;;;\n");
     assert_alike("Vertex_Face.csv", [&clean, &respelt, "#"], |sandbox, path| {
         sandbox.expect(0, &format!("ccd {path} --backend rust-fast --out out"));

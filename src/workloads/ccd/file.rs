@@ -110,7 +110,12 @@ fn fields(line: &str) -> Vec<&str> {
     let line = line.trim_end_matches(|last: char| last.is_whitespace() || ",;".contains(last));
     let parts: Vec<&str> =
         if line.contains([',', ';']) { line.split([',', ';']).collect() } else { line.split_whitespace().collect() };
-    parts.into_iter().map(|field| field.trim().trim_matches('"')).collect()
+    parts.into_iter().map(|field| without_point(field.trim().trim_matches('"'))).collect()
+}
+
+/// `3` for `3.0`. A longer number that is written so has been a double, and may have been rounded.
+fn without_point(field: &str) -> &str {
+    field.strip_suffix(".0").filter(|whole| whole.len() <= f64::DIGITS as usize).unwrap_or(field)
 }
 
 fn row(fields: &[&str]) -> Result<([Bounds; 3], bool), String> {
