@@ -107,7 +107,7 @@ fn print(text: impl Display) -> io::Result<()> {
     is_heard(text).map(drop)
 }
 
-/// As [`print`], and tells whether the reader is still there.
+/// As [`print()`], and tells whether the reader is still there.
 fn is_heard(text: impl Display) -> io::Result<bool> {
     match io::Write::write_all(&mut io::stdout(), format!("{text}\n").as_bytes()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),

@@ -42,7 +42,7 @@ pub struct Explain {
     #[arg(value_name = "EXPR")]
     name: String,
 
-    /// A variable's value, in decimal or hexadecimal; it is rounded to the nearest double. An interval is [LOWER,UPPER].
+    /// A variable's value, in decimal or hexadecimal; it is rounded to the nearest double. An interval is `[LO,HI]`.
     /// Give one for each
     #[arg(long, value_name = "NAME=VALUE", conflicts_with_all = ["sample", "seed", "inputs"])]
     at: Vec<String>,
