@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Builds for another platform on a Debian x86-64 machine, and runs the benchmark or the tests there under emulation.
 #
-#   scripts/cross.sh aarch64|windows run [OPTIONS]       intervalbench run; likewise explain, list and verify
+#   scripts/cross.sh aarch64|windows run [OPTIONS]       intervalbench run; likewise its other commands
 #   scripts/cross.sh aarch64|windows test [ARGUMENTS]    cargo test
 #
 # It provides Boost and filib++. CROSS_FILIB_DIR and CROSS_PROFIL_DIR name copies of the others for that platform.

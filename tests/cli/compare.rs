@@ -88,6 +88,9 @@ fn runs_of_other_sizes_are_compared_on_what_they_share() {
     let fault = format!("'-DBEFORE=if (x.lo == {}) result.hi += 1'", last.as_str().unwrap());
     run_planted(&sandbox, "late", &fault, "--samples 13 --timing off");
     assert_eq!(compare(&sandbox, 1, "longer odd late")["differences"][0]["platforms"], json!(["odd", "late"]));
+    run_planted(&sandbox, "wide", "'-DBEFORE=result.hi += 1'", "--samples 13 --timing off");
+    let differences = compare(&sandbox, 1, "longer wide odd")["differences"].take();
+    assert!(differences.as_array().unwrap().iter().all(|one| one["platforms"] == json!(["longer", "wide"])));
     // The first run alone would not show this difference between the other two.
     let comparison = compare(&sandbox, 1, "short faulty longer");
     assert_eq!(comparison["verdicts"][0]["verdicts"], json!(["some missed", "all enclosed"]));
