@@ -14,5 +14,7 @@ cargo clippy "${cargo_options[@]}" --features rival --all-targets -- -D warnings
 RUSTDOCFLAGS=-Dwarnings cargo doc "${cargo_options[@]}" --no-deps --document-private-items --lib
 shellcheck --external-sources scripts/*.sh .ci/run
 cc -fsyntax-only -Wall -Wextra -Werror native/guard.c
-cppcheck --quiet --error-exitcode=1 --enable=warning,portability,performance --language=c++ -Inative \
-  native/*.hpp tests/adapters/*
+# One at a time, since each adapter is a program of its own with its own `Adapter`.
+for file in native/*.hpp tests/adapters/*; do
+  cppcheck --quiet --error-exitcode=1 --enable=warning,portability,performance --language=c++ -Inative "$file"
+done

@@ -1,8 +1,8 @@
 //! A benchmark that tells which interval arithmetic library to trust on a platform.
 //!
 //! Data flows one way: [`expression`] → [`inputs`] → [`backends`] → [`judge`], with the [`oracle`] → [`results`] →
-//! [`compare`] and [`report`]. [`run`] and the [`workloads`] drive that flow, [`commands`] is the command line, and [`numeric`] is the
-//! arithmetic beneath.
+//! [`compare`] and [`report`]. [`run`] and the [`workloads`] drive that flow, [`commands`] is the command line, and
+//! [`numeric`] is the arithmetic beneath.
 //!
 //! To compute with intervals yourself, see [`interval`]: our own backends as an ordinary number type.
 

@@ -71,7 +71,8 @@ impl Doubles {
         self.near(sign * magnitude)
     }
 
-    /// A first operand for `operator`: as [`Self::finite`], but more often in its domain, and now and then hard to round.
+    /// A first operand for `operator`: as [`Self::finite`], but more often in its domain, and now and then hard to
+    /// round.
     pub fn operand(&mut self, operator: Operator) -> f64 {
         let (x, hard) = (self.finite(), hard_to_round(operator));
         match (self.below(16), operator) {

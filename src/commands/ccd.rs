@@ -35,7 +35,8 @@ pub struct Ccd {
     #[arg(value_name = "PATH", conflicts_with = "seed")]
     paths: Vec<PathBuf>,
 
-    /// vertex-face or edge-edge: what the files hold, which their paths may say instead; or which built-in queries to run
+    /// vertex-face or edge-edge: what the files hold, which their paths may say instead; or which built-in queries to
+    /// run
     #[arg(long, value_parser = parse_kind)]
     kind: Option<Contact>,
 

@@ -205,7 +205,8 @@ impl Comparison {
             uses[*reference_run].as_reference += usize::from(cells.len() > 1);
             for (run, other) in cells.iter().filter(|(run, _)| run != reference_run) {
                 uses[*run].compared += 1;
-                // A run of the same size shares more samples. One that itself differs would shift its blame to this one.
+                // A run of the same size shares more samples. One that itself differs would shift its blame to this
+                // one.
                 let mut peers = cells.iter().map(|(_, cell)| cell).filter(|cell| cell.samples() == other.samples());
                 let peer = peers.find(|peer| reference.difference(peer).is_none());
                 let found = [reference]

@@ -25,7 +25,8 @@ pub struct Reproducer {
 }
 
 impl Reproducer {
-    /// The smallest for `operation`, or for the first wrong one inside it, with the first row of `columns` as the steps.
+    /// The smallest for `operation`, or for the first wrong one inside it, with the first row of `columns` as the
+    /// steps.
     pub(super) fn find(
         operation: &Operation,
         columns: &[BoundsColumn],

@@ -1,7 +1,7 @@
 //! The functions of the two interval root finders for continuous collision detection.
 //!
-//! Four points move in straight lines from `t = 0` to 1: a vertex and a triangle, or the ends of two edges. The variables
-//! are the four points at `t = 0`, the four at `t = 1`, and then the parameters.
+//! Four points move in straight lines from `t = 0` to 1: a vertex and a triangle, or the ends of two edges. The
+//! variables are the four points at `t = 0`, the four at `t = 1`, and then the parameters.
 
 use super::{Builder, Operator, Program};
 

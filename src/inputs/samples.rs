@@ -16,7 +16,8 @@ pub struct Samples {
     pub columns: Vec<Vec<f64>>,
     /// Their upper bounds; none if all are points.
     pub uppers: Vec<Vec<f64>>,
-    /// Proven bounds on each one's real value, or on those of its values that the oracle tries. NaN if a loop is cut off.
+    /// Proven bounds on each one's real value, or on those of its values that the oracle tries. NaN if a loop is cut
+    /// off.
     pub brackets: BoundsColumn,
     /// Whether each bracket is the tightest interval around all of the values.
     pub are_tightest: bool,

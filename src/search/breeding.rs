@@ -1,8 +1,8 @@
 //! Where candidates come from.
 //!
-//! Zou and others observed that large errors need exponents in narrow windows, mostly near the middle of their range and
-//! with smaller errors around them, but that significands anywhere will do. Their locality-sensitive genetic algorithm
-//! therefore moves exponents as numbers, and draws significands at random.
+//! Zou and others observed that large errors need exponents in narrow windows, mostly near the middle of their range
+//! and with smaller errors around them, but that significands anywhere will do. Their locality-sensitive genetic
+//! algorithm therefore moves exponents as numbers, and draws significands at random.
 
 use serde::Serialize;
 

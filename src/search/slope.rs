@@ -45,8 +45,8 @@ impl Slope {
         Self { path, memories: Vec::new() }
     }
 
-    /// Adds to `scores`, from a backend's `columns` for the steps and its results for the `whole`. The truth of a step is
-    /// its range on the backend's own operands. Returns a row on which a step misses that.
+    /// Adds to `scores`, from a backend's `columns` for the steps and its results for the `whole`. The truth of a step
+    /// is its range on the backend's own operands. Returns a row on which a step misses that.
     pub fn score(
         &mut self,
         steps: &Steps,

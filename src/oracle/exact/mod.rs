@@ -85,8 +85,8 @@ impl ExactTier {
         self.raise_precision(inputs, |_, truth| truth.is_settled() || enough(truth))
     }
 
-    /// The truth of each step, and the double nearest to it if that is known; nothing if the sample has no value. The precision rises
-    /// until those doubles are known, and if `settles`, the two around each value too.
+    /// The truth of each step, and the double nearest to it if that is known; nothing if the sample has no value. The
+    /// precision rises until those doubles are known, and if `settles`, the two around each value too.
     pub fn trace(&mut self, inputs: &[f64], settles: bool) -> Option<Vec<(Truth, Option<f64>)>> {
         let is_known = |value: &Value| value.nearest().is_some() && (!settles || value.enclosure.truth().is_settled());
         self.raise_precision(inputs, |frame, _| frame.values.iter().all(is_known))

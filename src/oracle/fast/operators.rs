@@ -1,4 +1,5 @@
-//! Each operator on balls. An elementary function is its value at the midpoint, give or take its slope times the radius.
+//! Each operator on balls. An elementary function is its value at the midpoint, give or take its slope times the
+//! radius.
 
 use crate::{
     expression::{Operator, match_operator},
@@ -43,8 +44,8 @@ impl<L: Lanes> Ball<L> {
         result.checked()
     }
 
-    /// Where `operator` is certainly undefined, or overflows and must not, with this as its first operand. Nothing if the operator
-    /// has no such test, which is only needed where such samples are common.
+    /// Where `operator` is certainly undefined, or overflows and must not, with this as its first operand. Nothing if
+    /// the operator has no such test, which is only needed where such samples are common.
     #[inline(always)]
     pub(super) fn refutes(self, operator: Operator, overflow: Overflow) -> Option<L::Mask> {
         match operator {

@@ -40,8 +40,8 @@ pub enum QueryError {
     Empty(PathBuf),
 }
 
-/// The queries in a file, or in the `.csv` and `.csv.gz` files under a folder, after `queries`. A file whose path does not name a kind
-/// holds `kind`, and no path may name another.
+/// The queries in a file, or in the `.csv` and `.csv.gz` files under a folder, after `queries`. A file whose path does
+/// not name a kind holds `kind`, and no path may name another.
 pub fn read(path: &Path, kind: Option<Contact>, queries: &mut Vec<Query>) -> Result<(), QueryError> {
     let before = queries.len();
     for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {

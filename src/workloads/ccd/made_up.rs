@@ -134,8 +134,8 @@ mod tests {
         query.points.map(|point| point.map(|bounds| Rational::from_f64(bounds.lo).unwrap()))
     }
 
-    /// The vectors from each corner of the second primitive to each of the first, at the time `t`. The two touch just if
-    /// the origin is in their convex hull.
+    /// The vectors from each corner of the second primitive to each of the first, at the time `t`. The two touch just
+    /// if the origin is in their convex hull.
     fn differences(query: &Query, t: &Rational) -> Vec<[Rational; 3]> {
         let (points, first) = (exact(query), if query.contact == Contact::VertexFace { 1 } else { 2 });
         let at =

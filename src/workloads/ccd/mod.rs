@@ -54,8 +54,8 @@ pub struct Options {
     pub path: SimdPath,
 }
 
-/// Answers those of `queries` that are about `contact`, and calls `advance` with the size of each group. Nothing if there
-/// are none, or `backend` lacks an operator.
+/// Answers those of `queries` that are about `contact`, and calls `advance` with the size of each group. Nothing if
+/// there are none, or `backend` lacks an operator.
 pub fn run(
     backend: &Backend,
     (method, contact): (Method, Contact),

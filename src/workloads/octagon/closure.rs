@@ -109,8 +109,9 @@ impl<A: Bounding> Closer<A> {
         Ok(())
     }
 
-    /// Miné's: all entries that have changed are in one variable's rows, or their mirror images. A path out of such a row
-    /// needs one other vertex, since the rest is closed; first to the others, and then back. Then the variable is a pivot.
+    /// Miné's: all entries that have changed are in one variable's rows, or their mirror images. A path out of such a
+    /// row needs one other vertex, since the rest is closed; first to the others, and then back. Then the variable is a
+    /// pivot.
     fn mine(&mut self, octagon: &mut Octagon<A::Bound>, even: usize) -> Result<(), A::Error> {
         let others = Vec::from_iter((0..octagon.vertices).filter(|vertex| vertex & !1 != even));
         for ends in [&others[..], &[even, even + 1]] {
@@ -123,8 +124,8 @@ impl<A: Bounding> Closer<A> {
         self.pivot(octagon, even)
     }
 
-    /// Chawdhary, Robbins and King's: a new path uses the new edge, its mirror image, or one and then the other. The ways
-    /// to the ends of those two edges are found first, which leaves two sums for each entry.
+    /// Chawdhary, Robbins and King's: a new path uses the new edge, its mirror image, or one and then the other. The
+    /// ways to the ends of those two edges are found first, which leaves two sums for each entry.
     fn chawdhary(&mut self, octagon: &mut Octagon<A::Bound>, constraint: Constraint<A::Bound>) -> Result<(), A::Error> {
         let Constraint { from, to, bound } = constraint;
         let (mut arrivals, edges) =
