@@ -69,7 +69,7 @@ fn expressions_without_samples_are_refused() {
     assert!(error("(FPCore (x) :pre (> x 1e999) x)").contains("nothing is left for `x`"));
     assert!(error("(FPCore (x) :pre (and (<= 0 x 1) (> (* x x) 2)) x)").contains(":pre does not hold"));
     assert!(error("(FPCore (x) :pre (<= 1 x 2) (sqrt (- x)))").contains("undefined"));
-    assert!(error("(FPCore (x) :pre (<= 1 x 2) (/ 1 (- (log (exp x)) x)))").contains("no precision"));
+    assert!(error("(FPCore (x) :pre (<= 1 x 2) (/ 1 (- (log (exp x)) x)))").contains("the highest precision"));
 }
 
 fn draw(text: &str, kind: InputKind) -> Vec<Vec<Bounds>> {
