@@ -29,6 +29,13 @@ pub struct Mix {
     operators: Vec<Operator>,
 }
 
+impl Mix {
+    /// Whether it has an operator that takes two terms. The exponent of `pown` is a literal.
+    fn joins_terms(&self) -> bool {
+        self.operators.iter().any(|&operator| operator.arity() == 2 && operator != Operator::Pown)
+    }
+}
+
 /// Reads names of operators and of classes, joined by `+`.
 impl FromStr for Mix {
     type Err = String;
@@ -91,8 +98,7 @@ struct Term {
 impl Shape<'_> {
     /// The form with this `number`, which depends on nothing else but `seed`.
     pub fn generate(self, seed: u64, number: u64) -> Result<String, Impossible> {
-        let joins = self.mix.operators.iter().any(|&operator| takes_two_terms(operator));
-        if self.variables > 1 + if joins { self.operations } else { 0 } {
+        if self.variables > 1 + if self.mix.joins_terms() { self.operations } else { 0 } {
             return Err(Impossible::TooFewOperations);
         }
         let name = format!("{self}-{number}");
@@ -135,12 +141,11 @@ impl Shape<'_> {
     /// A new term, after which `left` more can still join all, and those of `loose` that it is made of.
     fn operation(self, loose: &[Term], variables: &[Term], left: usize, dice: &mut Dice) -> Option<(Term, Vec<usize>)> {
         let (operator, mut used) = (dice.pick(&self.mix.operators)?, Vec::new());
-        let can_branch = self.mix.operators.iter().any(|&operator| takes_two_terms(operator));
         let operand = |side| match dice.below(8) {
             _ if operator == Operator::Pown && side == 1 => literal(dice.pick(&[-2, 2, 3, 4, 5]).unwrap_or(2), 1),
             // No literal is an integer, which would turn `pow` into `pown`.
             0 if side == 1 => literal(1 + 2 * dice.below(25) as i32, 10),
-            1 | 2 if can_branch => variables[dice.below(variables.len() as u64) as usize].clone(),
+            1 | 2 if self.mix.joins_terms() => variables[dice.below(variables.len() as u64) as usize].clone(),
             _ => {
                 used.push(dice.below(loose.len() as u64) as usize);
                 loose[used[used.len() - 1]].clone()
@@ -156,10 +161,6 @@ impl Shape<'_> {
         let texts = Vec::from_iter(operands.iter().map(|operand| operand.text.as_str()));
         Some((Term { text: format!("({} {})", operator.symbol(), texts.join(" ")), values }, used))
     }
-}
-
-fn takes_two_terms(operator: Operator) -> bool {
-    operator.arity() == 2 && operator != Operator::Pown
 }
 
 fn literal(numerator: i32, denominator: i32) -> Term {

@@ -153,8 +153,8 @@ impl Searched<'_> {
         json!({
             "evaluations": evaluations,
             "valid": valid,
-        "cut_off": cut_off,
-        "unchecked": unchecked,
+            "cut_off": cut_off,
+            "unchecked": unchecked,
             "failed": failed,
             "miss": miss.as_ref().map(finding),
             "suspect": suspect.as_ref().map(finding),

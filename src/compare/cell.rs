@@ -225,9 +225,7 @@ impl Cell<'_> {
         };
         (faults[0] != faults[1]).then(|| VerdictChange {
             pair: self.pair(other),
-            correct: faults
-                .each_ref()
-                .map(|faults| !faults.iter().any(|(verdict, _)| matches!(verdict, Verdict::Missed | Verdict::Empty))),
+            correct: faults.each_ref().map(|faults| !faults.iter().any(|(verdict, _)| verdict.is_wrong())),
             verdicts: faults.each_ref().map(in_words),
         })
     }

@@ -5,8 +5,8 @@ use std::convert::Infallible;
 use crate::{
     backends::{BackendError, Evaluator, Failure},
     expression::{Constant, ControlKind, Expression, Operator, Program, Step},
-    interval::Tight,
-    numeric::{Arithmetic, Bounds, BoundsColumn, Machine, Operand, SimdPath, plain_step, steps_between},
+    interval::{Batch, Tight},
+    numeric::{Bounds, BoundsColumn, Machine, Operand, SimdPath, plain_step, steps_between},
 };
 
 /// The steps between two doubles. A NaN is as far from anything as can be.
@@ -54,7 +54,7 @@ impl Operation {
     /// The tightest intervals around its results.
     pub fn tightest(&self, columns: &[BoundsColumn], rows: usize, path: SimdPath) -> BoundsColumn {
         let mut results = BoundsColumn::filled(Bounds::NAN, rows);
-        Machine::of_intervals(&self.program).run_columns(path, Tight::step, &self.operands_in(columns), &mut results);
+        Batch::<Tight>::new(&self.program, path).evaluate_columns(&self.operands_in(columns), &mut results);
         results
     }
 
@@ -87,8 +87,8 @@ pub struct Steps {
     pub operations: Vec<Operation>,
     /// What each step is called.
     pub names: Vec<String>,
-    /// The others, with each constant's tightest interval and nearest double.
-    leaves: Vec<Step<(Bounds, f64)>>,
+    /// Every step, with each constant's tightest interval and nearest double.
+    all: Vec<Step<(Bounds, f64)>>,
 }
 
 impl Steps {
@@ -117,7 +117,7 @@ impl Steps {
             let (lo, hi) = constant.enclosure();
             (Bounds { lo, hi }, constant.nearest())
         };
-        Self { operations, names, leaves: program.steps().iter().map(|step| step.with_constants(&doubles)).collect() }
+        Self { operations, names, all: program.steps().iter().map(|step| step.with_constants(&doubles)).collect() }
     }
 
     /// What the operation at this position is called.
@@ -156,7 +156,7 @@ impl Steps {
         mut apply: impl FnMut(&Operation, &[BoundsColumn]) -> Result<BoundsColumn, E>,
     ) -> Result<Vec<BoundsColumn>, E> {
         let (mut columns, mut operations) = (Vec::new(), self.operations.iter());
-        for step in &self.leaves {
+        for step in &self.all {
             columns.push(match *step {
                 Step::Variable(variable) => (0..rows).map(|row| inputs[variable].get(row)).collect(),
                 Step::Constant((enclosure, nearest)) => BoundsColumn::filled(constant(enclosure, nearest), rows),

@@ -108,7 +108,7 @@ impl Trace {
 
         let answered = (0..results.len()).filter(|&position| results[position].verdict != Verdict::Failed);
         let mut reproducer = None;
-        for position in first_lost.into_iter().chain(answered) {
+        for position in first_lost.into_iter().chain(answered.filter(|&position| Some(position) != first_lost)) {
             if let Some(found) = Reproducer::find(&steps.operations[position], &columns, evaluator)? {
                 reproducer = Some((position, found));
                 break;

@@ -1,5 +1,7 @@
 //! The steps of one sample, and the faults in them, as text.
 
+use std::sync::LazyLock;
+
 use console::style;
 use indicatif::HumanCount;
 
@@ -12,7 +14,7 @@ use crate::{
     judge::Verdict,
     numeric::{Bounds, Hex},
     results::{at_options, explain_command},
-    suite,
+    suite::{self, Entry},
 };
 
 impl Sample<'_> {
@@ -125,8 +127,8 @@ fn report(reproducer: &Reproducer, backend: &Backend) -> String {
 
 /// The command that shows it, if a built-in expression is that operation alone.
 pub fn command(reproducer: &Reproducer, backend: &Backend) -> Option<String> {
+    static BUILT_IN: LazyLock<Vec<Entry>> = LazyLock::new(|| suite::load(&[], &[]).unwrap_or_default());
     let (program, inputs) = reproducer.as_formula();
-    let mut built_in = suite::load(&[], &[]).ok()?.into_iter().map(|entry| entry.expression);
-    let alone = built_in.find(|expression| expression.program == program)?;
-    Some(explain_command(&alone.name, &[], at_options(&alone, inputs), Some(backend.identity())))
+    let alone = BUILT_IN.iter().map(|entry| &entry.expression).find(|expression| expression.program == program)?;
+    Some(explain_command(&alone.name, &[], at_options(alone, inputs), Some(backend.identity())))
 }
