@@ -108,5 +108,16 @@ enable_inari_if_possible() {
   fi
 }
 
+require_rust() {
+  local needed found
+  needed=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' "$root/Cargo.toml")
+  found=$(rustc --version 2>/dev/null | cut -d' ' -f2) || true
+  if [[ $(printf '%s\n' "$needed" "${found:-0}" | sort -V | head -1) != "$needed" ]]; then
+    say "Rust $needed or later is needed, and this machine has ${found:-none}: run \`rustup update\`"
+    return 1
+  fi
+}
+
+require_rust
 install_system_packages
 [[ -n ${FILIBPP_DIR:-} || -d $cache/filibpp ]] || install_filibpp "$cache/filibpp" "$cxx"

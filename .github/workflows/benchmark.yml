@@ -35,7 +35,7 @@ jobs:
       NAME: ${{ matrix.name }}
       SAMPLES: ${{ inputs.samples || '100000' }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - if: runner.os == 'Windows'
         uses: msys2/setup-msys2@v2
         with:
@@ -43,10 +43,10 @@ jobs:
           update: true
           install: mingw-w64-x86_64-gcc mingw-w64-x86_64-rust
       - if: runner.os != 'Windows'
-        run: rustup update stable
+        run: rustup default 1.100
       - run: scripts/run.sh --samples "$SAMPLES" --require rust-fast,rust-tight --out "results/$NAME"
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: run-${{ matrix.name }}
           path: |
@@ -58,16 +58,16 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
-      - run: rustup update stable
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
+      - run: rustup default 1.100
+      - uses: actions/download-artifact@v8
         with:
           pattern: run-*
           merge-multiple: true
           path: runs
       - run: scripts/compare.sh report.html runs/* >>"$GITHUB_STEP_SUMMARY"
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: report
           path: report.html
@@ -75,6 +75,6 @@ jobs:
   test:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
-      - run: rustup update stable
+      - uses: actions/checkout@v7
+      - run: rustup default 1.100
       - run: bash .ci/run

@@ -85,17 +85,17 @@ pub struct Library {
 ///
 /// Loading runs the plugin's initialisers.
 unsafe fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    {
-        use libloading::os::unix::{Library, RTLD_LAZY};
-        const RTLD_DEEPBIND: c_int = 8;
-        // SAFETY: as for this function.
-        unsafe { Library::open(Some(path), RTLD_LAZY | RTLD_DEEPBIND).map(Into::into) }
-    }
-    #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
-    // SAFETY: as for this function.
-    unsafe {
-        libloading::Library::new(path)
+    cfg_select! {
+        all(target_os = "linux", target_env = "gnu") => {
+            use libloading::os::unix::{Library, RTLD_LAZY};
+            const RTLD_DEEPBIND: c_int = 8;
+            // SAFETY: as for this function.
+            unsafe { Library::open(Some(path), RTLD_LAZY | RTLD_DEEPBIND).map(Into::into) }
+        }
+        _ => {
+            // SAFETY: as for this function.
+            unsafe { libloading::Library::new(path) }
+        }
     }
 }
 

@@ -148,7 +148,7 @@ fn case(words: &[Token]) -> Result<Result<Case, Skip>, Fault> {
         }
     };
     let y = match (operator, Constant::parse(y.1)) {
-        (Operator::Pown, Ok(Constant::Rational(n))) if n.is_integer() => match Constant::Rational(n).small_integer() {
+        (Operator::Pown, Ok(Constant::Rational(n))) if n.is_int() => match Constant::Rational(n).small_integer() {
             Some(n) => Bounds::point(n.into()),
             None => return Ok(Err(Skip::HugeExponent)),
         },

@@ -5,12 +5,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use num_bigint::BigInt;
-use num_traits::{Euclid, ToPrimitive};
+use rug::Integer;
 
 use crate::{
     expression::{Constant, Operator, Program, Step},
     inputs::Dice,
+    oracle::Real,
 };
 
 const PRIME: u128 = (1 << 61) - 1;
@@ -71,6 +71,8 @@ fn polynomial(operator: Operator, x: u128, y: u128) -> Option<u128> {
 }
 
 fn residue(constant: &Constant) -> Option<u128> {
-    let (Constant::Rational(value), prime) = (constant, BigInt::from(PRIME)) else { return None };
-    (value.numer() * value.denom().modinv(&prime)?).rem_euclid(&prime).to_u128()
+    let Real::Rational(value) = Real::from(constant) else { return None };
+    let prime = Integer::from(PRIME);
+    let inverse = value.denom().clone().invert(&prime).ok()?;
+    (inverse * value.numer()).modulo(&prime).to_u128()
 }

@@ -1,7 +1,5 @@
 //! A program taken apart, so that the value of every step can be kept.
 
-use std::convert::Infallible;
-
 use crate::{
     backends::{BackendError, Evaluator, Failure},
     expression::{Constant, ControlKind, Expression, Operator, Program, Step},
@@ -127,7 +125,7 @@ impl Steps {
 
     /// A column for each step, in plain doubles.
     pub fn in_doubles(&self, inputs: &[Operand], rows: usize) -> Vec<BoundsColumn> {
-        let apply = |operation: &Operation, columns: &[_]| Ok::<_, Infallible>(operation.in_doubles(columns, rows));
+        let apply = |operation: &Operation, columns: &[_]| Ok::<_, !>(operation.in_doubles(columns, rows));
         let Ok(columns) = self.walk(inputs, rows, |_, nearest| Bounds::point(nearest), apply);
         columns
     }

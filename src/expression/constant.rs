@@ -2,20 +2,19 @@
 
 use std::{f64::consts, fmt};
 
-use num_bigint::BigInt;
-use num_rational::BigRational;
-use num_traits::{Pow, ToPrimitive, Zero};
+use dashu_int::{IBig, UBig};
+use dashu_ratio::RBig;
 
 /// The most characters in a literal.
 const MAX_LENGTH: usize = 5_000;
 /// The largest exponent that a literal may be written with.
-const MAX_EXPONENT: u32 = 5_000;
+const MAX_EXPONENT: usize = 5_000;
 
 /// A real number that does not depend on the inputs.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Constant {
     /// A literal.
-    Rational(BigRational),
+    Rational(RBig),
     /// The number π.
     Pi,
     /// Euler's number.
@@ -49,7 +48,7 @@ impl Constant {
             if denominator.is_zero() {
                 return Err(NumberError::ZeroDenominator);
             }
-            BigRational::new(numerator, denominator)
+            RBig::from_parts(numerator.into(), denominator)
         } else if let Some(digits) = unsigned.strip_prefix("0x") {
             positional(digits, 16, 'p', 2)?
         } else {
@@ -60,13 +59,13 @@ impl Constant {
 
     /// An integer.
     pub fn integer(value: i64) -> Self {
-        Self::Rational(BigRational::from_integer(value.into()))
+        Self::Rational(value.into())
     }
 
     /// The value rounded to the nearest double, or an infinity.
     pub fn nearest(&self) -> f64 {
         match self {
-            Self::Rational(value) => value.to_f64().expect("a fraction is not NaN"),
+            Self::Rational(value) => value.to_f64().value(),
             Self::Pi => consts::PI,
             Self::E => consts::E,
         }
@@ -77,7 +76,7 @@ impl Constant {
         let nearest = self.nearest().clamp(f64::MIN, f64::MAX);
         // The nearest doubles lie below both π and e.
         let Self::Rational(value) = self else { return (nearest, nearest.next_up()) };
-        match BigRational::from_float(nearest).expect("it is finite").cmp(value) {
+        match RBig::try_from(nearest).expect("it is finite").cmp(value) {
             std::cmp::Ordering::Less => (nearest, nearest.next_up()),
             std::cmp::Ordering::Equal => (nearest, nearest),
             std::cmp::Ordering::Greater => (nearest.next_down(), nearest),
@@ -87,7 +86,7 @@ impl Constant {
     /// The value, if it is an integer that C's `int` can hold and negate.
     pub fn small_integer(&self) -> Option<i32> {
         match self {
-            Self::Rational(value) if value.is_integer() => value.numer().to_i32().filter(|&n| n != i32::MIN),
+            Self::Rational(value) if value.is_int() => i32::try_from(value.numerator()).ok().filter(|&n| n != i32::MIN),
             _ => None,
         }
     }
@@ -111,23 +110,23 @@ pub fn nearest_double(text: &str) -> Result<f64, NumberError> {
     Ok(size.copysign(if text.starts_with('-') { -1.0 } else { 1.0 }))
 }
 
-fn natural(digits: &str, radix: u32) -> Result<BigInt, NumberError> {
-    // `parse_bytes` alone would take signs and underscores too.
+fn natural(digits: &str, radix: u32) -> Result<UBig, NumberError> {
+    // `from_str_radix` alone would take signs and underscores too.
     let plain = digits.chars().all(|digit| digit.is_digit(radix));
-    BigInt::parse_bytes(digits.as_bytes(), radix).filter(|_| plain).ok_or(NumberError::Malformed)
+    UBig::from_str_radix(digits, radix).ok().filter(|_| plain).ok_or(NumberError::Malformed)
 }
 
 /// Reads `whole.fraction` in `radix`, times a power of `base` that follows `marker`.
-fn positional(text: &str, radix: u32, marker: char, base: u32) -> Result<BigRational, NumberError> {
+fn positional(text: &str, radix: u32, marker: char, base: u32) -> Result<RBig, NumberError> {
     let (digits, exponent) = text.split_once(marker).unwrap_or((text, "0"));
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
     let mut numerator = natural(&format!("{whole}{fraction}"), radix)?;
-    let mut denominator = Pow::pow(BigInt::from(radix), fraction.len());
+    let mut denominator = UBig::from(radix).pow(fraction.len());
     let size = natural(exponent.strip_prefix(['+', '-']).unwrap_or(exponent), 10)?;
-    let size = size.to_u32().filter(|&size| size <= MAX_EXPONENT).ok_or(NumberError::TooLarge)?;
+    let size = usize::try_from(size).ok().filter(|&size| size <= MAX_EXPONENT).ok_or(NumberError::TooLarge)?;
     let scaled = if exponent.starts_with('-') { &mut denominator } else { &mut numerator };
-    *scaled *= Pow::pow(BigInt::from(base), size);
-    Ok(BigRational::new(numerator, denominator))
+    *scaled *= UBig::from(base).pow(size);
+    Ok(RBig::from_parts(IBig::from(numerator), denominator))
 }
 
 #[cfg(test)]

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use dashu_int::ops::BitTest;
+
 use super::{
     Condition, Constant, Control, ControlKind, Operator, Program, Relation,
     scope::{Scope, Type, Value},
@@ -14,7 +16,7 @@ const MAX_STEPS: usize = 20_000;
 /// The most terms in the text of one form. A pair of a comparison counts as four, and a literal once more for each
 /// `LITERAL_BITS` of its fraction, in keeping with the time that they take.
 const MAX_TERMS: usize = 200_000;
-const LITERAL_BITS: u64 = 16;
+const LITERAL_BITS: usize = 16;
 /// The most branches and loops inside one another.
 const MAX_DEPTH: usize = 100;
 
@@ -163,7 +165,7 @@ impl<'a> Lowering<'a> {
             _ => return Err(unknown_name(atom, self.scope.names())),
         };
         if let Constant::Rational(value) = &constant {
-            self.terms += ((value.numer().bits() + value.denom().bits()) / LITERAL_BITS) as usize;
+            self.terms += (value.numerator().bit_len() + value.denominator().bit_len()) / LITERAL_BITS;
         }
         Ok((self.scope.builder().constant(constant), Type::Number))
     }

@@ -197,7 +197,9 @@ impl FromStr for Blocks {
         let bytes = STANDARD_NO_PAD.decode(text)?;
         Ok(Self(
             bytes
-                .chunks_exact(2 * SAVED_BYTES)
+                .as_chunks::<{ 2 * SAVED_BYTES }>()
+                .0
+                .iter()
                 .map(|block| [sum(&block[..SAVED_BYTES]), sum(&block[SAVED_BYTES..])])
                 .collect(),
         ))

@@ -152,7 +152,7 @@ impl WidthCounter {
 
     /// What was counted since the last call.
     pub fn take(&mut self) -> Widths {
-        let groups = self.counts.chunks_exact_mut(64).zip(&mut self.occupied).enumerate();
+        let groups = self.counts.as_chunks_mut::<64>().0.iter_mut().zip(&mut self.occupied).enumerate();
         for (group, (counts, occupied)) in groups.filter(|(_, (_, occupied))| **occupied) {
             let counted = counts.iter().enumerate().filter(|&(_, &count)| count > 0);
             self.widths.counts.extend(counted.map(|(offset, &count)| ((group * 64 + offset) as u16, u64::from(count))));

@@ -1,10 +1,12 @@
 //! Writing queries.
 
+use std::fmt::NumBuffer;
+
 use rug::Integer;
 
 use crate::{
     expression::{Expression, MAX_NESTING, Operator, Program, Step},
-    numeric::Bounds,
+    numeric::{Bounds, power_of_two},
 };
 
 /// The most bytes in a written-out formula, before its inputs. Each `let` can double them.
@@ -157,9 +159,9 @@ fn write_number(out: &mut Vec<u8>, x: f64) {
         };
         return out.extend_from_slice(word.as_bytes());
     }
-    let (significand, exponent, _) = num_traits::float::FloatCore::integer_decode(x);
-    let (odd, exponent) =
-        (significand >> significand.trailing_zeros(), i32::from(exponent) + significand.trailing_zeros() as i32);
+    let (fraction, exponent) = libm::frexp(x.abs());
+    let (significand, exponent) = ((fraction * power_of_two(53)) as u64, exponent - 53);
+    let (odd, exponent) = (significand >> significand.trailing_zeros(), exponent + significand.trailing_zeros() as i32);
     write_shifted(out, odd, exponent.max(0).unsigned_abs());
     if exponent < 0 {
         out.push(b'/');
@@ -169,10 +171,11 @@ fn write_number(out: &mut Vec<u8>, x: f64) {
 
 /// Appends `value * 2^shift`.
 fn write_shifted(out: &mut Vec<u8>, value: u64, shift: u32) {
-    let mut digits = itoa::Buffer::new();
     match shift.checked_sub(value.leading_zeros()) {
-        None | Some(0) => out.extend_from_slice(digits.format(value << shift).as_bytes()),
-        Some(..=64) => out.extend_from_slice(digits.format(u128::from(value) << shift).as_bytes()),
+        None | Some(0) => out.extend_from_slice((value << shift).format_into(&mut NumBuffer::new()).as_bytes()),
+        Some(..=64) => {
+            out.extend_from_slice((u128::from(value) << shift).format_into(&mut NumBuffer::new()).as_bytes())
+        }
         Some(_) => out.extend_from_slice((Integer::from(value) << shift).to_string().as_bytes()),
     }
 }

@@ -11,7 +11,7 @@ mod workloads;
 
 use std::collections::{BTreeMap, HashMap};
 
-use minijinja::{Environment, UndefinedBehavior, Value, context};
+use minijinja::{Environment, UndefinedBehavior, Value, context, syntax::SyntaxConfig, value::Serde};
 
 use self::{
     overview::{Overview, Platform},
@@ -51,8 +51,7 @@ pub fn render(mut folders: Vec<Contents>) -> Result<String, ReportError> {
 
     let mut environment = Environment::new();
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
-    environment.set_trim_blocks(true);
-    environment.set_lstrip_blocks(true);
+    environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
     environment.add_filter("count", |count: u64| indicatif::HumanCount(count).to_string());
     environment.add_filter("figure", crate::results::figure);
     // A name that ends in `.html` turns escaping on.
@@ -60,18 +59,18 @@ pub fn render(mut folders: Vec<Contents>) -> Result<String, ReportError> {
     environment.add_template("workloads.html", include_str!("workloads.html"))?;
     environment.add_template("style.css", include_str!("style.css"))?;
     Ok(environment.get_template("page.html")?.render(context! {
-        names => Vec::from_iter(folders.iter().map(|folder| &folder.name)),
-        overview => (!runs.is_empty()).then(|| Overview::new(runs, &platforms, comparison)),
-        workloads => Comparison::of(&[], &folders, &[]).map(|comparison| comparison.workloads).unwrap_or_default(),
-        growth => workloads::growth(runs)?,
+        names => Serde(Vec::from_iter(folders.iter().map(|folder| &folder.name))),
+        overview => Serde((!runs.is_empty()).then(|| Overview::new(runs, &platforms, comparison))),
+        workloads => Serde(Comparison::of(&[], &folders, &[]).map(|comparison| comparison.workloads).unwrap_or_default()),
+        growth => Serde(workloads::growth(runs)?),
         collisions => workloads::collisions(&folders)?,
         octagons => workloads::octagons(&folders)?,
         platforms => platforms.iter().map(platform).collect::<Result<Vec<_>, _>>()?,
         count => distinct(runs.iter().flat_map(|run| &run.manifest.expressions).map(|record| &record.name)).len(),
-        expressions => expressions::details(runs, comparison)?,
+        expressions => Serde(expressions::details(runs, comparison)?),
         incomparable => compared.as_ref().err().map(ToString::to_string),
-        left_out => comparison.map_or(&[][..], |comparison| &comparison.left_out),
-        differences,
+        left_out => Serde(comparison.map_or(&[][..], |comparison| &comparison.left_out)),
+        differences => Serde(differences),
         examples => EXAMPLES,
     })?)
 }
@@ -106,18 +105,18 @@ fn platform(platform: &Platform) -> Result<Value, PlotError> {
     let mut witnesses: BTreeMap<&str, Vec<&ViolationRow>> = BTreeMap::new();
     run.violations.iter().for_each(|row| witnesses.entry(&row.backend).or_default().push(row));
     Ok(context! {
-        name => run.name,
+        name => &run.name,
         samples => run.manifest.settings.samples,
         seed => run.manifest.settings.seed,
-        emulation => run.manifest.platform.emulation,
-        facts => run.manifest.machine_facts(),
-        backends => run.manifest.backends,
-        standings,
-        sections,
-        remarks => Vec::from_iter(standings.iter().map(|standing| (&standing.backend, run.remarks(standing)))),
+        emulation => run.manifest.platform.emulation.as_deref(),
+        facts => Serde(run.manifest.machine_facts()),
+        backends => Serde(&run.manifest.backends),
+        standings => Serde(standings),
+        sections => Serde(sections),
+        remarks => Serde(Vec::from_iter(standings.iter().map(|standing| (&standing.backend, run.remarks(standing))))),
         scatter => (!points.is_empty()).then(|| plots::speed_against_width(&points)).transpose()?,
-        timing_plots,
-        timing_table => Vec::from_iter(timing_table.filter(|_| !times.is_empty())),
-        witnesses,
+        timing_plots => Serde(timing_plots),
+        timing_table => Serde(Vec::from_iter(timing_table.filter(|_| !times.is_empty()))),
+        witnesses => Serde(witnesses),
     })
 }

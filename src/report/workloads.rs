@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use minijinja::{Value, context};
+use minijinja::{Value, context, value::Serde};
 
 use super::{
     curves::{self, Curve},
@@ -83,9 +83,9 @@ pub fn collisions(folders: &[Contents]) -> Result<Value, PlotError> {
         }
     }
     let tables = all.iter().map(
-        |(platform, saved)| context! { platform, source => saved.manifest.options.get("source"), rows => saved.rows },
+        |(platform, saved)| context! { platform => *platform, source => saved.manifest.options.get("source"), rows => Serde(&saved.rows) },
     );
-    Ok(context! { figures, tables => Vec::from_iter(tables) })
+    Ok(context! { figures => Serde(figures), tables => Vec::from_iter(tables) })
 }
 
 /// For each platform: each backend's soundness, and its times by size and density.
@@ -123,7 +123,7 @@ pub fn octagons(folders: &[Contents]) -> Result<Vec<Value>, PlotError> {
                 failed => ours().filter(|row| !row.has_result()).count(),
             }
         });
-        parts.push(context! { platform, figures, totals => Vec::from_iter(totals) });
+        parts.push(context! { platform, figures => Serde(figures), totals => Vec::from_iter(totals) });
     }
     Ok(parts)
 }

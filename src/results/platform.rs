@@ -33,17 +33,12 @@ impl Platform {
     /// This machine.
     pub fn current() -> Self {
         let system = System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
+        let cpu = system.ok().and_then(|system| Some(system.cpus().first()?.brand().trim().to_owned()));
         Self {
             os: env::consts::OS.into(),
             architecture: env::consts::ARCH.into(),
             target: env!("INTERVALBENCH_TARGET").into(),
-            cpu: system
-                .cpus()
-                .first()
-                .map(|cpu| cpu.brand().trim())
-                .filter(|brand| !brand.is_empty())
-                .unwrap_or("unknown")
-                .into(),
+            cpu: cpu.filter(|brand| !brand.is_empty()).unwrap_or_else(|| "unknown".into()),
             emulation: emulation(),
             libm: libm(),
         }
@@ -60,23 +55,19 @@ fn emulation() -> Option<String> {
     named.or(runner).or_else(|| (cfg!(windows) && env::var_os("WINECONFIGDIR").is_some()).then(|| "wine".into()))
 }
 
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[allow(unsafe_code, reason = "calling C")]
 fn libm() -> String {
-    unsafe extern "C" {
-        safe fn gnu_get_libc_version() -> *const std::ffi::c_char;
-    }
-    // SAFETY: glibc returns a static C string.
-    format!("glibc {}", unsafe { std::ffi::CStr::from_ptr(gnu_get_libc_version()) }.to_string_lossy())
-}
-
-#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
-fn libm() -> String {
-    if cfg!(windows) {
-        "MinGW-w64".into()
-    } else if cfg!(target_env = "musl") {
-        "musl".into()
-    } else {
-        format!("that of {}", System::long_os_version().unwrap_or_else(|| env::consts::OS.into()))
+    cfg_select! {
+        all(target_os = "linux", target_env = "gnu") => {
+            unsafe extern "C" {
+                safe fn gnu_get_libc_version() -> *const std::ffi::c_char;
+            }
+            // SAFETY: glibc returns a static C string.
+            let version = unsafe { std::ffi::CStr::from_ptr(gnu_get_libc_version()) };
+            format!("glibc {}", version.to_string_lossy())
+        }
+        windows => "MinGW-w64".into(),
+        target_env = "musl" => "musl".into(),
+        _ => format!("that of {}", System::long_os_version().unwrap_or_else(|_| env::consts::OS.into())),
     }
 }

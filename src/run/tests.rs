@@ -53,7 +53,7 @@ fn is_stopped_by_the_audit(outcome: (Result<(), RunError>, bool)) -> bool {
 
 #[test]
 fn a_sound_fast_tier_passes_the_audit() {
-    assert!(matches!(run("exp", sound), (Ok(()), true)));
+    std::assert_matches!(run("exp", sound), (Ok(()), true));
 }
 
 #[test]

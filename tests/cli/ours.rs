@@ -36,7 +36,7 @@ fn rust_tight_has_the_bits_of_inari() {
     if sandbox.has("inari") {
         sandbox.expect(0, &format!("{ALL_INPUTS} --backend rust-tight,inari --timing off --out out"));
         let rows = sandbox.table("out/digests.csv");
-        let pairs = Vec::from_iter(rows.windows(2).filter(|pair| pair[1]["backend"] == "inari"));
+        let pairs = Vec::from_iter(rows.array_windows().filter(|[_, second]| second["backend"] == "inari"));
         assert_eq!(pairs.len(), 4 * 156);
         let formulas = sandbox.json("list expressions");
         let is_periodic = |name: &str| {

@@ -46,14 +46,17 @@ fn has_failed(flags: u16) -> bool {
     flags & !status::CHANGED_ENVIRONMENT != 0
 }
 
-#[cfg(unix)]
-fn duplicate(stream: impl std::os::fd::AsFd) -> io::Result<File> {
-    stream.as_fd().try_clone_to_owned().map(File::from)
-}
-
-#[cfg(windows)]
-fn duplicate(stream: impl std::os::windows::io::AsHandle) -> io::Result<File> {
-    stream.as_handle().try_clone_to_owned().map(File::from)
+cfg_select! {
+    windows => {
+        fn duplicate(stream: impl std::os::windows::io::AsHandle) -> io::Result<File> {
+            stream.as_handle().try_clone_to_owned().map(File::from)
+        }
+    }
+    _ => {
+        fn duplicate(stream: impl std::os::fd::AsFd) -> io::Result<File> {
+            stream.as_fd().try_clone_to_owned().map(File::from)
+        }
+    }
 }
 
 struct Server {

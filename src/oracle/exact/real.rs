@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use num_bigint::{BigInt, Sign};
+use dashu_int::{Sign, Word};
 use rug::{
     Float, Integer, Rational,
     float::{self, Round},
@@ -40,15 +40,17 @@ impl Real {
 impl From<&Constant> for Real {
     fn from(constant: &Constant) -> Self {
         match constant {
-            Constant::Rational(value) => Self::Rational((integer(value.numer()), integer(value.denom())).into()),
+            Constant::Rational(value) => {
+                let (sign, numerator) = value.numerator().as_sign_words();
+                let size = Rational::from((integer(numerator), integer(value.denominator().as_words())));
+                Self::Rational(if sign == Sign::Negative { -size } else { size })
+            }
             Constant::Pi => Self::Pi,
             Constant::E => Self::E,
         }
     }
 }
 
-fn integer(value: &BigInt) -> Integer {
-    let (sign, digits) = value.to_u64_digits();
-    let magnitude = Integer::from_digits(&digits, Order::Lsf);
-    if sign == Sign::Minus { -magnitude } else { magnitude }
+fn integer(words: &[Word]) -> Integer {
+    Integer::from_digits(words, Order::Lsf)
 }

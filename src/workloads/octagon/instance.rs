@@ -1,7 +1,5 @@
 //! Seeded octagons, and their closure in exact arithmetic.
 
-use std::convert::Infallible;
-
 use super::closure::{Bounding, Closer, Constraint, Octagon, cells, place};
 use crate::{expression::fingerprint, inputs::Dice, numeric::power_of_two, results::Algorithm};
 
@@ -14,15 +12,15 @@ pub struct Exact;
 
 impl Bounding for Exact {
     type Bound = i128;
-    type Error = Infallible;
+    type Error = !;
     const NONE: i128 = i128::MAX;
 
-    fn add(&mut self, left: &mut [i128], right: &[i128]) -> Result<(), Infallible> {
+    fn add(&mut self, left: &mut [i128], right: &[i128]) -> Result<(), !> {
         left.iter_mut().zip(right).for_each(|(left, right)| *left += right);
         Ok(())
     }
 
-    fn halve(&mut self, bounds: &mut [i128]) -> Result<(), Infallible> {
+    fn halve(&mut self, bounds: &mut [i128]) -> Result<(), !> {
         assert!(bounds.iter().all(|bound| bound % 2 == 0), "a half is exact");
         bounds.iter_mut().for_each(|bound| *bound /= 2);
         Ok(())
