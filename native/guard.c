@@ -24,7 +24,9 @@
 #endif
 
 /* The bits of a sample's status, as in src/backends/worker/shared.rs. Its high byte is the status of an exit. */
-enum { ABORTED = 1, EXITED = 2, THREW = 4, SKIPPED = 8, CHANGED_ENVIRONMENT = 16 };
+enum { ABORTED = 1, EXITED = 2, THREW = 4, SKIPPED = 8, CHANGED_ENVIRONMENT = 16, JOINED = 64 };
+
+static int has_failed(uint16_t status) { return status & ~(CHANGED_ENVIRONMENT | JOINED); }
 
 /* An environment is the control bits alone: rounding, flushing to zero, precision and traps. */
 #if defined(__x86_64__)
@@ -70,7 +72,7 @@ static void set_environment(uint64_t mode) { fesetround((int)mode); }
 
 #endif
 
-/* The environment that the library's set-up left, and that its kernels are entered in. */
+/* The environment that loading and setting up the library left, and that its kernels are entered in. */
 static uint64_t entry_environment;
 static jmp_buf recovery_point;
 static volatile sig_atomic_t can_recover;
@@ -113,6 +115,9 @@ static void catch_exit(void) { on_exit(on_exit_call, NULL); }
 static void catch_exit(void) {}
 #endif
 
+/* Undoes what a library that is linked into this program did to the environment as it was loaded. */
+void ib_guard_reset(void) { set_environment(default_environment); }
+
 /* Silences the standard streams, and makes a crash end the process at once. Returns 0 on success. */
 int ib_guard_isolate(void) {
 #ifdef _WIN32
@@ -129,10 +134,10 @@ int ib_guard_isolate(void) {
   return null < 0 || dup2(null, 0) < 0 || dup2(null, 1) < 0 || dup2(null, 2) < 0;
 }
 
-/* Returns whether the environment had been changed before, as loading a library can do. */
+/* Sets up a library that has just been loaded, in the environment that loading left, as a plain program would. Returns
+   whether that is not the default one. */
 int ib_guard_setup(void (*setup)(void)) {
   const int was_changed = get_environment() != default_environment;
-  set_environment(default_environment);
   setup();
   entry_environment = get_environment();
   set_environment(default_environment);
@@ -141,8 +146,8 @@ int ib_guard_setup(void (*setup)(void)) {
   return was_changed;
 }
 
-/* Evaluates the rows that have not failed, one at a time, so that neither a failure nor a change of the environment
-   reaches another. `row` tells the parent where a process died. */
+/* Evaluates the rows that have not failed. A row that is JOINED is in the same call as the one before it. What goes
+   wrong in a call is marked on its rows and reaches no other call. `row` tells the parent in which call a process died. */
 void ib_guard_each(ib_function function, const ib_column *operands, double *lo, double *hi, size_t count,
                    uint16_t *status, volatile size_t *row, int may_go_on) {
   *row = 0;
@@ -155,17 +160,22 @@ void ib_guard_each(ib_function function, const ib_column *operands, double *lo, 
   }
   can_recover = 1;
   set_environment(entry_environment);
-  for (size_t i = *row; i < count; ++i) {
-    if (status[i] & ~CHANGED_ENVIRONMENT) {
+  for (size_t begin = *row, end; begin < count; begin = end) {
+    end = begin + 1;
+    if (has_failed(status[begin])) {
       continue;
     }
-    *row = i;
-    if (function(operands, lo, hi, i, i + 1)) {
-      status[i] |= THREW;
+    while (end < count && (status[end] & ~CHANGED_ENVIRONMENT) == JOINED) {
+      ++end;
     }
+    *row = begin;
+    uint16_t marks = function(operands, lo, hi, begin, end) ? THREW : 0;
     if (get_environment() != entry_environment) {
-      status[i] |= CHANGED_ENVIRONMENT;
+      marks |= CHANGED_ENVIRONMENT;
       set_environment(entry_environment);
+    }
+    for (size_t i = begin; marks && i < end; ++i) {
+      status[i] |= marks;
     }
   }
   can_recover = 0;

@@ -31,7 +31,8 @@ typedef struct {
 } ib_column;
 
 /* Computes [lo[i], hi[i]] from row i of each operand, for begin <= i < end. A NaN bound, or lo[i] > hi[i], means the
-   empty set. Returns 0, or 1 if the library threw an exception or refused a row in another way. */
+   empty set. Returns 0, or 1 if the library threw an exception or refused a row in another way. A call has from 1 to
+   1,024 rows, at any alignment. */
 typedef int (*ib_function)(const ib_column *operands, double *lo, double *hi, size_t begin, size_t end);
 
 typedef struct {
@@ -55,8 +56,8 @@ typedef struct {
   const char *version;
   const char *compiler;
   const char *flags;
-  /* Null, or called once before any kernel, in the default floating-point environment. Every kernel is entered in the
-     environment that it leaves, and should leave that as it is. */
+  /* Null, or called once before any kernel, in the floating-point environment that loading the plugin left. Every
+     kernel is entered in the environment that it leaves, and should leave that as it is. */
   void (*setup)(void);
   size_t kernel_count;
   const ib_kernel *kernels;

@@ -3,6 +3,7 @@
 #define INTERVALBENCH_KERNELS_HPP
 
 #include <cmath>
+#include <cstring>
 #include <type_traits>
 #include <utility>
 
@@ -51,7 +52,8 @@ typename A::Interval evaluate(const ib_column* operands, size_t row) {
 #ifdef IB_VISIBLE_POINTS
   bool are_points = true;
   for (size_t variable = 0; variable != Formula::variables; ++variable) {
-    are_points &= operands[variable].lo[row] == operands[variable].hi[row];
+    // By their bits, since the library's environment may take different subnormals for equal.
+    are_points &= std::memcmp(operands[variable].lo + row, operands[variable].hi + row, sizeof(double)) == 0;
   }
   if (are_points) {
     return Formula::template evaluate<A, true>(operands, row);

@@ -105,9 +105,18 @@ pub fn load(suites: &[String], patterns: &[String]) -> Result<Vec<Entry>, SuiteE
     load_what_runs(suites, patterns).map(|(entries, _)| entries)
 }
 
+/// Whether `suite` means a built-in suite rather than a file.
+pub fn is_built_in(suite: &str) -> bool {
+    built_in_text(suite).is_some()
+}
+
+fn built_in_text(suite: &str) -> Option<&'static str> {
+    BUILT_IN_SUITES.into_iter().chain([PROGRAMS_SUITE]).find_map(|(name, text)| (name == suite).then_some(text))
+}
+
 fn read(suite: &str) -> Result<Vec<Form>, SuiteError> {
-    let text = match BUILT_IN_SUITES.iter().chain([&PROGRAMS_SUITE]).find(|(name, _)| *name == suite) {
-        Some((_, text)) => (*text).into(),
+    let text = match built_in_text(suite) {
+        Some(text) => text.into(),
         None => read_file(suite)?,
     };
     let stem = Path::new(suite).file_stem().unwrap_or_default().to_string_lossy();

@@ -3,13 +3,14 @@
 use std::{
     fmt,
     hint::black_box,
+    ops::Range,
     time::{Duration, Instant},
 };
 
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Backend, BackendError, KernelKind,
+    Backend, BackendError, Calls, Influence, KernelKind,
     worker::{Recipe, Worker},
 };
 use crate::{
@@ -19,6 +20,8 @@ use crate::{
 
 /// Each hang costs seconds, so after this many on one expression its remaining samples are given up.
 pub const MAX_HANGS: u64 = 8;
+/// Likewise for the calls that fail although none of their samples does alone.
+pub const MAX_FAILED_CALLS: u64 = 8;
 
 /// Why a library gave no result for a sample.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,6 +40,27 @@ pub enum Failure {
     GivenUp,
     /// A loop did not end in time, or its intervals could not tell whether it had. That is no fault of the library.
     CutOff,
+}
+
+impl Failure {
+    /// Whether the library chose to give no result.
+    pub fn is_refusal(self) -> bool {
+        matches!(self, Self::Abort | Self::Exception | Self::Exit(_))
+    }
+
+    /// Whether it crashed or hung, which no operand excuses.
+    pub fn is_breakdown(self) -> bool {
+        matches!(self, Self::Crash(_) | Self::Hang)
+    }
+}
+
+/// A call that gave no results.
+#[derive(Clone, Debug)]
+pub struct FailedCall {
+    /// Its rows.
+    pub rows: Range<usize>,
+    /// What happened.
+    pub failure: Failure,
 }
 
 impl fmt::Display for Failure {
@@ -62,8 +86,13 @@ pub struct Evaluation {
     pub bounds: BoundsColumn,
     /// The rows on which it failed, in order.
     pub failures: Vec<(usize, Failure)>,
+    /// The calls that failed although none of their samples does alone. All their rows are among the failures.
+    pub failed_calls: u64,
     /// The samples after which it left the floating-point environment changed.
     pub environment_changes: u64,
+    /// Where a call left that changed, `bounds` has what each of its rows gives alone. These are the rows that gave
+    /// something else in the call.
+    pub disturbed: Vec<(usize, Bounds)>,
     /// Whether merely loading it changed that environment.
     pub changes_environment_on_load: bool,
     /// The CPU time of its worker, if it has one.
@@ -76,7 +105,21 @@ impl Evaluation {
         self.failures.binary_search_by_key(&row, |&(row, _)| row).ok().map(|index| self.failures[index].1)
     }
 
-    fn reset(&mut self, rows: usize) {
+    /// Makes each disturbed result the result of its row, if it `is_wrong`.
+    pub fn adopt_wrong_results(&mut self, mut is_wrong: impl FnMut(usize, Bounds) -> bool) {
+        for (row, bounds) in self.disturbed.drain(..) {
+            if is_wrong(row, bounds) {
+                self.bounds.set(row, bounds);
+            }
+        }
+    }
+
+    /// How many rows it hung on.
+    pub fn hangs(&self) -> u64 {
+        self.failures.iter().filter(|&&(_, failure)| failure == Failure::Hang).count() as u64
+    }
+
+    pub(super) fn reset(&mut self, rows: usize) {
         *self = Self { bounds: std::mem::take(&mut self.bounds), ..Self::default() };
         self.bounds.resize(rows);
     }
@@ -149,8 +192,27 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Makes a library that may remember earlier calls start afresh.
+    pub fn forget(&mut self) {
+        if let Engine::Isolated(worker) = &mut self.engine
+            && self.backend.influence() == Influence::History
+        {
+            worker.restart();
+        }
+    }
+
     /// Evaluates the prepared program on `operands`, which have `rows` rows: at least one.
-    pub fn evaluate(&mut self, operands: &[Operand], rows: usize) -> Result<&Evaluation, BackendError> {
+    pub fn evaluate(&mut self, operands: &[Operand], rows: usize) -> Result<&mut Evaluation, BackendError> {
+        self.evaluate_in(&Calls::Varied, operands, rows)
+    }
+
+    /// As [`Self::evaluate`], in these `calls` if the backend has a worker.
+    pub fn evaluate_in(
+        &mut self,
+        calls: &Calls,
+        operands: &[Operand],
+        rows: usize,
+    ) -> Result<&mut Evaluation, BackendError> {
         self.evaluation.reset(rows);
         match &mut self.engine {
             Engine::Batched(path, step, machine) => {
@@ -160,9 +222,9 @@ impl<'a> Evaluator<'a> {
                     self.evaluation.bounds.set(row, Bounds::NAN);
                 }
             }
-            Engine::Isolated(worker) => worker.evaluate(operands, &mut self.evaluation)?,
+            Engine::Isolated(worker) => worker.evaluate(calls, operands, &mut self.evaluation)?,
         }
-        Ok(&self.evaluation)
+        Ok(&mut self.evaluation)
     }
 
     /// The outcome of the last [`Self::evaluate`], or the results of the last [`Self::time`].
@@ -170,13 +232,13 @@ impl<'a> Evaluator<'a> {
         &self.evaluation
     }
 
-    /// The wall time of `repeats`, with every result stored. Nothing if the library fails.
+    /// The wall time of `repeats`, with every result stored, or the call in which the library failed.
     pub fn time(
         &mut self,
         operands: &[Operand],
         rows: usize,
         repeats: Repeats,
-    ) -> Result<Option<Duration>, BackendError> {
+    ) -> Result<Result<Duration, FailedCall>, BackendError> {
         self.evaluation.reset(rows);
         if let Engine::Isolated(worker) = &mut self.engine {
             return worker.time(operands, &mut self.evaluation.bounds, repeats);
@@ -184,6 +246,6 @@ impl<'a> Evaluator<'a> {
         let clock = Instant::now();
         (0..repeats.passes)
             .try_for_each(|_| self.evaluate(operands, rows).map(|evaluation| _ = black_box(evaluation)))?;
-        Ok(Some(clock.elapsed()))
+        Ok(Ok(clock.elapsed()))
     }
 }

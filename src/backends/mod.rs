@@ -1,5 +1,6 @@
 //! The interval libraries under test.
 
+mod calls;
 mod crates;
 mod evaluator;
 mod library;
@@ -14,9 +15,10 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    evaluator::{Evaluation, Evaluator, Failure, MAX_HANGS, Repeats},
+    calls::{Calls, varied_call},
+    evaluator::{Evaluation, Evaluator, FailedCall, Failure, MAX_FAILED_CALLS, MAX_HANGS, Repeats},
     library::Description,
-    worker::{RUNNER_VARIABLE, WORKER_COMMAND, launch, serve},
+    worker::{RUNNER_VARIABLE, WORKER_COMMAND, launch, reset_environment, serve},
 };
 use self::{library::Library, native::table::NATIVES, worker::Worker};
 use crate::{
@@ -46,6 +48,17 @@ pub enum KernelKind {
     Stepwise,
 }
 
+/// What a backend's result for a sample may depend on, besides that sample.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Influence {
+    /// Nothing: it is Rust, whose compiler keeps the meaning of a loop over rows.
+    Nothing,
+    /// The call that has the sample. We know that the library keeps no state, but not what its compiler vectorised.
+    Call,
+    /// That, and all earlier calls: it is a plugin.
+    History,
+}
+
 /// A library in one of its modes.
 #[derive(Clone, Debug)]
 pub struct Backend {
@@ -57,6 +70,8 @@ pub struct Backend {
     pub licence: &'static str,
     /// Whether a run without `--backend` has it, where it is available.
     pub is_default: bool,
+    /// If it is slow: the first samples of each expression, to which a run without `--samples` limits it.
+    pub sample_limit: Option<u64>,
     /// How it was built; or why it is absent, and how to add it.
     pub build: Result<Description, String>,
     /// The file that it came from, if it is a plugin.
@@ -91,6 +106,7 @@ struct Crate {
     method: &'static str,
     licence: &'static str,
     is_default: bool,
+    sample_limit: Option<u64>,
     open: fn() -> Result<Library, String>,
     batched: Option<StepFunction<2>>,
 }
@@ -104,6 +120,7 @@ const CRATES: [Crate; 5] = [
         method: "directed rounding from exact residuals; its own elementary functions, to 3 ulps",
         licence: env!("CARGO_PKG_LICENSE"),
         is_default: true,
+        sample_limit: None,
         open: || crates::ours::<Fast>("rust-fast"),
         batched: Some(Fast::step),
     },
@@ -112,6 +129,7 @@ const CRATES: [Crate; 5] = [
         method: "directed rounding from exact residuals; its own elementary functions, and MPFR for rare hard cases",
         licence: env!("CARGO_PKG_LICENSE"),
         is_default: true,
+        sample_limit: None,
         open: || crates::ours::<Tight>("rust-tight"),
         batched: Some(Tight::step),
     },
@@ -120,6 +138,7 @@ const CRATES: [Crate; 5] = [
         method: "directed rounding in software; series, and the libm crate's exp and log stepped outwards",
         licence: "MIT OR Apache-2.0",
         is_default: true,
+        sample_limit: Some(20_000),
         open: crates::maryada,
         batched: None,
     },
@@ -128,6 +147,7 @@ const CRATES: [Crate; 5] = [
         method: "directed rounding in assembly; MPFR for elementary functions",
         licence: "MIT",
         is_default: false,
+        sample_limit: Some(100_000),
         open: crates::inari,
         batched: None,
     },
@@ -136,6 +156,7 @@ const CRATES: [Crate; 5] = [
         method: "plain doubles: a control that must be caught",
         licence: env!("CARGO_PKG_LICENSE"),
         is_default: false,
+        sample_limit: None,
         open: crates::naive,
         batched: None,
     },
@@ -156,6 +177,7 @@ impl Backend {
             method,
             licence,
             is_default,
+            sample_limit: None,
             build: source.open().map(|library| library.describe()),
             plugin: None,
             source,
@@ -166,6 +188,7 @@ impl Backend {
         });
         let crates = CRATES.iter().enumerate().map(|(index, library)| Self {
             batched: library.batched,
+            sample_limit: library.sample_limit,
             ..hosted(library.name, library.method, library.licence, library.is_default, Source::Crate(index))
         });
         natives.chain(crates).collect()
@@ -184,6 +207,7 @@ impl Backend {
             method: "a plugin",
             licence: "unstated",
             is_default: true,
+            sample_limit: None,
             build: Ok(description),
             plugin: Some(path.into()),
             source,
@@ -194,6 +218,24 @@ impl Backend {
     /// Its name and the file of its plugin, as a command needs them.
     pub fn identity(&self) -> (&str, Option<String>) {
         (&self.name, self.plugin.as_ref().map(|file| file.display().to_string()))
+    }
+
+    /// What its result for a sample may depend on.
+    pub fn influence(&self) -> Influence {
+        match self.source {
+            Source::Crate(_) => Influence::Nothing,
+            Source::Native(_) => Influence::Call,
+            Source::Plugin(_) => Influence::History,
+        }
+    }
+
+    /// How many rows it takes to put one sample at each kind of place in a call that may matter to it.
+    pub fn rows_for_every_place(&self) -> usize {
+        match self.influence() {
+            Influence::Nothing => 0,
+            Influence::Call => calls::ROWS_OF_SHORT_CALLS,
+            Influence::History => calls::ROWS_OF_ALL_LENGTHS,
+        }
     }
 
     /// Whether it evaluates batches in SIMD.

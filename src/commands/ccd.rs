@@ -73,7 +73,7 @@ impl Ccd {
         };
         let inputs =
             [("queries", format!("{:016x}", ccd::digest(&queries))), ("cap on boxes", self.max_boxes.to_string())];
-        let facts = Facts { inputs: &inputs, options: &[("source", source)] };
+        let facts = Facts { inputs: &inputs, options: &[("source", source)], files: &self.paths };
         self.common.execute(facts, |backends| self.search(backends, &queries), summary)
     }
 

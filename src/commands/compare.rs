@@ -71,7 +71,7 @@ impl Compare {
         for row in comparison.backends.iter().filter(|row| row.identical.is_some() && self.max_slowdown.is_some()) {
             ensure!(
                 against_first.iter().any(|timing| timing.backend == row.name),
-                "--max-slowdown needs timings of {} in the first run and in another, with the same kind of kernel and \
+                "--max-slowdown needs timings of {} in the first run and in another, with the same mode, inputs and kind of kernel, and \
                  not emulated",
                 row.name
             );
@@ -155,21 +155,21 @@ const COMMAND: &str = "to run on both";
 fn answer(comparison: &Comparison) -> String {
     let sentence = |identical, lead: &str| {
         let rows = comparison.backends.iter().filter(|row| row.identical == Some(identical));
-        let names: Vec<&str> = rows.map(|row| row.name.as_str()).collect();
+        let names = Vec::from_iter(rows.map(|row| if identical { row.qualified_name() } else { row.name.clone() }));
         (!names.is_empty()).then(|| format!("{lead}: {}.", names.join(", ")))
     };
     Vec::from_iter([sentence(true, "The same bits"), sentence(false, "Different bits")].into_iter().flatten()).join(" ")
 }
 
-fn workload(WorkloadComparison { workload, platforms, identical, differences }: &WorkloadComparison) -> Vec<Block> {
-    let same = if identical.is_empty() { "none".into() } else { identical.join(", ") };
+fn workload(compared @ WorkloadComparison { workload, platforms, differences, .. }: &WorkloadComparison) -> Vec<Block> {
+    let same = if compared.identical.is_empty() { "none".into() } else { compared.qualified_identical().join(", ") };
     let header = ["backend", "case that differs"].map(String::from).into_iter().chain(platforms.clone()).collect();
     let rows = differences.iter().map(|difference| {
         let outcomes = difference.outcomes.iter().map(|outcome| outcome.clone().unwrap_or("-".into()));
         [difference.backend.clone(), difference.case.clone()].into_iter().chain(outcomes).collect()
     });
     let table = (!differences.is_empty()).then(|| Block::Table(header, rows.collect(), None));
-    [Block::Heading(workload), Block::Paragraph(format!("The same results: {same}."))]
+    [Block::Heading(workload), Block::Paragraph(format!("The same results on {}: {same}.", platforms.join(", ")))]
         .into_iter()
         .chain(table)
         .collect()

@@ -15,8 +15,9 @@ use super::{
 };
 use crate::{
     backends::Failure,
-    conform::{self, Case, Outcome, Skip, Statement},
+    conform::{self, Case, Judgement, Outcome, Skip, Statement},
     expression::Operator,
+    judge::is_ordinary,
     numeric::Bounds,
     results::counted,
     text,
@@ -63,6 +64,10 @@ struct Finding {
     statement: String,
     result: String,
     is_wrong: bool,
+    /// Whether it happens only in a call of several rows.
+    needs_batch: bool,
+    /// Whether it is a crash, a hang or the refusal of an ordinary operation.
+    is_breakdown: bool,
 }
 
 /// One backend's record.
@@ -94,6 +99,9 @@ impl Conform {
         print(if self.json { as_json(&records) } else { as_text(&records) })?;
         Ok(Required::gate(&required, |name| match records.iter().find(|(backend, _)| backend == name) {
             Some((_, record)) if record.total.wrong > 0 => Some(Shortfall::Wrong),
+            Some((_, record)) if record.findings.iter().any(|finding| finding.is_breakdown) => {
+                Some(Shortfall::BreaksDown)
+            }
             Some((_, record)) if record.total.tightest + record.total.wider > 0 && !record.was_given_up => None,
             _ => Some(Shortfall::NoEvidence),
         }))
@@ -140,6 +148,7 @@ impl Counts {
             Skip::Decorations => format!("{count} decorated"),
             Skip::NoTightestResult => format!("{count} without a tightest result"),
             Skip::HugeExponent => format!("{count} with a huge exponent"),
+            Skip::OtherFormat => format!("{count} in another format"),
             Skip::Unsupported => format!("{count} unsupported"),
         });
         let [tightest, wider, failed] = [self.tightest, self.wider, self.failed].map(|count| count.to_string());
@@ -148,7 +157,12 @@ impl Counts {
 }
 
 impl Record {
-    fn add(&mut self, place: &str, Statement { operation, case, .. }: &Statement, outcome: Outcome) {
+    fn add(
+        &mut self,
+        place: &str,
+        Statement { operation, case, .. }: &Statement,
+        Judgement { outcome, needs_batch }: Judgement,
+    ) {
         self.total.add(outcome);
         self.operations.entry(operation.clone()).or_default().add(outcome);
         self.was_given_up |= outcome == Outcome::Failed(Failure::GivenUp);
@@ -158,6 +172,12 @@ impl Record {
             _ => return,
         }) else {
             return;
+        };
+        let is_breakdown = match outcome {
+            Outcome::Failed(failure) => {
+                failure.is_breakdown() || failure.is_refusal() && is_ordinary(*operator, *operands)
+            }
+            _ => false,
         };
         let operands = match operator {
             Operator::Pown => format!("{} {}", interval(operands[0]), operands[1].lo),
@@ -169,6 +189,8 @@ impl Record {
             statement: format!("{operation} {operands} = {}", interval(*expected)),
             result,
             is_wrong: matches!(outcome, Outcome::Wrong(_)),
+            needs_batch,
+            is_breakdown,
         });
     }
 
@@ -180,9 +202,12 @@ impl Record {
         wrong.sort_by_key(|finding| &finding.operation);
         wrong.dedup_by_key(|finding| &finding.operation);
         let shown = wrong.iter().take(EXAMPLES);
-        lines.extend(
-            shown.map(|Finding { place, statement, result, .. }| format!("{place}: {statement}, not {result}")),
-        );
+        let breakdown = self.findings.iter().find(|finding| finding.is_breakdown);
+        lines.extend(shown.copied().chain(breakdown).map(
+            |Finding { place, statement, result, needs_batch, .. }| {
+                format!("{place}: {statement}, not {result}{}", if *needs_batch { " (only in a batch)" } else { "" })
+            },
+        ));
         let more = self.total.wrong - wrong.len().min(EXAMPLES) as u64;
         lines.extend((more > 0).then(|| format!("--json shows {} too.", counted(more, "other wrong result"))));
         lines.join("\n")

@@ -91,10 +91,14 @@ fn describe(record: &BackendRecord) -> String {
         (false, _) => style("not available").yellow(),
     };
     let operators = record.available.then(|| record.operators.join(" "));
+    let limit = record.sample_limit.map(|limit| {
+        format!("the first {} of each expression, unless --samples is given", indicatif::HumanCount(limit))
+    });
     let facts = [
         ("why", record.reason.as_ref()),
         ("version", record.version.as_ref()),
         ("method", Some(&record.method)),
+        ("samples", limit.as_ref()),
         ("operators", operators.as_ref()),
         ("compiler", record.compiler.as_ref()),
         ("flags", record.flags.as_ref()),

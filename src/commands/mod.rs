@@ -5,6 +5,7 @@ mod compare;
 mod conform;
 mod document;
 mod explain;
+mod files;
 mod generate;
 mod list;
 mod octagon;
@@ -89,6 +90,7 @@ enum Ending {
 
 /// Runs the command in the process's arguments.
 pub fn main() -> ExitCode {
+    backends::reset_environment();
     let is_worker = env::args_os().skip(1).eq([backends::WORKER_COMMAND]);
     let execute =
         move || if is_worker { Ok(backends::serve().map(|()| Ending::Done)?) } else { Cli::parse().command.execute() };

@@ -56,7 +56,7 @@ fn parse_density(text: &str) -> Result<u64, &'static str> {
 impl Octagon {
     pub(super) fn execute(self) -> Result<Ending> {
         let options = [("warmup", self.warmup.to_string()), ("rounds", self.rounds.to_string())];
-        let facts = Facts { inputs: &[("seed", self.common.seed.to_string())], options: &options };
+        let facts = Facts { inputs: &[("seed", self.common.seed.to_string())], options: &options, files: &[] };
         self.common.execute(facts, |backends| self.close(backends), summary)
     }
 

@@ -42,6 +42,11 @@ impl Suites {
         Ok(entries)
     }
 
+    /// The files among them.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.suites.iter().filter(|name| !suite::is_built_in(name)).map(PathBuf::from)
+    }
+
     /// The one expression that `name` matches.
     pub fn load_one(&self, name: &str) -> Result<Entry> {
         let entries = <[_; 1]>::try_from(self.load(&[name.into()])?);
@@ -69,15 +74,15 @@ pub fn note_precisions(entries: &[Entry]) {
 #[derive(Debug, Args)]
 pub struct Plugins {
     /// A file made by `plugin build`, whose backend joins the others. Repeatable
-    #[arg(long = "plugin", value_name = "FILE")]
-    plugins: Vec<PathBuf>,
+    #[arg(id = "plugins", long = "plugin", value_name = "FILE")]
+    pub files: Vec<PathBuf>,
 }
 
 impl Plugins {
     /// The built-in backends, available or not, and then those of the plugins.
     pub fn known_backends(&self) -> Result<Vec<Backend>> {
         let mut known = Backend::built_in();
-        for file in &self.plugins {
+        for file in &self.files {
             let plugin = Backend::plugin(file).with_context(|| format!("cannot load the plugin {}", file.display()))?;
             check_unused(&known, &plugin.name)
                 .with_context(|| format!("build {} with another --name", file.display()))?;
@@ -138,7 +143,8 @@ impl Backends {
 
 #[derive(Debug, Args)]
 pub struct Required {
-    /// Run this backend too, and exit 1 unless it is available and correct. Repeatable
+    /// Run this backend too, and exit 1 unless it is available and correct, and neither crashes, hangs nor refuses an
+    /// ordinary operation. Repeatable
     #[arg(long = "require", value_name = "BACKEND", value_delimiter = ',')]
     required: Vec<String>,
 }
@@ -146,6 +152,7 @@ pub struct Required {
 /// Why a backend that ran does not pass.
 pub enum Shortfall {
     Wrong,
+    BreaksDown,
     NoEvidence,
 }
 
@@ -161,6 +168,7 @@ impl Required {
             let problem = match (build, shortfall(name)) {
                 (Err(reason), _) => format!("is not available: {reason}"),
                 (_, Some(Shortfall::Wrong)) => "is not correct".into(),
+                (_, Some(Shortfall::BreaksDown)) => "crashes, hangs or refuses an ordinary operation".into(),
                 (_, Some(Shortfall::NoEvidence)) => "was given up on, or has no verdict on a part of the work".into(),
                 (_, None) => continue,
             };

@@ -7,13 +7,17 @@ use clap::{Args, Subcommand};
 
 use super::{
     Ending,
+    files::Inputs,
     options::{Suites, check_unused},
     print,
 };
 use crate::{
     backends::{
         Backend, check_name,
-        native::{codegen, plugin::PluginSource},
+        native::{
+            codegen,
+            plugin::{PluginSource, may_replace},
+        },
     },
     expression::Contact,
     results::BackendRecord,
@@ -74,11 +78,13 @@ impl Plugin {
         let flags = flags.map(|flags| shlex::split(&flags).context("--flags has an unclosed quote")).transpose()?;
         let entries = suites.load(&[])?;
         check_unused(&Backend::built_in(), &name).context("choose another --name")?;
-        let mut sources =
-            suites.suites.iter().map(Path::new).chain([&*adapter]).filter_map(|path| path.canonicalize().ok());
+        let words = flags.iter().flatten().map(PathBuf::from);
+        Inputs::new(suites.files().chain([adapter.clone()]).chain(words)).check_writing(&output)?;
+        // The compiler reads files that we do not know of, such as those that the adapter includes.
         ensure!(
-            !sources.any(|source| output.canonicalize().is_ok_and(|output| output == source)),
-            "-o would overwrite a source"
+            !output.exists() || may_replace(&output)?,
+            "{} is not a plugin, so it is left alone: choose another name with -o",
+            output.display()
         );
         let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty());
         ensure!(folder.is_none_or(Path::is_dir), "the folder of {} does not exist", output.display());

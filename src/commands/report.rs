@@ -8,7 +8,7 @@ use std::{
 use anyhow::{Context, Result};
 use clap::Args;
 
-use super::{Ending, print};
+use super::{Ending, files::Inputs, print};
 use crate::{report, results::Contents};
 
 /// Write one HTML page, with the paper's tables and figures, from saved runs
@@ -27,7 +27,9 @@ pub struct Report {
 
 impl Report {
     pub(super) fn execute(self) -> Result<Ending> {
-        write(Contents::load_all(&self.folders)?, &self.output)?;
+        let contents = Contents::load_all(&self.folders)?;
+        Inputs::new(self.folders.iter().flat_map(|folder| Contents::files(folder))).check_writing(&self.output)?;
+        write(contents, &self.output)?;
         print(format_args!("Wrote {}", self.output.display()))?;
         Ok(Ending::Done)
     }

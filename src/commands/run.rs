@@ -11,6 +11,7 @@ use indicatif::DecimalBytes;
 
 use super::{
     Ending,
+    files::Inputs,
     options::{Backends, Jobs, Required, Shortfall, Suites, note_precisions, parse_count, parse_positive},
     print, report, summary,
     terminal::{Progress, note},
@@ -23,6 +24,7 @@ use crate::{
     run::Plan,
 };
 
+const REPORT: &str = "report.html";
 const DEFAULT_SAMPLES: u64 = 1_000_000;
 const DEFAULT_LOOP_SAMPLES: u64 = 1_000;
 
@@ -51,7 +53,8 @@ pub struct Run {
     #[arg(long, value_name = "KIND", value_delimiter = ',', ignore_case = true)]
     inputs: Vec<InputKind>,
 
-    /// The valid samples of each expression, for each kind of inputs [default: 1000000, or 1000 if it has a loop]
+    /// The valid samples of each expression, for each kind of inputs [default: 1000000, or 1000 if it has a loop;
+    /// a slow backend gets only the first of them]
     #[arg(long, value_name = "N", value_parser = parse_positive)]
     samples: Option<u64>,
 
@@ -97,6 +100,9 @@ impl Run {
         if self.timing == TimingMode::Single {
             known.iter_mut().for_each(Backend::stop_batching);
         }
+        if self.samples.is_some() {
+            known.iter_mut().for_each(|backend| backend.sample_limit = None);
+        }
         let required = self.required.among(&known)?;
         let plan = self.plan(self.backends.select(&known, &required)?)?;
         note_precisions(&plan.entries);
@@ -129,12 +135,13 @@ impl Run {
         print(summary::render(&results))?;
         let contents =
             Contents { name: results.name.clone(), run: Some(results.clone()), collisions: None, octagons: None };
-        report::write(vec![contents], &out.join("report.html"))?;
-        print(format_args!("Results are in {}; report.html there shows them in full.", out.display()))?;
+        report::write(vec![contents], &out.join(REPORT))?;
+        print(format_args!("Results are in {}; {REPORT} there shows them in full.", out.display()))?;
         let standings = results.standings();
         Ok(Required::gate(&required, |name| match standings.iter().find(|standing| standing.backend == name) {
-            Some(standing) if standing.passes() => None,
             Some(standing) if standing.total.wrong > 0 => Some(Shortfall::Wrong),
+            Some(standing) if standing.breaks_down => Some(Shortfall::BreaksDown),
+            Some(standing) if standing.passes() => None,
             _ => Some(Shortfall::NoEvidence),
         }))
     }
@@ -166,7 +173,13 @@ impl Run {
     }
 
     fn open(&self, out: &Path, manifest: Manifest) -> Result<Folder> {
+        let inputs = Inputs::new(self.suites.files().chain(self.backends.plugins.files.iter().cloned()));
         if self.resume {
+            Contents::files(out).chain([out.join(REPORT)]).try_for_each(|file| inputs.check_not_among(&file))?;
+            manifest
+                .expressions
+                .iter()
+                .try_for_each(|record| inputs.check_not_among(&Folder::queries_path(out, &record.name)))?;
             if let Some(folder) = Folder::resume(out, &manifest)? {
                 note(format_args!(
                     "resuming after {} of {} expressions",
@@ -176,6 +189,9 @@ impl Run {
                 return Ok(folder);
             }
             note(format_args!("{} has no run to resume, so this one starts from the beginning", out.display()));
+        }
+        if Folder::would_move(out) {
+            inputs.check_moving(out)?;
         }
         let (folder, moved) = Folder::create(out, manifest)?;
         if let Some(moved) = moved {

@@ -19,7 +19,7 @@ use crate::{
     inputs::DEFAULT_SEED,
     numeric::{Bounds, Hex},
     parallel::pool,
-    results::{at_options, counted, explain_command},
+    results::{at_options, command, counted, explain_command},
     search::{Goal, Options, Outcome, Strategy, search},
     suite::Entry,
 };
@@ -80,6 +80,7 @@ struct Searched<'a> {
     entry: &'a Entry,
     backend: Option<&'a Backend>,
     outcome: Outcome,
+    search: &'a Search,
 }
 
 impl Search {
@@ -105,6 +106,7 @@ impl Search {
                 entry: &entry,
                 backend: goal.backend(),
                 outcome,
+                search: &self,
             })
         });
         let all = pool(0)?
@@ -139,6 +141,17 @@ impl Searched<'_> {
 
     fn command(&self, point: &[f64]) -> String {
         let Entry { expression, found_with, .. } = self.entry;
+        if self.outcome.miss_needs_search && self.outcome.miss.as_deref() == Some(point) {
+            let Search { target, strategy, budget, seed, .. } = self.search;
+            let word = |value: serde_json::Value| value.as_str().unwrap_or_default().to_owned();
+            let options = vec![
+                ("--for", word(json!(target))),
+                ("--strategy", word(json!(strategy))),
+                ("--budget", budget.to_string()),
+                ("--seed", seed.to_string()),
+            ];
+            return command("search", Some(&expression.name), found_with, options, self.backend.map(Backend::identity));
+        }
         let options = at_options(expression, &Vec::from_iter(point.iter().copied().map(Bounds::point)));
         explain_command(&expression.name, found_with, options, self.backend.map(Backend::identity))
     }
@@ -149,7 +162,7 @@ impl Searched<'_> {
                 self.entry.expression.variables.iter().zip(point).map(|(name, &x)| (name.clone(), json!(Hex(x))));
             json!({ "inputs": serde_json::Map::from_iter(inputs), "command": self.command(point) })
         };
-        let Outcome { evaluations, valid, cut_off, unchecked, failed, miss, suspect, record } = &self.outcome;
+        let Outcome { evaluations, valid, cut_off, unchecked, failed, miss, suspect, record, .. } = &self.outcome;
         json!({
             "evaluations": evaluations,
             "valid": valid,
@@ -157,6 +170,7 @@ impl Searched<'_> {
             "unchecked": unchecked,
             "failed": failed,
             "miss": miss.as_ref().map(finding),
+            "miss_needs_search": self.outcome.miss_needs_search,
             "suspect": suspect.as_ref().map(finding),
             "ulps": record.as_ref().map(|(ulps, _)| ulps),
             "record": record.as_ref().map(|(_, point)| finding(point)),
@@ -164,13 +178,18 @@ impl Searched<'_> {
     }
 
     fn as_text(&self, target: Target) -> String {
-        let Outcome { evaluations, valid, cut_off, unchecked, failed, miss, suspect, record } = &self.outcome;
+        let Outcome { evaluations, valid, cut_off, unchecked, failed, miss, suspect, record, .. } = &self.outcome;
         let others = [(failed, "of them failed"), (cut_off, "with a loop cut off"), (unchecked, "left unchecked")];
         let others = others.into_iter().filter(|(count, _)| **count > 0);
         let others = String::from_iter(others.map(|(count, what)| format!(", {} {what}", HumanCount(*count))));
         let effort = format!("{} ({} valid{others})", counted(*evaluations, "evaluation"), HumanCount(*valid));
         let (finding, point) = match (miss, record, suspect) {
-            (Some(point), ..) => (format!("{} within {effort}", console::style("a miss").red().bold()), Some(point)),
+            (Some(point), ..) => {
+                let inputs = Bounds::join(&Vec::from_iter(point.iter().copied().map(Bounds::point)));
+                let remark = format!(", at {inputs}. It depends on earlier calls or on the other samples in the batch");
+                let remark = if self.outcome.miss_needs_search { &*remark } else { "" };
+                (format!("{} within {effort}{remark}", console::style("a miss").red().bold()), Some(point))
+            }
             (_, Some((ulps, point)), _) => {
                 let what = if target == Target::Width { "a width" } else { "an error" };
                 let size = format!("{} ({:.1} bits)", counted(*ulps, "ulp"), error_in_bits(*ulps));

@@ -11,11 +11,13 @@ pub fn render(results: &Results) -> String {
     let Platform { os, architecture, cpu, libm, .. } = &manifest.platform;
     let sections = results.sections();
     let mut parts = vec![format!("{os}-{architecture} ({cpu}, {libm})")];
-    parts.extend(sections.iter().map(section));
+    parts.extend(sections.iter().map(|one| section(results, one)));
     parts.push(style(legend(results, &standings)).dim().to_string());
 
-    let correct =
-        Vec::from_iter(standings.iter().filter(|standing| standing.passes()).map(|standing| &*standing.backend));
+    let name = |Standing { backend, breaks_down, .. }: &Standing| {
+        if *breaks_down { format!("{backend} (but it fails on ordinary inputs)") } else { backend.clone() }
+    };
+    let correct = Vec::from_iter(standings.iter().filter(|standing| standing.passes()).map(name));
     if sections.len() > 1 {
         let names = if correct.is_empty() { "none".into() } else { correct.join(", ") };
         parts.push(format!("{} {names}", style("No wrong result on any inputs:").bold()));
@@ -33,11 +35,18 @@ pub fn render(results: &Results) -> String {
     parts.join("\n\n") + "\n"
 }
 
-fn section(Section { title, expressions, samples, standings, .. }: &Section) -> String {
+fn section(results: &Results, Section { title, expressions, samples, standings, .. }: &Section) -> String {
+    let is_limited = |backend| results.manifest.backend(backend).is_some_and(|record| record.sample_limit.is_some());
     let limit = if samples[0] < samples[1] { "up to " } else { "" };
     let size = format!("{} x {limit}{}", counted(*expressions as u64, "expression"), counted(samples[1], "sample"));
     let header =
         ["backend", "arithmetic", "transcendental", "composite", "failed", "ulps arith.", "ulps transc.", "ns"];
+    let limited = standings
+        .iter()
+        .filter(|standing| (1..samples[1]).contains(&standing.samples) && is_limited(&standing.backend));
+    let limited =
+        limited.map(|standing| format!("; {} has the first {}", standing.backend, HumanCount(standing.samples)));
+    let size = size + &String::from_iter(limited);
     format!("{}: {size}\n{}", style(title).bold().underlined(), table(header, standings.iter().map(row)))
 }
 

@@ -7,6 +7,7 @@ use clap::{Args, ValueEnum};
 
 use super::{
     Ending,
+    files::Inputs,
     options::{Backends, Required, Shortfall},
     print,
     terminal::note,
@@ -58,13 +59,15 @@ pub struct Facts<'a> {
     /// What its results depend on.
     pub inputs: &'a [(&'a str, String)],
     pub options: &'a [(&'a str, String)],
+    /// The files that it reads, besides plugins.
+    pub files: &'a [PathBuf],
 }
 
 impl Common {
     /// Gives the chosen backends to `work`, then saves and prints its rows, and gates on them.
     pub(super) fn execute<R: WorkloadRow>(
         &self,
-        Facts { inputs, options }: Facts,
+        Facts { inputs, options, files }: Facts,
         work: impl FnOnce(&[Backend]) -> Result<Vec<R>>,
         summary: fn(&[R]) -> String,
     ) -> Result<Ending> {
@@ -75,6 +78,8 @@ impl Common {
             .out
             .clone()
             .unwrap_or_else(|| Path::new("results").join(Platform::current().name(self.label.as_deref())));
+        let files = Inputs::new(files.iter().chain(&self.backends.plugins.files));
+        Saved::<R>::files(&out).iter().try_for_each(|file| files.check_not_among(file))?;
         Saved::<R>::prepare(&out)?;
 
         let rows = work(&backends)?;
@@ -83,7 +88,8 @@ impl Common {
             note(format_args!("{} is left out, for lack of an operator", backend.name));
         }
         ensure!(!rows.is_empty(), "no backend can run this workload");
-        let records = known.iter().map(|backend| BackendRecord::new(backend, has_rows(backend))).collect();
+        let record = |backend| BackendRecord { sample_limit: None, ..BackendRecord::new(backend, has_rows(backend)) };
+        let records = known.iter().map(record).collect();
         let options = [options, &[("simd", self.backends.path().name().into())]].concat();
         let mut saved = Saved { manifest: WorkloadManifest::new(inputs, &options, records), rows };
         if let Some(moved) = saved.save(&out)? {
@@ -101,6 +107,7 @@ impl Common {
         Ok(Required::gate(&required, |name| {
             match Vec::from_iter(saved.rows.iter().filter(|row| row.backend() == name)) {
                 rows if rows.iter().any(|row| row.is_wrong()) => Some(Shortfall::Wrong),
+                rows if rows.iter().any(|row| row.breaks_down()) => Some(Shortfall::BreaksDown),
                 rows if rows.is_empty() || !rows.iter().all(|row| row.has_result()) => Some(Shortfall::NoEvidence),
                 _ => None,
             }

@@ -85,7 +85,8 @@ impl<'a> Index<'a> {
             CompareError::Damaged(run.name.clone(), format!("its rows on `{expression}` do not fit its manifest"))
         };
         let Settings { samples, hard_samples, loop_samples, .. } = run.manifest.settings;
-        let sizes = [samples, hard_samples, loop_samples.unwrap_or(samples)];
+        let limits = run.manifest.backends.iter().filter_map(|record| record.sample_limit);
+        let sizes = Vec::from_iter(limits.chain([samples, hard_samples]).chain(loop_samples));
         let blocks = |text: &str, count| {
             text.parse().ok().filter(|blocks: &Blocks| sizes.contains(&count) && blocks.fits(count))
         };
@@ -174,6 +175,11 @@ impl Cell<'_> {
         self.digest.samples
     }
 
+    /// Whether the backend gave any bounds.
+    pub fn has_results(&self) -> bool {
+        self.counts.failed < self.samples()
+    }
+
     fn pair(&self, other: &Self) -> Pair {
         let DigestRow { backend, expression, inputs, .. } = self.digest;
         Pair {
@@ -192,8 +198,14 @@ impl Cell<'_> {
             Location::Among(samples) => (None, [samples.start, samples.end - 1]),
         };
         let commands = sample.map(|sample| {
-            [self, other]
-                .map(|cell| cell.run.manifest.replay(cell.record, cell.digest.inputs, &cell.digest.backend, sample))
+            [self, other].map(|cell| {
+                cell.run.manifest.replay(
+                    cell.record,
+                    cell.digest.inputs,
+                    &cell.digest.backend,
+                    (sample, cell.samples()),
+                )
+            })
         });
         Some(Difference { pair: self.pair(other), sample, among, commands })
     }

@@ -10,7 +10,7 @@ mod timing;
 mod workloads;
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     fmt,
 };
 
@@ -21,7 +21,7 @@ pub use self::{
     cell::{Difference, Pair, VerdictChange, WidthShift},
     setups::SetupDifference,
     timing::TimingRatio,
-    workloads::{CaseDifference, WorkloadComparison},
+    workloads::{CaseDifference, WorkloadComparison, compare as compare_workloads},
 };
 use crate::{
     expression::suggestion,
@@ -70,7 +70,7 @@ pub enum Agreement {
         /// On how many of them it differs.
         different: usize,
     },
-    /// No other run has it on the same expressions.
+    /// No other run has results of it on the same expressions.
     Alone,
     /// It was not chosen for that run.
     NotRun,
@@ -93,7 +93,7 @@ impl fmt::Display for Agreement {
             Self::Reference { .. } => f.write_str("reference"),
             Self::Identical { expressions } => write!(f, "identical on all {expressions}"),
             Self::Different { expressions, different } => write!(f, "differs on {different} of {expressions}"),
-            Self::Alone => f.write_str("only here"),
+            Self::Alone => f.write_str("not compared"),
             Self::NotRun => f.write_str("not run"),
             Self::Unavailable { .. } => f.write_str("not available"),
         }
@@ -107,8 +107,21 @@ pub struct BackendAgreement {
     pub name: String,
     /// Whether it gave the same bits everywhere; nothing if it was not compared.
     pub identical: Option<bool>,
+    /// The platforms on which it was compared.
+    pub compared_on: Vec<String>,
     /// For each platform.
     pub platforms: Vec<Agreement>,
+}
+
+impl BackendAgreement {
+    /// Its name, with the platforms on which it was compared unless those are all.
+    pub fn qualified_name(&self) -> String {
+        qualified(&self.name, &self.compared_on, self.platforms.len())
+    }
+}
+
+fn qualified(backend: &str, platforms: &[String], all: usize) -> String {
+    if platforms.len() == all { backend.into() } else { format!("{backend} (only on {})", platforms.join(" and ")) }
 }
 
 /// All that differs between some runs.
@@ -142,6 +155,8 @@ struct Use {
     as_reference: usize,
     compared: usize,
     different: usize,
+    /// Where it has fewer samples than the reference: the greatest count of the reference's, and its own.
+    shorter: Option<[u64; 2]>,
 }
 
 impl Comparison {
@@ -165,10 +180,14 @@ impl Comparison {
         let indices = runs.iter().map(Index::new).collect::<Result<Vec<_>, _>>()?;
         cell::check_inputs(&indices)?;
         let mut comparison = Self { platforms: runs.iter().map(|run| run.name.clone()).collect(), ..Self::default() };
+        let mut shorter: BTreeMap<_, Vec<&str>> = BTreeMap::new();
         for name in backend_names(runs) {
             if chosen.is_empty() || chosen.iter().any(|chosen| chosen.eq_ignore_ascii_case(name)) {
                 let uses = comparison.compare_backend(&indices, name);
                 comparison.add_row(runs, name, &uses);
+                for (run, sizes) in uses.iter().enumerate().filter_map(|(run, used)| Some((run, used.shorter?))) {
+                    shorter.entry((run, sizes)).or_default().push(name);
+                }
             }
         }
         let compared: Vec<&str> =
@@ -190,6 +209,16 @@ impl Comparison {
         comparison.timings = compared.iter().flat_map(|backend| timing::ratios(runs, backend)).collect();
         comparison.setups = setups::differences(runs, &compared);
         comparison.left_out = left_out(runs, &comparison.backends);
+        for ((run, [most, samples]), backends) in shorter {
+            let of =
+                if backends.len() < compared.len() { format!(" of {}", backends.join(", ")) } else { String::new() };
+            comparison.left_out.push(format!(
+                "{} has {samples} samples{of} where another run has {most}: between them the first {} are compared, and \
+                 widths are not.",
+                runs[run].name,
+                Blocks::shared_samples(samples, most)
+            ));
+        }
         comparison.identical = comparison.differences.is_empty();
         Ok(comparison)
     }
@@ -200,11 +229,18 @@ impl Comparison {
         for key in distinct(rows.map(|row: &DigestRow| (row.expression.as_str(), row.inputs, backend))) {
             let cells: Vec<_> =
                 indices.iter().enumerate().filter_map(|(run, index)| Some((run, index.cell(key)?))).collect();
+            // Runs in which it only failed have no bits to agree on.
+            if !cells.iter().any(|(_, cell)| cell.has_results()) {
+                continue;
+            }
             let (reference_run, reference) =
                 cells.iter().rev().max_by_key(|(_, cell)| cell.samples()).expect("it is in some run");
             uses[*reference_run].as_reference += usize::from(cells.len() > 1);
             for (run, other) in cells.iter().filter(|(run, _)| run != reference_run) {
                 uses[*run].compared += 1;
+                if other.samples() < reference.samples() {
+                    uses[*run].shorter = uses[*run].shorter.max(Some([reference.samples(), other.samples()]));
+                }
                 // A run of the same size shares more samples. One that itself differs would shift its blame to this
                 // one.
                 let mut peers = cells.iter().map(|(_, cell)| cell).filter(|cell| cell.samples() == other.samples());
@@ -225,7 +261,7 @@ impl Comparison {
     }
 
     fn add_row(&mut self, runs: &[Results], name: &str, uses: &[Use]) {
-        let agreement = |(run, &Use { as_reference, compared, different }): (&Results, &Use)| match run
+        let agreement = |(run, &Use { as_reference, compared, different, .. }): (&Results, &Use)| match run
             .manifest
             .backend(name)
         {
@@ -236,9 +272,11 @@ impl Comparison {
             Some(record) => record.reason.clone().map_or(Agreement::NotRun, |reason| Agreement::Unavailable { reason }),
             None => Agreement::NotRun,
         };
+        let compared_on = runs.iter().zip(uses).filter(|(_, used)| used.compared + used.as_reference > 0);
         self.backends.push(BackendAgreement {
             name: name.into(),
             identical: uses.iter().any(|used| used.compared > 0).then(|| uses.iter().all(|used| used.different == 0)),
+            compared_on: compared_on.map(|(run, _)| run.name.clone()).collect(),
             platforms: runs.iter().zip(uses).map(agreement).collect(),
         });
     }
@@ -263,9 +301,8 @@ fn left_out(runs: &[Results], backends: &[BackendAgreement]) -> Vec<String> {
     runs.iter()
         .flat_map(|run| &run.manifest.expressions)
         .for_each(|record| *counts.entry(&record.name).or_default() += 1);
-    let most = runs.iter().map(|run| run.manifest.settings.samples).max().unwrap_or(0);
     for run @ Results { name, manifest, timings, .. } in runs {
-        let (samples, has) = (manifest.settings.samples, manifest.expressions.len());
+        let has = manifest.expressions.len();
         if has < counts.len() {
             notes.push(format!("{name} lacks {} of the {} expressions.", counts.len() - has, counts.len()));
         }
@@ -279,24 +316,25 @@ fn left_out(runs: &[Results], backends: &[BackendAgreement]) -> Vec<String> {
         for kind in BTreeSet::from_iter(runs.iter().flat_map(kinds)).difference(&kinds(run)) {
             notes.push(format!("{name} has no {kind} inputs."));
         }
-        if samples < most {
-            let shared = Blocks::shared_samples(samples, most);
-            notes.push(format!(
-                "{name} has {samples} samples where another run has {most}: between them the first {shared} are compared, and widths are not."
-            ));
-        }
         for BackendAgreement { name: backend, .. } in backends {
             let counts: Counts = run.correctness.iter().filter(|row| row.backend == *backend).collect();
             if counts.blank_expressions > 0 {
                 let blank = counted(counts.blank_expressions, "expression");
-                notes.push(format!("In {name}, {backend} has no result on {blank}: only its failures are compared."));
+                notes.push(format!("In {name}, {backend} has no result that could be judged on {blank}."));
             }
+        }
+        let first_timed = runs.iter().find(|run| timing::is_timed(run));
+        if let Some(first) = first_timed.filter(|first| timing::is_timed(run) && !timing::are_alike(first, run)) {
+            notes.push(format!(
+                "{name} was not timed in the same mode and on the same kind of inputs as {}.",
+                first.name
+            ));
         }
         if let Some(emulator) = manifest.platform.emulation.as_ref().filter(|_| !timings.is_empty()) {
             notes.push(format!("The timings of {name} are emulated ({emulator})."));
         }
     }
     let alone = backends.iter().filter(|row| row.identical.is_none());
-    notes.extend(alone.map(|row| format!("No two runs have {} on the same expression.", row.name)));
+    notes.extend(alone.map(|row| format!("No two runs have results of {} on the same expression.", row.name)));
     notes
 }

@@ -30,13 +30,21 @@ pub struct TimingRatio {
     pub extreme: Option<(String, f64)>,
 }
 
+/// Whether it has timings that say something about a real machine.
+pub(super) fn is_timed(run: &Results) -> bool {
+    run.manifest.platform.emulation.is_none() && !run.timings.is_empty()
+}
+
+/// Whether both were timed in the same mode and on the same kind of inputs.
+pub(super) fn are_alike(ours: &Results, theirs: &Results) -> bool {
+    let [ours, theirs] = [ours, theirs].map(|run| &run.manifest.settings);
+    ours.timing == theirs.timing && ours.inputs.first() == theirs.inputs.first()
+}
+
 pub(super) fn ratios(runs: &[Results], backend: &str) -> Vec<TimingRatio> {
-    let is_timed = |run: &&Results| {
-        run.manifest.platform.emulation.is_none() && run.timings.iter().any(|row| row.backend == backend)
-    };
-    let mut timed = runs.iter().filter(is_timed);
+    let mut timed = runs.iter().filter(|run| is_timed(run) && run.timings.iter().any(|row| row.backend == backend));
     let Some(reference) = timed.next() else { return Vec::new() };
-    timed.filter_map(|run| ratio(backend, reference, run)).collect()
+    timed.filter(|run| are_alike(reference, run)).filter_map(|run| ratio(backend, reference, run)).collect()
 }
 
 /// The relative scatter of the rounds. One that was interrupted inflates the standard deviation but not the median, so

@@ -1,8 +1,10 @@
 //! What differs between the saved workloads of several platforms.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde::Serialize;
 
-use super::distinct;
+use super::{distinct, qualified};
 use crate::results::{Contents, Saved, WorkloadRow};
 
 /// One workload on the platforms that ran it with the same inputs.
@@ -14,8 +16,17 @@ pub struct WorkloadComparison {
     pub platforms: Vec<String>,
     /// The backends whose results are the same on all that have them.
     pub identical: Vec<String>,
+    /// For each backend that was compared, the platforms on which it was.
+    pub compared_on: BTreeMap<String, Vec<String>>,
     /// The cases of the others that differ.
     pub differences: Vec<CaseDifference>,
+}
+
+impl WorkloadComparison {
+    /// The identical backends, each with the platforms on which it was compared unless those are all.
+    pub fn qualified_identical(&self) -> Vec<String> {
+        self.identical.iter().map(|name| qualified(name, &self.compared_on[name], self.platforms.len())).collect()
+    }
 }
 
 /// A case with different results.
@@ -31,7 +42,7 @@ pub struct CaseDifference {
 
 /// Compares the `chosen` backends, or all, in each workload that two of `folders` share. What is left out is added to
 /// `notes`.
-pub(super) fn compare(folders: &[Contents], chosen: &[String], notes: &mut Vec<String>) -> Vec<WorkloadComparison> {
+pub fn compare(folders: &[Contents], chosen: &[String], notes: &mut Vec<String>) -> Vec<WorkloadComparison> {
     let collisions = compare_one(folders, |folder| folder.collisions.as_ref(), chosen, notes);
     collisions.into_iter().chain(compare_one(folders, |folder| folder.octagons.as_ref(), chosen, notes)).collect()
 }
@@ -62,12 +73,24 @@ fn compare_one<R: WorkloadRow>(
     let is_chosen = |row: &&R| chosen.is_empty() || chosen.iter().any(|name| name.eq_ignore_ascii_case(row.backend()));
     let keys = all.iter().flat_map(|(_, saved)| &saved.rows).filter(is_chosen).map(|row| (row.backend(), row.case()));
     let (mut compared, mut differences) = (Vec::new(), Vec::new());
+    let (mut shared, mut unshared) = (BTreeMap::<_, BTreeSet<usize>>::new(), Vec::new());
     for (backend, case) in distinct(keys) {
         let find = |(_, saved): &(_, &'_ Saved<R>)| {
             saved.rows.iter().position(|row| row.backend() == backend && row.case() == case)
         };
         let rows = Vec::from_iter(all.iter().map(|saved| Some(&saved.1.rows[find(saved)?])));
-        compared.extend((rows.iter().flatten().count() > 1).then_some(backend));
+        let present = Vec::from_iter((0..rows.len()).filter(|&platform| rows[platform].is_some()));
+        // Platforms on which it only failed have no results to agree on.
+        if present.len() < 2 || !rows.iter().flatten().any(|row| row.has_result()) {
+            unshared.push(backend);
+            continue;
+        }
+        compared.push(backend);
+        let platforms = shared.entry(backend).or_insert_with(|| BTreeSet::from_iter(present.iter().copied()));
+        if !platforms.iter().eq(&present) {
+            unshared.push(backend);
+            platforms.extend(present);
+        }
         if distinct(rows.iter().flatten().map(|row| row.digest())).len() > 1 {
             let outcomes = rows.iter().map(|row| row.map(R::outcome)).collect();
             differences.push(CaseDifference { backend: backend.into(), case, outcomes });
@@ -76,5 +99,14 @@ fn compare_one<R: WorkloadRow>(
     let is_identical = |backend: &&str| !differences.iter().any(|difference| difference.backend == *backend);
     let identical = distinct(compared.iter().copied().filter(is_identical)).into_iter().map(String::from).collect();
     let platforms = all.iter().map(|&(name, _)| name.clone()).collect();
-    (!compared.is_empty()).then_some(WorkloadComparison { workload, platforms, identical, differences })
+    for backend in distinct(unshared).into_iter().filter(|_| all.len() > 1) {
+        notes.push(if shared.contains_key(backend) {
+            format!("Some {workload} cases of {backend} have no results on some platforms.")
+        } else {
+            format!("No two platforms have {workload} results of {backend} on the same case.")
+        });
+    }
+    let names = |platforms: BTreeSet<usize>| platforms.into_iter().map(|platform| all[platform].0.clone()).collect();
+    let compared_on = shared.into_iter().map(|(backend, platforms)| (backend.to_owned(), names(platforms))).collect();
+    (!compared.is_empty()).then_some(WorkloadComparison { workload, platforms, identical, compared_on, differences })
 }

@@ -1,7 +1,11 @@
 //! The test files of ITF1788: `testcase NAME { OPERATION OPERANDS = RESULTS; ... }`.
 
+use super::{
+    literal,
+    tokens::{Token, tokens},
+};
 use crate::{
-    expression::{Constant, Fault, Locator, Operator, SyntaxError, nearest_double},
+    expression::{Fault, Locator, Operator, SyntaxError},
     numeric::Bounds,
 };
 
@@ -42,12 +46,11 @@ pub enum Skip {
     NoTightestResult,
     /// The exponent of `pown` does not fit in an `int`.
     HugeExponent,
+    /// Its numbers are floats or long doubles, and it does not hold of doubles.
+    OtherFormat,
     /// The backend lacks the operator.
     Unsupported,
 }
-
-/// A word, a string, an interval with its decoration, or a sign; and its offset.
-type Token<'a> = (usize, &'a str);
 
 /// Every statement of `text`.
 pub fn parse(text: &str) -> Result<Vec<Statement>, SyntaxError> {
@@ -56,13 +59,14 @@ pub fn parse(text: &str) -> Result<Vec<Statement>, SyntaxError> {
         let (tokens, mut statements) = (tokens(text)?, Vec::new());
         let mut rest = &tokens[..];
         while let [(start, keyword), ..] = *rest {
-            let [_, _, (_, "{"), body @ ..] = rest else {
-                return Err(Fault(start, "expected `testcase NAME {`".into()));
-            };
-            if !keyword.eq_ignore_ascii_case("testcase") {
-                return Err(Fault(start, "expected `testcase NAME {`".into()));
+            // The parts of a name may have spaces around their dots.
+            let is_word =
+                |(_, word): &&Token| word.starts_with(|first: char| first.is_alphanumeric() || "._".contains(first));
+            let words = rest.iter().take_while(is_word).count();
+            match rest.get(words) {
+                Some((_, "{")) if words > 1 && keyword.eq_ignore_ascii_case("testcase") => rest = &rest[words + 1..],
+                _ => return Err(Fault(start, "expected `testcase NAME {`".into())),
             }
-            rest = body;
             while let [(offset, operation), ..] = *rest
                 && operation != "}"
             {
@@ -83,44 +87,12 @@ pub fn parse(text: &str) -> Result<Vec<Statement>, SyntaxError> {
     read().map_err(|fault| locator.locate(fault))
 }
 
-fn tokens(text: &str) -> Result<Vec<Token<'_>>, Fault> {
-    let (mut tokens, mut rest) = (Vec::new(), text.trim_start_matches('\u{feff}').trim_start());
-    while let Some(first) = rest.chars().next() {
-        let offset = text.len() - rest.len();
-        let through = |opening: usize, closing: &str| {
-            let length = rest[opening..].find(closing).map(|length| opening + length + closing.len());
-            length.ok_or_else(|| Fault(offset, format!("this `{}` is never closed", &rest[..opening])))
-        };
-        let word = |from: usize| {
-            let is_end = |next: char| next.is_whitespace() || "[]{};=<\"/".contains(next);
-            rest[from..].find(is_end).map_or(rest.len(), |length| from + length)
-        };
-        let length = match first {
-            '/' if rest.starts_with("/*") => through(2, "*/")?,
-            '/' if rest.starts_with("//") => rest.find(['\n', '\r']).unwrap_or(rest.len()),
-            '"' => through(1, "\"")?,
-            '[' => match rest[1..].find(['[', ']', '=']).map(|length| length + 2) {
-                Some(length) if rest[..length].ends_with(']') => word(length),
-                _ => return Err(Fault(offset, "this `[` is never closed".into())),
-            },
-            '<' if rest.starts_with("<=") => 2,
-            '{' | '}' | ';' | '=' => 1,
-            _ => word(first.len_utf8()),
-        };
-        if !rest.starts_with("/*") && !rest.starts_with("//") {
-            tokens.push((offset, &rest[..length]));
-        }
-        rest = rest[length..].trim_start();
-    }
-    Ok(tokens)
-}
-
 /// The tokens up to the next `;`, and those after it.
 fn split_statement<'t, 'a>(tokens: &'t [Token<'a>]) -> Result<(&'t [Token<'a>], &'t [Token<'a>]), Fault> {
     let end = tokens.iter().position(|&(_, token)| token == ";");
     let count = |end: usize, sign: &str| tokens[..end].iter().filter(|&&(_, token)| token == sign).count();
     // Braces within a statement hold an array.
-    match end.filter(|&end| count(end, "=") <= 1 && count(end, "{") == count(end, "}")) {
+    match end.filter(|&end| count(end, "=") <= 1 + count(end, "<") && count(end, "{") == count(end, "}")) {
         Some(end) => Ok((&tokens[..end], &tokens[end + 1..])),
         None => Err(Fault(tokens[0].0, "this statement has no `;` at its end".into())),
     }
@@ -134,46 +106,33 @@ fn operator_named(name: &str) -> Option<Operator> {
 fn case(words: &[Token]) -> Result<Result<Case, Skip>, Fault> {
     let (offset, name) = words[0];
     let Some(operator) = operator_named(name) else { return Ok(Err(Skip::OtherOperator)) };
-    let is_decorated = |&(_, word): &Token| word.contains("]_") || word.to_ascii_lowercase().contains("nai");
-    if words.iter().filter(|(_, word)| word.starts_with('[')).any(is_decorated) {
+    let is_decorated = |&(_, word): &Token| {
+        word.starts_with('_') || ["nai", "naif", "nail"].iter().any(|nai| nai.eq_ignore_ascii_case(word))
+    };
+    if words.iter().any(is_decorated) {
         return Ok(Err(Skip::Decorations));
     }
     let words = if let [words @ .., (_, "signal"), _] = words { words } else { words };
-    let (x, y, result) = match (operator.arity(), &words[1..]) {
-        (1, [x, (_, "="), result] | [x, (_, "="), result, (_, "<="), _]) => (x, x, result),
-        (2, [x, y, (_, "="), result] | [x, y, (_, "="), result, (_, "<="), _]) => (x, y, result),
-        (1, [_, (_, "<="), _]) | (2, [_, _, (_, "<="), _]) => return Ok(Err(Skip::NoTightestResult)),
-        (arity, _) => {
-            return Err(Fault(offset, format!("expected {arity} operand(s) of `{name}`, `=`, a result and `;`")));
-        }
+    let (operands, results) =
+        words[1..].split_at(words[1..].iter().take_while(|(_, word)| !["=", "<"].contains(word)).count());
+    let operands = literal::all(operands)?;
+    let malformed =
+        || Fault(offset, format!("expected {} operand(s) of `{name}`, `=`, a result and `;`", operator.arity()));
+    let expected = match results {
+        _ if operands.len() != operator.arity() => return Err(malformed()),
+        [(_, "<"), (_, "="), ..] => return Ok(Err(Skip::NoTightestResult)),
+        [(_, "="), rest @ ..] => rest.split(|&(_, word)| word == "<").next().unwrap_or(rest),
+        _ => return Err(malformed()),
     };
-    let y = match (operator, Constant::parse(y.1)) {
-        (Operator::Pown, Ok(Constant::Rational(n))) if n.is_int() => match Constant::Rational(n).small_integer() {
-            Some(n) => Bounds::point(n.into()),
-            None => return Ok(Err(Skip::HugeExponent)),
-        },
-        (Operator::Pown, _) => return Err(Fault(y.0, "expected an integer".into())),
-        _ => interval(*y)?,
-    };
-    Ok(Ok(Case { operator, operands: [interval(*x)?, y], expected: interval(*result)? }))
-}
-
-/// A decimal bound means the nearest double, and a missing one an infinity.
-fn interval((offset, text): Token) -> Result<Bounds, Fault> {
-    let fault = |problem: &dyn std::fmt::Display| Fault(offset, format!("`{text}` is not an interval: {problem}"));
-    let inside = text.strip_prefix('[').and_then(|text| text.strip_suffix(']'));
-    let inside = inside.ok_or_else(|| fault(&"write it like [1, 2], [empty] or [entire]"))?.trim().to_ascii_lowercase();
-    let bound = |text: &str, missing| match text.trim() {
-        "" => Ok(missing),
-        text => nearest_double(text).map_err(|error| fault(&error)),
-    };
-    let (lo, hi) = match inside.as_str() {
-        "" | "empty" => return Ok(Bounds::NAN),
-        "entire" => ("", ""),
-        bounds => bounds.split_once(',').unwrap_or((bounds, bounds)),
-    };
-    let bounds = Bounds { lo: bound(lo, f64::NEG_INFINITY)?, hi: bound(hi, f64::INFINITY)? };
-    if bounds.holds_a_real() { Ok(bounds) } else { Err(fault(&"its bounds hold no number")) }
+    let [expected] = literal::all(expected)?[..] else { return Err(malformed()) };
+    let (x, y, expected) = (operands[0], operands[operands.len() - 1], expected.interval()?);
+    let second = if operator == Operator::Pown { y.exponent()? } else { Some(y.interval()?) };
+    let Some(second) = second else { return Ok(Err(Skip::HugeExponent)) };
+    let all = [x.interval()?, second, expected];
+    let case = Case { operator, operands: [all[0].bounds, all[1].bounds], expected: expected.bounds };
+    // What is tightest among floats or long doubles need not be among doubles.
+    let is_foreign = all.iter().any(|interval| interval.has_suffix) && case.disputed().is_some();
+    Ok(if is_foreign || all.iter().any(|interval| !interval.is_exact) { Err(Skip::OtherFormat) } else { Ok(case) })
 }
 
 #[cfg(test)]
@@ -206,6 +165,34 @@ mod tests {
     }
 
     #[test]
+    fn the_rest_of_the_grammar_is_read() {
+        let text = r#"# add [1.0, 1.0] = [9.0, 9.0];
+            testcase a . b { #* neg [1.0, 1.0] = [9.0, 9.0];
+              *# neg [0.1f, # a comment
+                      infinityF] = [-infinityf, -0x1.99999Ap-4F] < = [entire];
+              pown [0x1.fp0L, 0x1F] 0x1uLL = [0x1.fp0, 31];
+              neg [emptyf] = [emptyL];
+              div [1.0f, 1.0f] [3.0f, 3.0f] = [0x1.555554p-2f, 0x1.555556p-2f];
+              neg [0.1L, 1.0L] = [-1.0L, -0.1L];
+              neg [1.0, 1.0] _ com = [-1.0, -1.0] _ com;
+              print "a \" # ;" = true; }"#;
+        let cases =
+            Vec::from_iter(parse(text).unwrap().iter().map(|statement| {
+                statement.case.map(|Case { operands: [x, y], .. }| format!("{:?}", [x.lo, x.hi, y.hi]))
+            }));
+        let expected = [
+            Ok(format!("[{:?}, inf, inf]", f64::from(0.1_f32))),
+            Ok("[1.9375, 31.0, 1.0]".into()),
+            Ok("[NaN, NaN, NaN]".into()),
+            Err(Skip::OtherFormat),
+            Err(Skip::OtherFormat),
+            Err(Skip::Decorations),
+            Err(Skip::OtherOperator),
+        ];
+        assert_eq!(cases, expected);
+    }
+
+    #[test]
     fn errors_point_at_line_and_column() {
         for (text, expected) in [
             ("add [1,2] [1,2] = [2,4];", "1:1: expected `testcase NAME {`"),
@@ -213,8 +200,9 @@ mod tests {
             ("testcase t { neg [1] = [-1] }", "1:14: this statement has no `;`"),
             ("testcase t { neg [1] = [-1];", "1:1: this testcase is never closed"),
             ("testcase t { add [1] = [2]; }", "1:14: expected 2 operand(s)"),
-            ("testcase t { neg [2,1] = [1]; }", "1:18: `[2,1]` is not an interval: its bounds hold no number"),
-            ("testcase t { neg [1;5] = [1]; }", "1:18: `[1;5]` is not an interval: not a number"),
+            ("testcase t { neg [2,1] = [1]; }", "1:18: this is not an interval: its bounds hold no number"),
+            ("testcase t { neg [1 5] = [1]; }", "1:18: this is not an interval: write it like"),
+            ("testcase t { neg [1, 5x] = [1]; }", "1:22: `5x` is not a number"),
             ("testcase t { pown [1] 0.5 = [1]; }", "1:23: expected an integer"),
             ("testcase t { neg [1] = [-1] exp [1] <= [5]; }", "1:14: expected 1 operand(s)"),
             ("testcase t { foo [1; neg [1] = [5]; }", "1:18: this `[` is never closed"),

@@ -1,17 +1,22 @@
 //! Holds backends against the answers in ITF1788's test files.
 
 mod itl;
+mod literal;
+mod tokens;
 
 use std::collections::BTreeMap;
 
 pub use self::itl::{Case, Skip, Statement, parse};
 use crate::{
-    backends::{Backend, BackendError, Evaluator, Failure},
+    backends::{Backend, BackendError, Calls, Evaluator, Failure},
     expression::{Operator, Program},
     inputs::CHUNK,
     numeric::{Bounds, BoundsColumn, SimdPath},
     oracle::Range,
 };
+
+/// The least number of places in longer calls at which each case is tried.
+const PLACES: usize = 4;
 
 /// What came of a statement.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,6 +31,27 @@ pub enum Outcome {
     Failed(Failure),
     /// The backend was not asked.
     Skipped(Skip),
+}
+
+/// The worst that came of a statement.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Judgement {
+    /// What that was.
+    pub outcome: Outcome,
+    /// Whether it took a call of several rows.
+    pub needs_batch: bool,
+}
+
+impl Outcome {
+    fn severity(self) -> u8 {
+        match self {
+            Self::Skipped(_) | Self::Failed(Failure::GivenUp) => 0,
+            Self::Tightest => 1,
+            Self::Wider => 2,
+            Self::Failed(_) => 3,
+            Self::Wrong(_) => 4,
+        }
+    }
 }
 
 impl Case {
@@ -47,31 +73,59 @@ impl Case {
     }
 }
 
-/// The outcome of each of `statements` with `backend`.
-pub fn judge(backend: &Backend, statements: &[Statement], path: SimdPath) -> Result<Vec<Outcome>, BackendError> {
+/// What comes of each of `statements` with `backend`: alone, and at several places in calls of many lengths.
+pub fn judge(backend: &Backend, statements: &[Statement], path: SimdPath) -> Result<Vec<Judgement>, BackendError> {
     let skipped = |statement: &Statement| Outcome::Skipped(statement.case.err().unwrap_or(Skip::Unsupported));
-    let mut outcomes = Vec::from_iter(statements.iter().map(skipped));
+    let mut judgements =
+        Vec::from_iter(statements.iter().map(|one| Judgement { outcome: skipped(one), needs_batch: false }));
     let mut cases: BTreeMap<Operator, Vec<(usize, Case)>> = BTreeMap::new();
-    for (index, case) in
-        statements.iter().enumerate().filter_map(|(index, statement)| Some((index, statement.case.ok()?)))
-    {
-        cases.entry(case.operator).or_default().push((index, case));
+    for (index, statement) in statements.iter().enumerate() {
+        if let Ok(case) = statement.case {
+            cases.entry(case.operator).or_default().push((index, case));
+        }
     }
 
-    let (mut evaluator, mut columns) = (Evaluator::new(backend, path)?, [(); 2].map(|()| BoundsColumn::default()));
-    for (operator, cases) in cases {
+    let mut evaluator = Evaluator::new(backend, path)?;
+    for (operator, mut cases) in cases {
         if evaluator.prepare(&Program::single(operator)).is_none() {
             continue;
         }
-        for cases in cases.chunks(CHUNK) {
-            for (side, column) in columns.iter_mut().enumerate() {
-                column.refill(cases.iter().map(|(_, case)| case.operands[side]));
+        for (index, outcome) in outcomes(&mut evaluator, &Calls::Single, &cases)? {
+            judgements[index].outcome = outcome;
+        }
+        cases.retain(|&(index, _)| !matches!(judgements[index].outcome, Outcome::Failed(_)));
+        let rows = backend.rows_for_every_place();
+        if rows == 0 || cases.is_empty() {
+            continue;
+        }
+        // Each round is shifted by one, so that a case does not keep its lane.
+        let rows = 0..rows.max(PLACES * cases.len());
+        let copies = Vec::from_iter(rows.map(|row| cases[(row + row / cases.len()) % cases.len()]));
+        for (index, outcome) in outcomes(&mut evaluator, &Calls::Varied, &copies)? {
+            if outcome.severity() > judgements[index].outcome.severity() {
+                judgements[index] = Judgement { outcome, needs_batch: true };
             }
-            let evaluation = evaluator.evaluate(&columns.each_ref().map(BoundsColumn::operand), cases.len())?;
-            for (row, (index, case)) in cases.iter().enumerate() {
-                outcomes[*index] =
-                    evaluation.failure(row).map_or(case.outcome(evaluation.bounds.get(row)), Outcome::Failed);
-            }
+        }
+    }
+    Ok(judgements)
+}
+
+/// The outcome of each of `cases`, with the index of its statement.
+fn outcomes(
+    evaluator: &mut Evaluator,
+    calls: &Calls,
+    cases: &[(usize, Case)],
+) -> Result<Vec<(usize, Outcome)>, BackendError> {
+    let mut outcomes = Vec::new();
+    for cases in cases.chunks(CHUNK) {
+        let columns = [0, 1].map(|side| BoundsColumn::from_iter(cases.iter().map(|(_, case)| case.operands[side])));
+        let evaluation = evaluator.evaluate_in(calls, &columns.each_ref().map(BoundsColumn::operand), cases.len())?;
+        evaluation.adopt_wrong_results(|row, result| matches!(cases[row].1.outcome(result), Outcome::Wrong(_)));
+        for (row, (index, case)) in cases.iter().enumerate() {
+            outcomes.push((
+                *index,
+                evaluation.failure(row).map_or(case.outcome(evaluation.bounds.get(row)), Outcome::Failed),
+            ));
         }
     }
     Ok(outcomes)

@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
+use super::Dependence;
 use crate::{
-    backends::{BackendError, Evaluator, KernelKind},
-    expression::Expression,
+    backends::{Evaluation, KernelKind},
     judge::{Verdict, ulps_missed},
-    numeric::{Bounds, Hex, Operand},
+    numeric::{Bounds, Hex},
     oracle::Truth,
 };
 
@@ -32,21 +32,24 @@ pub struct Answer {
     pub cause: Option<String>,
     /// Whether it left the floating-point environment changed.
     pub changed_environment: bool,
+    /// What it depends on, if the library gives something else for this sample alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub depends_on: Option<Dependence>,
+    /// What the library then gives in a first call of one row.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub alone: Option<Box<Answer>>,
 }
 
 impl Answer {
-    /// Asks a backend for the value at `inputs`, which is `truth`. Nothing if it lacks an operator.
-    pub fn of(
-        evaluator: &mut Evaluator,
-        expression: &Expression,
-        inputs: &[Bounds],
-        truth: Truth,
-    ) -> Result<Option<Self>, BackendError> {
-        let Some(kernel) = evaluator.prepare(&expression.program) else { return Ok(None) };
-        let evaluation = evaluator.evaluate(&Operand::of_one(inputs), 1)?;
-        let (bounds, failure) = (evaluation.bounds.get(0), evaluation.failure(0));
+    /// The one in this `row` of `evaluation`, whose value is `truth`.
+    pub(super) fn of(evaluation: &Evaluation, row: usize, kernel: KernelKind, truth: Truth) -> Self {
+        let failure = evaluation.failure(row);
+        let disturbed = evaluation.disturbed.binary_search_by_key(&row, |&(row, _)| row);
+        let disturbed = disturbed.ok().map(|index| evaluation.disturbed[index].1);
+        let wrong = disturbed.filter(|&bounds| Verdict::of(bounds, failure, truth).is_wrong());
+        let bounds = wrong.unwrap_or(evaluation.bounds.get(row));
         let verdict = Verdict::of(bounds, failure, truth);
-        Ok(Some(Self {
+        Self {
             lo: failure.is_none().then_some(Hex(bounds.lo)),
             hi: failure.is_none().then_some(Hex(bounds.hi)),
             verdict,
@@ -55,6 +58,22 @@ impl Answer {
             ulps_missed: (verdict == Verdict::Missed).then(|| ulps_missed(bounds, truth)),
             cause: failure.map(|failure| failure.to_string()),
             changed_environment: evaluation.environment_changes > 0,
-        }))
+            depends_on: None,
+            alone: None,
+        }
+    }
+
+    /// Whether it is wrong or a failure.
+    pub fn is_faulty(&self) -> bool {
+        self.verdict.is_wrong() || self.verdict == Verdict::Failed
+    }
+
+    /// Whether the library did the same.
+    pub(super) fn is_same_as(&self, other: &Self) -> bool {
+        let bounds = |answer: &Self| Some(Bounds { lo: answer.lo?.0, hi: answer.hi?.0 });
+        match (bounds(self), bounds(other)) {
+            (Some(ours), Some(theirs)) => ours.is_same_as(theirs),
+            _ => self.cause == other.cause,
+        }
     }
 }

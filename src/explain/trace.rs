@@ -66,6 +66,8 @@ pub enum Fault {
     Environment,
     /// Each is right by itself, so the way they were compiled together is to blame.
     FusedKernel,
+    /// The sample is right alone, and wrong among others.
+    Circumstances,
 }
 
 /// A backend's way through one sample, an operation at a time.
@@ -89,6 +91,7 @@ impl Trace {
         inputs: &[Bounds],
         references: &[Reference],
     ) -> Result<Self, BackendError> {
+        evaluator.forget();
         let (columns, failures) = steps.with_backend(evaluator, &Operand::of_one(inputs), 1)?;
         let mut results = Vec::new();
         for operation in &steps.operations {
@@ -120,7 +123,9 @@ impl Trace {
     /// Where the fault lies if `answer`, for the whole expression, is wrong and that can be told.
     pub fn fault(&self, answer: &Answer) -> Option<Fault> {
         let all_hold = self.results.iter().all(|result| result.verdict == Verdict::Enclosed);
+        let is_right_alone = answer.alone.as_ref().is_some_and(|alone| !alone.verdict.is_wrong());
         let fault = match self.first_lost {
+            _ if is_right_alone => Some(Fault::Circumstances),
             None if all_hold && answer.changed_environment => Some(Fault::Environment),
             None if all_hold && answer.kernel == KernelKind::Fused => Some(Fault::FusedKernel),
             lost => (lost.is_some() || self.reproducer.is_some()).then_some(Fault::Operation),

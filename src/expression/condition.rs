@@ -46,7 +46,7 @@ impl Relation {
         }
     }
 
-    fn negated(self) -> Self {
+    pub(super) fn negated(self) -> Self {
         match self {
             Self::Less => Self::GreaterOrEqual,
             Self::LessOrEqual => Self::Greater,
@@ -72,6 +72,14 @@ pub enum Condition {
 impl Condition {
     /// The condition that every input meets.
     pub const ALWAYS: Self = Self::All(Vec::new());
+
+    /// Whether a side of some comparison inside a branch or a loop may be undefined.
+    pub(super) fn may_compare_undefined(&self) -> bool {
+        match self {
+            Self::Compare(program, _) => program.may_compare_undefined(),
+            Self::All(parts) | Self::Any(parts) => parts.iter().any(Self::may_compare_undefined),
+        }
+    }
 
     pub(super) fn negated(self) -> Self {
         let each = |parts: Vec<Self>| parts.into_iter().map(Self::negated).collect();

@@ -62,6 +62,11 @@ impl Constant {
         Self::Rational(value.into())
     }
 
+    /// A finite double.
+    pub fn double(value: f64) -> Self {
+        Self::Rational(value.try_into().expect("it is finite"))
+    }
+
     /// The value rounded to the nearest double, or an infinity.
     pub fn nearest(&self) -> f64 {
         match self {

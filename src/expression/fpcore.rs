@@ -2,8 +2,9 @@
 
 use super::{
     Condition, Constant, Expression, Group, SyntaxError,
-    lowering::{Lowering, identifier},
-    sexpr::{self, Fault, Kind, Locator, Node, UNSUPPORTED},
+    definitions::{Definition, Definitions},
+    lowering::{Lowering, Negation, identifier},
+    sexpr::{self, Fault, Kind, Locator, Node},
 };
 
 /// The most variables in one form.
@@ -24,8 +25,10 @@ pub fn parse_forms(text: &str, default_name: &str) -> Result<Vec<Form>, SyntaxEr
     let mut locator = Locator::new(text);
     let nodes = sexpr::read(text).map_err(|fault| locator.locate(fault))?;
     let (mut forms, mut terms) = (Vec::new(), 0);
-    for (node, position) in nodes.iter().zip(1..) {
-        let outline = Outline::of(node).map_err(|fault| locator.locate(fault))?;
+    let outlines =
+        nodes.iter().map(Outline::of).collect::<Result<Vec<_>, _>>().map_err(|fault| locator.locate(fault))?;
+    let definitions = definitions(&outlines);
+    for ((node, outline), position) in nodes.iter().zip(&outlines).zip(1..) {
         let name = outline
             .name()
             .map_err(|fault| locator.locate(fault))?
@@ -33,8 +36,12 @@ pub fn parse_forms(text: &str, default_name: &str) -> Result<Vec<Form>, SyntaxEr
         for steps in outline.steps().map_err(|fault| locator.locate(fault))? {
             let series = steps.map(|(_, count)| (name.clone(), count));
             let name = steps.map_or(name.clone(), |(_, count)| format!("{name}-{count}"));
-            let mut lowering = Lowering::new();
-            let expression = outline.expression(name.clone(), steps, &mut lowering);
+            let mut lowering = Lowering::new(&definitions, position, Negation::Opposite);
+            let mut expression = outline.expression(name.clone(), steps, &mut lowering);
+            if expression.as_ref().is_ok_and(may_compare_undefined) {
+                lowering = Lowering::new(&definitions, position, Negation::Inward);
+                expression = outline.expression(name.clone(), steps, &mut lowering);
+            }
             terms += lowering.terms + outline.properties.len() + TERMS_OF_A_FORM;
             if terms > MAX_TERMS {
                 return Err(
@@ -51,6 +58,21 @@ pub fn parse_forms(text: &str, default_name: &str) -> Result<Vec<Form>, SyntaxEr
 /// As [`parse_forms`], for a text in which all forms must be good.
 pub fn parse(text: &str, default_name: &str) -> Result<Vec<Expression>, SyntaxError> {
     parse_forms(text, default_name)?.into_iter().map(|(_, expression)| expression).collect()
+}
+
+fn definitions<'a>(outlines: &[Outline<'a, 'a>]) -> Definitions<'a> {
+    let mut definitions = Definitions::default();
+    for (outline, position) in outlines.iter().zip(1..) {
+        if let (Some(identifier), Some(parameters)) = (outline.identifier, outline.arguments.list()) {
+            let precisions = outline.values(":precision").collect();
+            definitions.add(identifier, Definition { position, parameters, precisions, body: outline.body });
+        }
+    }
+    definitions
+}
+
+fn may_compare_undefined(expression: &Expression) -> bool {
+    expression.program.may_compare_undefined() || expression.precondition.may_compare_undefined()
 }
 
 /// The parts of a form.
@@ -118,7 +140,7 @@ impl<'n, 'a> Outline<'n, 'a> {
         let variables = variables(self.arguments, lowering)?;
         steps.into_iter().for_each(|(name, count)| lowering.declare_constant(name, Constant::integer(count.into())));
         self.values(":precision").for_each(|precision| lowering.ask_for(precision));
-        let preconditions = self.values(":pre").map(|value| lowering.condition(value)).collect::<Result<_, _>>()?;
+        let preconditions = self.values(":pre").map(|value| lowering.precondition(value)).collect::<Result<_, _>>()?;
         let root = lowering.number(self.body)?;
         let program = lowering.finish(root, self.body)?;
         Ok(Expression {
@@ -146,10 +168,7 @@ fn variables<'a>(arguments: &Node<'a>, lowering: &mut Lowering<'a>) -> Result<Ve
     }
     let mut names = Vec::new();
     for node in nodes {
-        let name = match lowering.annotated(node)? {
-            array if array.list().is_some() => return Err(node.fault(format!("{UNSUPPORTED} array"))),
-            name => identifier(name)?,
-        };
+        let name = lowering.parameter(node)?;
         if names.contains(&name) {
             return Err(node.fault(format!("the variable `{name}` is listed twice")));
         }

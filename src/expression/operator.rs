@@ -114,6 +114,17 @@ operators! {
     Fmax: "fmax", "fmax", 2, true;
 }
 
+/// How some operands lie to a domain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Membership {
+    /// All their points are in it.
+    Inside,
+    /// Some may be.
+    Partly,
+    /// None is.
+    Outside,
+}
+
 impl Operator {
     /// The operator that `symbol`, in any letter case, means when it has `arity` operands.
     pub fn from_symbol(symbol: &str, arity: usize) -> Option<Self> {
@@ -121,6 +132,27 @@ impl Operator {
             .iter()
             .copied()
             .find(|operator| operator.arity() == arity && operator.symbol().eq_ignore_ascii_case(symbol))
+    }
+
+    /// How the intervals `x` and `y`, which are not empty, lie to its domain. No double is a pole of the tangent.
+    pub fn membership(self, [x_lo, x_hi]: [f64; 2], [y_lo, y_hi]: [f64; 2]) -> Membership {
+        let [x_avoids_zero, y_avoids_zero] = [x_lo > 0.0 || x_hi < 0.0, y_lo > 0.0 || y_hi < 0.0];
+        let [x_is_zero, y_is_zero] = [x_lo == 0.0 && x_hi == 0.0, y_lo == 0.0 && y_hi == 0.0];
+        let (is_inside, is_outside) = match self {
+            Self::Div => (y_avoids_zero, y_is_zero),
+            Self::Sqrt => (x_lo >= 0.0, x_hi < 0.0),
+            Self::Log => (x_lo > 0.0, x_hi <= 0.0),
+            Self::Pow => (x_lo > 0.0 || x_lo == 0.0 && y_lo > 0.0, x_hi < 0.0 || x_hi == 0.0 && y_hi <= 0.0),
+            Self::Pown => (x_avoids_zero || y_lo >= 0.0, x_is_zero && y_hi < 0.0),
+            Self::Asin | Self::Acos => (x_lo >= -1.0 && x_hi <= 1.0, x_hi < -1.0 || x_lo > 1.0),
+            Self::Atan2 => (x_avoids_zero || y_avoids_zero, x_is_zero && y_is_zero),
+            _ => (true, false),
+        };
+        match (is_inside, is_outside) {
+            (true, _) => Membership::Inside,
+            (false, true) => Membership::Outside,
+            (false, false) => Membership::Partly,
+        }
     }
 
     /// Whether it is written between its two operands.

@@ -2,9 +2,10 @@
 
 use std::{collections::HashMap, fmt};
 
+use dashu_int::{IBig, ops::BitTest};
 use serde::{Deserialize, Serialize};
 
-use super::{Block, Constant, Control, ControlKind, Operator};
+use super::{Block, Constant, Control, ControlKind, Operator, may_compare_undefined};
 
 /// One value of a [`Program`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -77,6 +78,11 @@ impl Program {
     /// Whether it has a loop.
     pub fn has_loop(&self) -> bool {
         self.all_steps().iter().any(|step| matches!(step, Step::Control(control) if control.kind == ControlKind::While))
+    }
+
+    /// Whether a side of some comparison may be undefined.
+    pub fn may_compare_undefined(&self) -> bool {
+        !self.is_straight() && may_compare_undefined(&self.steps, &|constant| constant.enclosure().into())
     }
 
     /// The operator of each step that has one.
@@ -163,7 +169,24 @@ impl Builder {
             (Operator::Pow, exponent) if small_integer(exponent).is_some() => {
                 self.intern(Step::Apply(Operator::Pown, operands))
             }
+            (Operator::Pow, Step::Constant(Constant::Rational(exponent))) if exponent.is_int() => {
+                self.huge_power(operands[0], exponent.numerator().clone())
+            }
             _ => self.intern(Step::Apply(operator, operands)),
+        }
+    }
+
+    /// `x^n` for an `n` that no library's integer power takes. An even power is that of `|x|`, and an odd one is `x`
+    /// times the even one next to it on the side of zero, or that over `x`.
+    fn huge_power(&mut self, x: usize, n: IBig) -> usize {
+        let (size, is_odd, is_negative) = (self.apply(Operator::Fabs, [x; 2]), n.bit(0), n < IBig::ZERO);
+        let even = if is_odd { &n - n.signum() } else { n };
+        let even = self.constant(Constant::Rational(even.into()));
+        let power = self.intern(Step::Apply(Operator::Pow, [size, even]));
+        match (is_odd, is_negative) {
+            (false, _) => power,
+            (true, false) => self.apply(Operator::Mul, [power, x]),
+            (true, true) => self.apply(Operator::Div, [power, x]),
         }
     }
 

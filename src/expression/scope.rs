@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{Block, Builder, Constant, Control, ControlKind, Step};
+use super::{Block, Builder, Condition, Constant, Control, ControlKind, Step};
 
 /// What a value is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,6 +13,25 @@ pub enum Type {
 
 /// A step of the innermost builder, and its type.
 pub type Value = (usize, Type);
+
+/// What a name stands for.
+#[derive(Debug)]
+pub struct Binding {
+    pub value: Value,
+    /// For a condition, the step of its negation, where that is not simply the opposite.
+    pub negation: Option<usize>,
+    /// For a condition in a precondition: it with its comparisons apart, and the terms that this took.
+    pub condition: Option<(Condition, usize)>,
+}
+
+impl From<Value> for Binding {
+    fn from(value: Value) -> Self {
+        Self { value, negation: None, condition: None }
+    }
+}
+
+/// What each name has been bound to, the innermost last, and in which frame.
+pub type Names<'a> = HashMap<&'a str, Vec<(usize, Binding)>>;
 
 /// The inside of a branch or a loop, or the form itself.
 #[derive(Debug, Default)]
@@ -27,8 +46,7 @@ pub struct Frame {
 #[derive(Debug)]
 pub struct Scope<'a> {
     frames: Vec<Frame>,
-    /// What each name has been bound to, the innermost last: a frame, and a value of it.
-    names: HashMap<&'a str, Vec<(usize, Value)>>,
+    names: Names<'a>,
 }
 
 impl<'a> Scope<'a> {
@@ -44,8 +62,17 @@ impl<'a> Scope<'a> {
         self.frames.len()
     }
 
-    pub fn bind(&mut self, name: &'a str, value: Value) {
-        self.names.entry(name).or_default().push((self.frames.len() - 1, value));
+    pub fn bind(&mut self, name: &'a str, binding: impl Into<Binding>) {
+        self.names.entry(name).or_default().push((self.frames.len() - 1, binding.into()));
+    }
+
+    pub fn binding(&self, name: &str) -> Option<&Binding> {
+        self.names.get(name)?.last().map(|(_, binding)| binding)
+    }
+
+    /// Puts `names` in the place of those in force, and returns the latter.
+    pub fn replace_names(&mut self, names: Names<'a>) -> Names<'a> {
+        std::mem::replace(&mut self.names, names)
     }
 
     pub fn unbind(&mut self, name: &'a str) {
@@ -56,9 +83,20 @@ impl<'a> Scope<'a> {
         self.names.iter().filter(|(_, values)| !values.is_empty()).map(|(&name, _)| name)
     }
 
-    /// The value of `name`, passed in through each frame that has opened since it was bound.
+    /// The value of `name`.
     pub fn look_up(&mut self, name: &str) -> Option<Value> {
-        let &(home, (mut step, kind)) = self.names.get(name)?.last()?;
+        let &(home, Binding { value: (step, kind), .. }) = self.names.get(name)?.last()?;
+        Some((self.pass_in(home, step), kind))
+    }
+
+    /// The negation of `name`, if that was bound with it.
+    pub fn look_up_negation(&mut self, name: &str) -> Option<usize> {
+        let &(home, Binding { negation, .. }) = self.names.get(name)?.last()?;
+        negation.map(|step| self.pass_in(home, step))
+    }
+
+    /// A `step` of the frame `home`, passed in through each frame that has opened since.
+    fn pass_in(&mut self, home: usize, mut step: usize) -> usize {
         for depth in home + 1..self.frames.len() {
             let (outer, inner) = self.frames.split_at_mut(depth);
             let Frame { builder, arguments, states } = &mut inner[0];
@@ -71,7 +109,7 @@ impl<'a> Scope<'a> {
                 }
             };
         }
-        Some((step, kind))
+        step
     }
 
     pub fn truth(&mut self, holds: bool) -> Value {

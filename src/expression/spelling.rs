@@ -1,6 +1,6 @@
 //! What to say of names that mean nothing here.
 
-use super::{Operator, sexpr::UNSUPPORTED};
+use super::{Operator, Relation, sexpr::UNSUPPORTED};
 
 /// FPCore's numerical constants besides `PI` and `E`.
 const OTHER_CONSTANTS: &str = "LOG2E LOG10E LN2 LN10 PI_2 PI_4 M_1_PI M_2_PI M_2_SQRTPI SQRT2 SQRT1_2 INFINITY NAN";
@@ -51,6 +51,14 @@ pub(super) fn unknown_operator(symbol: &str, operands: usize) -> String {
     symbols.dedup();
     symbols.extend(["let", "let*", "if", "while", "while*"]);
     format!("unknown operator `{symbol}` (known: {}){}", symbols.join(" "), suggestion(symbol, symbols))
+}
+
+/// Whether FPCore itself has this word, in this letter case.
+pub(super) fn is_built_in(word: &str) -> bool {
+    const KEYWORDS: [&str; 10] = ["let", "let*", "while", "while*", "if", "and", "or", "not", "!", "cast"];
+    KEYWORDS.contains(&word)
+        || Relation::from_symbol(word).is_some()
+        || Operator::ALL.iter().any(|operator| operator.symbol() == word)
 }
 
 pub(super) fn is_numeric(atom: &str) -> bool {

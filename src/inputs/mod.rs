@@ -34,6 +34,9 @@ use crate::{
 pub const DEFAULT_SEED: u64 = 1;
 /// The samples in a chunk.
 pub const CHUNK: usize = 8_192;
+/// A library that may remember earlier calls starts afresh after this many chunks, so that what it has seen before a
+/// sample does not depend on the threads.
+pub const CHUNKS_PER_PROCESS: u64 = 16;
 /// The exact tier audits one sample in this many, and as large a share of the rejected candidates.
 pub const AUDIT_PERIOD: usize = 1_024;
 /// An expression is refused unless this many valid samples turn up among the first [`TRIAL_CANDIDATES`].
@@ -205,12 +208,6 @@ impl Sampler {
             self.fill(chunk, (count - chunk * CHUNK as u64).min(CHUNK as u64) as usize, &mut samples)?;
             visit(&samples)
         })
-    }
-
-    /// The inputs of the sample with this index.
-    pub fn inputs(&mut self, index: u64) -> Result<Vec<Bounds>, SampleError> {
-        let (mut samples, row) = (Samples::default(), (index % CHUNK as u64) as usize);
-        self.fill(index / CHUNK as u64, row + 1, &mut samples).map(|_| samples.inputs(row))
     }
 
     fn draw(&mut self, chunk: u64, rows: usize, patience: u64, samples: &mut Samples) -> Result<Effort, SampleError> {

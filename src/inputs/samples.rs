@@ -57,6 +57,14 @@ impl Samples {
         spared
     }
 
+    /// The inputs of one, so many `times`.
+    pub fn repeated(inputs: &[Bounds], times: usize) -> Self {
+        let column = |bound: fn(&Bounds) -> f64| Vec::from_iter(inputs.iter().map(|input| vec![bound(input); times]));
+        let uppers = if Bounds::points(inputs).is_some() { Vec::new() } else { column(|input| input.hi) };
+        let brackets = BoundsColumn::filled(Bounds::ENTIRE, times);
+        Self { columns: column(|input| input.lo), uppers, brackets, ..Self::default() }
+    }
+
     /// Appends some `rows` of `other`.
     pub fn append(&mut self, other: &Self, rows: impl Iterator<Item = usize> + Clone) {
         self.columns.resize(other.columns.len(), Vec::new());

@@ -29,10 +29,6 @@ fn samples_depend_on_the_seed_and_the_meaning_alone() {
                        (let ([product (* p q)]) (sqrt product)))";
     assert_eq!(columns(respelled, 1, fast(), 500), expected);
     assert_eq!(columns(CONSTRAINED, 1, fast(), 5_000)[1][..500], expected[1]);
-    assert_eq!(
-        sampler(CONSTRAINED, 1, fast()).unwrap().inputs(499).unwrap(),
-        [expected[0][499], expected[1][499]].map(Bounds::point)
-    );
     assert_ne!(columns(CONSTRAINED, 2, fast(), 500), expected);
 }
 

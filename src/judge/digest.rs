@@ -75,14 +75,15 @@ impl Digest {
         digest
     }
 
-    /// Of the inputs of some samples.
+    /// Of the inputs of the first `rows` of some samples.
     #[inline(always)]
-    pub fn of_inputs(samples: &Samples) -> Self {
+    pub fn of_inputs(samples: &Samples, rows: usize) -> Self {
+        let indices = samples.first..samples.first + rows as u64;
         // An expression without variables has its blocks too.
-        let mut digest = Self::of(samples.first..samples.first + samples.rows() as u64, |_, _| std::iter::empty());
+        let mut digest = Self::of(indices.clone(), |_, _| std::iter::empty());
         for (variable, column) in (1..).zip(samples.columns.iter().chain(&samples.uppers)) {
             let salt = mix(variable) | 1;
-            digest.merge(&Self::of(samples.first..samples.first + column.len() as u64, |rows, first| {
+            digest.merge(&Self::of(indices.clone(), |rows, first| {
                 let hash = move |(row, &input)| mix((first + row as u64 + 1).wrapping_mul(salt) ^ canonical(input));
                 column[rows].iter().enumerate().map(hash)
             }));

@@ -1,6 +1,7 @@
 //! Holds the backends' results against the oracle.
 
 mod digest;
+mod refusal;
 mod tally;
 mod verdict;
 mod width;
@@ -8,6 +9,7 @@ mod width;
 use self::width::WidthCounter;
 pub use self::{
     digest::{Blocks, Digest, Location},
+    refusal::{first_ordinary_refusal, is_ordinary},
     tally::{Finding, Tally, Witness},
     verdict::{Verdict, ulps_missed},
     width::Widths,
@@ -35,6 +37,7 @@ impl Judge {
     }
 
     /// Asks the exact tier about each sample whose bracket some result does not cover, and returns how many those are.
+    /// An evaluation may have only the first samples.
     pub fn consult(
         &mut self,
         samples: &Samples,
@@ -57,7 +60,8 @@ impl Judge {
         self.truths.clear();
         let mut trips = 0;
         for row in (0..samples.rows()).filter(|&row| doubtful[row]) {
-            let results = || evaluations.iter().map(|evaluation| evaluation.bounds.get(row));
+            let reach_it = evaluations.iter().filter(|evaluation| row < evaluation.bounds.lo.len());
+            let results = || reach_it.clone().map(|evaluation| evaluation.bounds.get(row));
             let (inputs, bracket) = (samples.inputs(row), samples.brackets.get(row));
             // A miss needs the doubles next to the value, to tell by how much.
             let outcome =
@@ -74,7 +78,8 @@ impl Judge {
 
     /// The record of one of the evaluations that [`Self::consult`] was last given.
     pub fn tally(&mut self, samples: &Samples, evaluation: &Evaluation) -> Tally {
-        let mut tally = Tally { environment_changes: evaluation.environment_changes, ..Tally::default() };
+        let Evaluation { environment_changes, failed_calls, .. } = *evaluation;
+        let mut tally = Tally { environment_changes, failed_calls, ..Tally::default() };
         tally.digest = self.path.vectorize(
             #[inline(always)]
             || Digest::of_results(samples.first, &evaluation.bounds),

@@ -44,6 +44,10 @@ pub struct Tally {
     pub digest: Digest,
     /// The samples after which it left the floating-point environment changed.
     pub environment_changes: u64,
+    /// The calls that failed although none of their samples does alone.
+    pub failed_calls: u64,
+    /// The first sample on which it refused an ordinary operation.
+    pub ordinary_refusal: Option<u64>,
 }
 
 impl Tally {
@@ -102,6 +106,8 @@ impl Tally {
         self.given_up += later.given_up;
         self.digest.merge(&later.digest);
         self.environment_changes += later.environment_changes;
+        self.failed_calls += later.failed_calls;
+        self.ordinary_refusal = self.ordinary_refusal.or(later.ordinary_refusal);
         for (kind, Finding { count, first, worst }) in later.findings {
             self.add(kind, count, first, worst);
         }

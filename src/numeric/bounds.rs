@@ -50,6 +50,12 @@ impl Bounds {
         (self.lo <= other.lo) & (other.hi <= self.hi)
     }
 
+    /// Whether they are the same numbers, with all NaNs alike.
+    pub fn is_same_as(self, other: Self) -> bool {
+        let is_same = |a: f64, b: f64| a == b || a.is_nan() && b.is_nan();
+        is_same(self.lo, other.lo) && is_same(self.hi, other.hi)
+    }
+
     /// Whether a bound is NaN or they are in the wrong order.
     pub fn is_empty(self) -> bool {
         self.lo.partial_cmp(&self.hi).is_none_or(|order| order.is_gt())

@@ -2,9 +2,14 @@
 //!
 //! A comparison of enclosures may come out both ways. Then both branches are taken, and a loop both ends and goes on,
 //! and the outcomes are joined. Lanes that control does not reach get the operand 1, which no library refuses.
+//!
+//! A comparison with an undefined side is false. An interval holds only the values that exist, so where that matters
+//! each carries whether it may be undefined, and the library is not asked for one that certainly is.
 
 use super::{Ball, Bounds, Ports, Register, Scalar, Source, TILE, Target, Tile, source, target};
-use crate::expression::{Block, Control, ControlKind, MAX_DOUBTFUL_ROUNDS, MAX_ROUNDS, Operator, Step};
+use crate::expression::{
+    Block, Control, ControlKind, MAX_DOUBTFUL_ROUNDS, MAX_ROUNDS, Membership, Operator, Step, may_compare_undefined,
+};
 
 /// An enclosure of a number, on which control can depend. All NaN stands for no number.
 pub trait Enclosing: Copy {
@@ -20,6 +25,8 @@ pub trait Enclosing: Copy {
     fn join(self, other: Self) -> Self;
     /// Whether a step with this value leaves the whole sample without one.
     fn spoils(self) -> bool;
+    /// Its bounds, if enclosures of this kind go on with steps that are undefined.
+    fn bounds(self) -> Option<[f64; 2]>;
 }
 
 /// Intervals. An empty one is a branch that is nowhere defined, so a join leaves it out.
@@ -53,6 +60,10 @@ impl Enclosing for [f64; 2] {
     fn spoils(self) -> bool {
         false
     }
+
+    fn bounds(self) -> Option<[f64; 2]> {
+        Some(self)
+    }
 }
 
 /// Balls, which must show that every step on the sample's one course is defined.
@@ -85,21 +96,38 @@ impl Enclosing for [f64; 3] {
     fn spoils(self) -> bool {
         self[2].is_nan()
     }
+
+    fn bounds(self) -> Option<[f64; 2]> {
+        None
+    }
 }
 
 /// Which lanes control has reached.
 type Reached = [bool; TILE];
 
-fn get<const N: usize>(register: &Register<N>, lane: usize) -> [f64; N] {
-    std::array::from_fn(|part| register[part].0[lane])
+/// A step's value in each lane.
+#[derive(Clone, Copy, Debug)]
+struct Values<const N: usize> {
+    register: Register<N>,
+    may_be_undefined: Reached,
 }
 
-fn set<const N: usize>(register: &mut Register<N>, lane: usize, value: [f64; N]) {
-    register.iter_mut().zip(value).for_each(|(tile, part)| tile.0[lane] = part);
-}
+impl<const N: usize> Values<N> {
+    fn new(register: Register<N>) -> Self {
+        Self { register, may_be_undefined: [false; TILE] }
+    }
 
-fn filled<const N: usize>(value: [f64; N]) -> Register<N> {
-    value.map(|part| Tile([part; TILE]))
+    fn filled(value: [f64; N]) -> Self {
+        Self::new(value.map(|part| Tile([part; TILE])))
+    }
+
+    fn get(&self, lane: usize) -> [f64; N] {
+        std::array::from_fn(|part| self.register[part].0[lane])
+    }
+
+    fn set(&mut self, lane: usize, value: [f64; N]) {
+        self.register.iter_mut().zip(value).for_each(|(tile, part)| tile.0[lane] = part);
+    }
 }
 
 fn lanes(reached: &Reached) -> impl Iterator<Item = usize> + '_ {
@@ -110,7 +138,7 @@ fn lanes(reached: &Reached) -> impl Iterator<Item = usize> + '_ {
 #[derive(Debug)]
 struct Frame<const N: usize> {
     steps: Vec<Node<N>>,
-    registers: Vec<Register<N>>,
+    registers: Vec<Values<N>>,
     outputs: Vec<usize>,
     /// For each step, the variable that it is.
     variables: Vec<Option<usize>>,
@@ -130,13 +158,16 @@ struct Journey<'a, const N: usize> {
     is_on: Reached,
     is_cut_off: Reached,
     rounds: [u32; TILE],
-    operands: Box<[Register<N>; 2]>,
+    tolerates_undefined: bool,
+    operands: Box<[Values<N>; 2]>,
 }
 
 /// A program with control flow.
 #[derive(Debug)]
 pub(super) struct Flow<const N: usize> {
     body: Frame<N>,
+    /// Whether a side of a comparison may be undefined.
+    tolerates_undefined: bool,
     /// The lanes that the last run cut off.
     pub is_cut_off: Reached,
 }
@@ -146,7 +177,13 @@ where
     [f64; N]: Enclosing,
 {
     pub fn new(steps: Vec<Step<[f64; N]>>) -> Self {
-        Self { body: Frame::new(Block { outputs: vec![steps.len() - 1], steps }), is_cut_off: [false; TILE] }
+        let bounds = |constant: &[f64; N]| constant.bounds().unwrap_or([f64::NEG_INFINITY, f64::INFINITY]);
+        let tolerates_undefined = <[f64; N]>::anything().bounds().is_some() && may_compare_undefined(&steps, &bounds);
+        Self {
+            body: Frame::new(Block { outputs: vec![steps.len() - 1], steps }),
+            tolerates_undefined,
+            is_cut_off: [false; TILE],
+        }
     }
 
     /// A lane with a NaN input is not evaluated, and yields NaN.
@@ -157,15 +194,23 @@ where
         apply: &mut dyn FnMut(Operator, &mut Ports<N>),
     ) {
         let count = self.body.variables.iter().flatten().max().map_or(0, |last| last + 1);
-        let inputs = Vec::from_iter((0..count).map(|variable| input(variable).map(|column| Tile(*column))));
-        let is_on = std::array::from_fn(|lane| !inputs.iter().any(|register| register[0].0[lane].is_nan()));
-        let operands = Box::new([filled([0.0; N]); 2]);
-        let mut journey = Journey { apply, is_on, is_cut_off: [false; TILE], rounds: [0; TILE], operands };
+        let inputs =
+            Vec::from_iter((0..count).map(|variable| Values::new(input(variable).map(|column| Tile(*column)))));
+        let is_on = std::array::from_fn(|lane| !inputs.iter().any(|input| input.register[0].0[lane].is_nan()));
+        let operands = Box::new([Values::filled([0.0; N]); 2]);
+        let mut journey = Journey {
+            apply,
+            is_on,
+            is_cut_off: [false; TILE],
+            rounds: [0; TILE],
+            tolerates_undefined: self.tolerates_undefined,
+            operands,
+        };
         let mut result = *self.body.run(&inputs, &is_on, &mut journey).output(&inputs, 0);
         for lane in (0..TILE).filter(|&lane| !journey.is_on[lane]) {
-            set(&mut result, lane, if journey.is_cut_off[lane] { Enclosing::anything() } else { [f64::NAN; N] });
+            result.set(lane, if journey.is_cut_off[lane] { Enclosing::anything() } else { [f64::NAN; N] });
         }
-        output.into_iter().zip(result).for_each(|(column, tile)| *column = tile.0);
+        output.into_iter().zip(result.register).for_each(|(column, tile)| *column = tile.0);
         self.is_cut_off = journey.is_cut_off;
     }
 }
@@ -178,7 +223,7 @@ where
         let mut frame = Self { steps: Vec::new(), registers: Vec::new(), outputs, variables: Vec::new() };
         for step in steps {
             frame.variables.push(if let Step::Variable(variable) = step { Some(variable) } else { None });
-            frame.registers.push(filled(if let Step::Constant(value) = step { value } else { [0.0; N] }));
+            frame.registers.push(Values::filled(if let Step::Constant(value) = step { value } else { [0.0; N] }));
             frame.steps.push(match step {
                 Step::Variable(_) | Step::Constant(_) => Node::Given,
                 Step::Apply(operator, operands) => Node::Apply(operator, operands),
@@ -191,12 +236,12 @@ where
         frame
     }
 
-    fn output<'a>(&'a self, arguments: &'a [Register<N>], number: usize) -> &'a Register<N> {
+    fn output<'a>(&'a self, arguments: &'a [Values<N>], number: usize) -> &'a Values<N> {
         let step = self.outputs[number];
         self.variables[step].map_or(&self.registers[step], |variable| &arguments[variable])
     }
 
-    fn run(&mut self, arguments: &[Register<N>], reached: &Reached, journey: &mut Journey<N>) -> &Self {
+    fn run(&mut self, arguments: &[Values<N>], reached: &Reached, journey: &mut Journey<N>) -> &Self {
         for (index, step) in self.steps.iter_mut().enumerate() {
             let live: Reached = std::array::from_fn(|lane| reached[lane] & journey.is_on[lane]);
             if live == [false; TILE] {
@@ -219,21 +264,21 @@ where
                     follow(blocks, arguments, &live, journey, result);
                 }
             }
-            (0..TILE).for_each(|lane| journey.is_on[lane] &= !(live[lane] & get(result, lane).spoils()));
+            (0..TILE).for_each(|lane| journey.is_on[lane] &= !(live[lane] & result.get(lane).spoils()));
         }
         self
     }
 
     fn branch(
         blocks: &mut [Self],
-        arguments: Vec<Register<N>>,
+        arguments: Vec<Values<N>>,
         live: &Reached,
         journey: &mut Journey<N>,
-        result: &mut Register<N>,
+        result: &mut Values<N>,
     ) {
         let mut outcome = Outcome::new(1);
         for (block, truth) in blocks.iter_mut().zip([1, 0]) {
-            let reached = std::array::from_fn(|lane| live[lane] && get(&arguments[0], lane).truths()[truth]);
+            let reached = std::array::from_fn(|lane| live[lane] && arguments[0].get(lane).truths()[truth]);
             let value = block.run(&arguments, &reached, journey).output(&arguments, 0);
             lanes(&reached).for_each(|lane| outcome.add(std::slice::from_ref(value), lane));
         }
@@ -242,10 +287,10 @@ where
 
     fn repeat(
         blocks: &mut [Self],
-        mut arguments: Vec<Register<N>>,
+        mut arguments: Vec<Values<N>>,
         live: &Reached,
         journey: &mut Journey<N>,
-        result: &mut Register<N>,
+        result: &mut Values<N>,
     ) {
         let [condition, update, body] = blocks else { unreachable!("a loop has three blocks") };
         let states = update.outputs.len();
@@ -254,7 +299,7 @@ where
         while goes_on != [false; TILE] {
             let truth = condition.run(&arguments, &goes_on, journey).output(&arguments, 0);
             for lane in lanes(&{ goes_on }) {
-                let [may_end, may_go_on] = get(truth, lane).truths();
+                let [may_end, may_go_on] = truth.get(lane).truths();
                 if may_end {
                     ends.add(&arguments[..states], lane);
                 }
@@ -271,7 +316,7 @@ where
         }
         arguments[..states].copy_from_slice(&ends.values);
         *result = *body.run(&arguments, &ends.is_known, journey).output(&arguments, 0);
-        (0..TILE).filter(|&lane| !ends.is_known[lane]).for_each(|lane| set(result, lane, [f64::NAN; N]));
+        (0..TILE).filter(|&lane| !ends.is_known[lane]).for_each(|lane| result.set(lane, [f64::NAN; N]));
     }
 }
 
@@ -279,41 +324,62 @@ impl<const N: usize> Journey<'_, N>
 where
     [f64; N]: Enclosing,
 {
-    fn apply(&mut self, operator: Operator, operands: [&Register<N>; 2], live: &Reached, result: &mut Register<N>) {
-        let mut operands = operands;
+    fn apply(&mut self, operator: Operator, operands: [&Values<N>; 2], live: &Reached, result: &mut Values<N>) {
+        if !self.tolerates_undefined {
+            return self.apply_where(operator, operands, live, result);
+        }
+        let membership = |lane| match operands.map(|operand| operand.get(lane).bounds()) {
+            [Some(x), Some(y)] if x[0] <= x[1] && y[0] <= y[1] => operator.membership(x, y),
+            _ => Membership::Outside,
+        };
+        let memberships: [Membership; TILE] = std::array::from_fn(membership);
+        let is_asked = std::array::from_fn(|lane| live[lane] && memberships[lane] != Membership::Outside);
+        self.apply_where(operator, operands, &is_asked, result);
+        for lane in lanes(live) {
+            let inherits = operands.iter().any(|operand| operand.may_be_undefined[lane]);
+            result.may_be_undefined[lane] = inherits || memberships[lane] != Membership::Inside;
+            if !is_asked[lane] {
+                result.set(lane, [f64::NAN; N]);
+            }
+        }
+    }
+
+    fn apply_where(&mut self, operator: Operator, operands: [&Values<N>; 2], live: &Reached, result: &mut Values<N>) {
+        let mut operands = operands.map(|operand| &operand.register);
         if *live != [true; TILE] {
             for (copy, operand) in self.operands.iter_mut().zip(operands) {
-                for ((copy, operand), one) in copy.iter_mut().zip(operand).zip(<[f64; N]>::point(1.0)) {
+                for ((copy, operand), one) in copy.register.iter_mut().zip(operand).zip(<[f64; N]>::point(1.0)) {
                     copy.0 = std::array::from_fn(|lane| if live[lane] { operand.0[lane] } else { one });
                 }
             }
-            operands = self.operands.each_ref();
+            operands = self.operands.each_ref().map(|copy| &copy.register);
         }
-        (self.apply)(operator, &mut Ports { operands: operands.map(source), target: target(result) });
+        (self.apply)(operator, &mut Ports { operands: operands.map(source), target: target(&mut result.register) });
     }
 }
 
-fn test<const N: usize>(admits: [bool; 3], [x, y]: [&Register<N>; 2], live: &Reached, result: &mut Register<N>)
+fn test<const N: usize>(admits: [bool; 3], [x, y]: [&Values<N>; 2], live: &Reached, result: &mut Values<N>)
 where
     [f64; N]: Enclosing,
 {
     let [no, yes] = [0.0, 1.0].map(<[f64; N]>::point);
     for lane in lanes(live) {
-        let signs = get(x, lane).signs(get(y, lane));
+        let signs = x.get(lane).signs(y.get(lane));
         let may_be = |truth| (0..3).any(|sign| signs[sign] && admits[sign] == truth);
-        let value = match [may_be(false), may_be(true)] {
+        let may_be_undefined = x.may_be_undefined[lane] || y.may_be_undefined[lane];
+        let value = match [may_be(false) || may_be_undefined, may_be(true)] {
             [true, true] => no.join(yes),
             [true, false] => no,
             [false, true] => yes,
             [false, false] => [f64::NAN; N],
         };
-        set(result, lane, value);
+        result.set(lane, value);
     }
 }
 
 /// The join of the values with which lanes have come to one place; NaN for those that have not.
 struct Outcome<const N: usize> {
-    values: Vec<Register<N>>,
+    values: Vec<Values<N>>,
     is_known: Reached,
 }
 
@@ -322,12 +388,13 @@ where
     [f64; N]: Enclosing,
 {
     fn new(count: usize) -> Self {
-        Self { values: vec![filled([f64::NAN; N]); count], is_known: [false; TILE] }
+        Self { values: vec![Values::filled([f64::NAN; N]); count], is_known: [false; TILE] }
     }
 
-    fn add(&mut self, values: &[Register<N>], lane: usize) {
+    fn add(&mut self, values: &[Values<N>], lane: usize) {
         for (all, one) in self.values.iter_mut().zip(values) {
-            set(all, lane, if self.is_known[lane] { get(all, lane).join(get(one, lane)) } else { get(one, lane) });
+            all.set(lane, if self.is_known[lane] { all.get(lane).join(one.get(lane)) } else { one.get(lane) });
+            all.may_be_undefined[lane] |= one.may_be_undefined[lane];
         }
         self.is_known[lane] = true;
     }

@@ -94,6 +94,15 @@ impl Oracle {
         joined.expect("there are probes")
     }
 
+    /// Whether `result` is proven not to hold the values for `inputs`, which are valid and have them in `bracket`.
+    pub fn refutes(&mut self, inputs: &[Bounds], bracket: Bounds, result: Bounds) -> bool {
+        if result.covers(bracket) || bracket.is_empty() {
+            return false;
+        }
+        let is_decided = |truth: Truth| truth.lies_in(result) != Certainty::Unknown;
+        result.is_empty() || self.refine(inputs, is_decided).is_ok_and(|truth| truth.lies_in(result) == Certainty::No)
+    }
+
     /// Replaces `brackets` by bounds on what a result must hold for each row of `operands`. Returns the number of trips
     /// to the exact tier.
     pub fn bracket_boxes(&mut self, operands: &[Operand], brackets: &mut BoundsColumn) -> u64 {

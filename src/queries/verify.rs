@@ -1,6 +1,9 @@
 //! Judging query files, with the same two tiers as a run.
 
-use std::io::{self, BufRead};
+use std::{
+    io::{self, BufRead},
+    ops::Range,
+};
 
 use rayon::ThreadPool;
 
@@ -85,18 +88,20 @@ fn read_block(lines: &mut Lines<impl BufRead>) -> Result<Option<(u64, Vec<u8>)>,
 }
 
 fn queries(first: u64, text: &str) -> impl Iterator<Item = (u64, &str)> {
-    let without_comments = text.lines().map(|line| line.split('#').next().unwrap_or(line));
-    (first..).zip(without_comments).filter(|(_, line)| !line.trim().is_empty())
+    let is_query = |line: &str| !line.trim_start().is_empty() && !line.trim_start().starts_with('#');
+    (first..).zip(text.lines()).filter(move |(_, line)| is_query(line))
 }
 
-/// The backend and the inequality.
-fn split(line: &str) -> (&str, &str) {
-    let before_comparison = line.split('<').next().unwrap_or_default();
-    before_comparison.rfind(':').map_or(("", line), |colon| (line[..colon].trim(), &line[colon + 1..]))
+/// The backend, and where the inequality stands. A label may have any text but `<=`, so a comment starts only after it.
+fn split(line: &str) -> (&str, Range<usize>) {
+    let before_comparison = &line[..line.find("<=").unwrap_or(line.len())];
+    let (label, start) = before_comparison.rfind(':').map_or(("", 0), |colon| (line[..colon].trim(), colon + 1));
+    (label, start..line[start..].find('#').map_or(line.len(), |length| start + length))
 }
 
 fn judge(number: u64, line: &str) -> Result<Judgement, VerifyError> {
-    let text = split(line).1;
+    let (_, place) = split(line);
+    let text = &line[place.clone()];
     let is_plainly_true = parse::inequality(text, &mut Estimates).is_ok_and(|inequality| holds_plainly(&inequality));
     if is_plainly_true && number % AUDIT_PERIOD as u64 != 1 {
         return Ok(Judgement::True);
@@ -105,9 +110,7 @@ fn judge(number: u64, line: &str) -> Result<Judgement, VerifyError> {
         Ok(Judgement::False(_)) if is_plainly_true => Err(VerifyError::Disagreement(number)),
         Ok(_) if is_plainly_true => Ok(Judgement::True),
         Ok(judgement) => Ok(judgement),
-        Err((offset, message)) => {
-            Ok(Judgement::Malformed(line[..line.len() - text.len() + offset].chars().count() + 1, message))
-        }
+        Err((offset, message)) => Ok(Judgement::Malformed(line[..place.start + offset].chars().count() + 1, message)),
     }
 }
 
@@ -200,7 +203,7 @@ impl Algebra for Estimates {
 #[derive(Default)]
 struct Steps {
     builder: Builder,
-    /// Whether an exponent may be an integer that `pown` cannot take. Then a negative base need not be an error.
+    /// Whether an exponent may be an integer although that is not known. Then a negative base need not be an error.
     has_doubtful_power: bool,
 }
 
@@ -220,8 +223,8 @@ impl Algebra for Steps {
         let exponent = (operator == Operator::Pow)
             .then(|| ExactTier::new(&self.builder.finish(y), Overflow::Allowed).evaluate(&[], |_| false));
         if let Some(Ok(Truth { outer, inner })) = exponent {
-            if outer.lo == outer.hi && outer.lo.fract() == 0.0 && outer.lo.abs() <= f64::from(i32::MAX) {
-                y = self.builder.constant(Constant::integer(outer.lo as i64));
+            if outer.lo == outer.hi && outer.lo.fract() == 0.0 {
+                y = self.builder.constant(Constant::double(outer.lo));
             } else {
                 self.has_doubtful_power |= inner.lo.ceil() <= inner.hi || outer.lo.abs() >= power_of_two(53);
             }
@@ -252,7 +255,11 @@ mod tests {
             ("0 <= 1 <= +Infinity", "True"),
             ("-8 <= pow((-2), (3)) <= -8", "True"),
             ("4 <= (-2/1)^(4/2) * 0^(1-1) <= 4", "True"),
-            ("1 <= (-1)^4294967296 <= 1", "Undecided"),
+            ("1 <= (-1)^4294967296 <= 1", "True"),
+            ("-1 <= (-1)^(-3000000001) <= -1", "True"),
+            ("interval<double>: 0 <= 1 <= 2 # note: 3 <= 1", "True"),
+            ("C#: 2 <= 1 <= 2", "False(\"the lower"),
+            ("std::pair<a, b>: 0 <= 1 <= x", "Malformed(28,"),
             ("-9 <= (-8)^(1/3) <= 9", "False(\"the formula is undefined"),
             ("1 <= 1 + exp(-50000) <= 1", "False(\"the upper"),
             ("a: 3.14159 <= 4 * ArcTan[Abs[-1]] <= 3.1416", "True"),

@@ -35,13 +35,20 @@ struct Figures {
     excess: Option<u64>,
     ns: Option<f64>,
     #[serde(skip)]
+    samples: u64,
+    #[serde(skip)]
     bins: Vec<(u64, u64)>,
 }
 
 impl Figures {
     fn new(row: &CorrectnessRow) -> Self {
         let faults = row.faults().map(|(verdict, count)| format!("{} {verdict}", indicatif::HumanCount(count)));
-        Self { faults: Vec::from_iter(faults).join(", "), is_wrong: row.missed + row.empty > 0, ..Self::default() }
+        Self {
+            faults: Vec::from_iter(faults).join(", "),
+            is_wrong: row.missed + row.empty > 0,
+            samples: row.samples,
+            ..Self::default()
+        }
     }
 }
 
@@ -80,9 +87,10 @@ pub fn details<'a>(runs: &'a [Results], comparison: Option<&Comparison>) -> Resu
             let mut cells: Vec<(&Results, &Figures)> =
                 runs.iter().zip(cells).filter_map(|(run, cell)| Some((run, cell.as_ref()?))).collect();
             // With the same bits everywhere, the longest run speaks for all.
-            let is_uniform = cells.len() == 1 || comparison.is_some() && !different.contains(&(name, inputs, backend));
+            let has_same_bits = comparison.is_some() && !different.contains(&(name, inputs, backend));
+            let is_uniform = runs.len() == 1 || cells.len() == runs.len() && has_same_bits;
             if is_uniform {
-                cells = Vec::from_iter(cells.into_iter().max_by_key(|(run, _)| run.manifest.settings.samples));
+                cells = Vec::from_iter(cells.into_iter().max_by_key(|(_, cell)| cell.samples));
             }
             histograms.extend(cells.into_iter().map(|(run, cell)| {
                 let name = if is_uniform { backend.to_string() } else { format!("{backend} on {}", run.name) };

@@ -18,7 +18,7 @@ use self::{
     plots::{PlotError, Subject},
 };
 use crate::{
-    compare::{Comparison, distinct},
+    compare::{Comparison, compare_workloads, distinct},
     expression::Group,
     results::{Contents, ViolationRow},
 };
@@ -61,7 +61,7 @@ pub fn render(mut folders: Vec<Contents>) -> Result<String, ReportError> {
     Ok(environment.get_template("page.html")?.render(context! {
         names => Serde(Vec::from_iter(folders.iter().map(|folder| &folder.name))),
         overview => Serde((!runs.is_empty()).then(|| Overview::new(runs, &platforms, comparison))),
-        workloads => Serde(Comparison::of(&[], &folders, &[]).map(|comparison| comparison.workloads).unwrap_or_default()),
+        workloads => compared_workloads(&folders),
         growth => Serde(workloads::growth(runs)?),
         collisions => workloads::collisions(&folders)?,
         octagons => workloads::octagons(&folders)?,
@@ -73,6 +73,15 @@ pub fn render(mut folders: Vec<Contents>) -> Result<String, ReportError> {
         differences => Serde(differences),
         examples => EXAMPLES,
     })?)
+}
+
+/// What is the same and what differs in each workload, and what could not be compared.
+fn compared_workloads(folders: &[Contents]) -> Value {
+    let mut left_out = Vec::new();
+    let compared = compare_workloads(folders, &[], &mut left_out).into_iter().map(|compared| {
+        context! { identical => compared.qualified_identical(), details => Serde(compared) }
+    });
+    context! { compared => Vec::from_iter(compared), left_out }
 }
 
 /// All that the page says about one run alone.
@@ -106,6 +115,7 @@ fn platform(platform: &Platform) -> Result<Value, PlotError> {
     run.violations.iter().for_each(|row| witnesses.entry(&row.backend).or_default().push(row));
     Ok(context! {
         name => &run.name,
+        expressions => run.manifest.expressions.len(),
         samples => run.manifest.settings.samples,
         seed => run.manifest.settings.seed,
         emulation => run.manifest.platform.emulation.as_deref(),

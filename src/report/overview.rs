@@ -57,9 +57,11 @@ struct Row<'a> {
     /// The kinds of inputs on which it is not.
     wrong_with: BTreeSet<InputKind>,
     /// The platforms on which it ran.
-    runs: usize,
+    ran_on: Vec<&'a str>,
     /// Whether it passes wherever it ran.
     passes: bool,
+    /// Whether it crashed, hung or refused an ordinary operation somewhere.
+    breaks_down: bool,
     /// For each class: the most expressions that it got wrong on one platform, and the most that it ran. Nothing if it
     /// never gave a result.
     classes: [Option<[u64; 2]>; 3],
@@ -69,6 +71,8 @@ struct Row<'a> {
     widths: [Option<Ranked>; 2],
     speed: Option<Ranked>,
     identical: Option<bool>,
+    /// The platforms on which its bits were compared.
+    compared_on: Vec<String>,
     /// The platforms whose program had it.
     available: usize,
     agreements: Vec<String>,
@@ -105,7 +109,13 @@ impl<'a> Sources<'a, '_> {
                 .filter(|section| section.standings.iter().any(is_wrong))
                 .map(|section| section.inputs)
                 .collect(),
-            runs: standings.len(),
+            ran_on: self
+                .platforms
+                .iter()
+                .filter(|platform| standing(platform).is_some())
+                .map(|platform| &*platform.run.name)
+                .collect(),
+            breaks_down: standings.iter().any(|standing| standing.breaks_down),
             passes: standings.iter().all(|standing| standing.passes()),
             classes: std::array::from_fn(|class| {
                 let counts = standings.iter().map(|standing| standing.classes[class]);
@@ -117,6 +127,7 @@ impl<'a> Sources<'a, '_> {
             widths: standing(self.for_widths).map_or([None; 2], |standing| standing.widths),
             speed: self.for_speed.and_then(|platform| standing(platform)?.speed),
             identical: compared.and_then(|row| row.identical),
+            compared_on: compared.map(|row| row.compared_on.clone()).unwrap_or_default(),
             available: self.platforms.iter().filter(is_available).count(),
             agreements: compared.iter().flat_map(|row| &row.platforms).map(Agreement::to_string).collect(),
         }

@@ -51,6 +51,8 @@ fn subject<R: WorkloadRow>(rows: &[R], backend: &str, name: String) -> Subject {
 /// The paper's Figures 5 to 8, and the tables behind them.
 pub fn collisions(folders: &[Contents]) -> Result<Value, PlotError> {
     let all = Vec::from_iter(folders.iter().filter_map(|folder| Some((&folder.name, folder.collisions.as_ref()?))));
+    // Figures on other queries would not be comparable.
+    let alike = Vec::from_iter(all.iter().filter(|(_, saved)| saved.manifest.inputs == all[0].1.manifest.inputs));
     type Measure = fn(&CollisionRow) -> f64;
     let measures: [(&str, &str, Measure); 2] = [
         ("Time", "microseconds for one query", |row| row.us_per_query),
@@ -62,7 +64,7 @@ pub fn collisions(folders: &[Contents]) -> Result<Value, PlotError> {
             let mut bars = Vec::new();
             // Emulated times say nothing about a real machine.
             for (platform, saved) in
-                all.iter().filter(|(_, saved)| number > 0 || saved.manifest.platform.emulation.is_none())
+                alike.iter().filter(|(_, saved)| number > 0 || saved.manifest.platform.emulation.is_none())
             {
                 for row in saved.rows.iter().filter(|row| (row.method, row.kind) == (method, kind)) {
                     let name =
@@ -83,7 +85,7 @@ pub fn collisions(folders: &[Contents]) -> Result<Value, PlotError> {
         }
     }
     let tables = all.iter().map(
-        |(platform, saved)| context! { platform => *platform, source => saved.manifest.options.get("source"), rows => Serde(&saved.rows) },
+        |(platform, saved)| context! { platform => *platform, emulated => saved.manifest.platform.emulation.is_some(), source => saved.manifest.options.get("source"), rows => Serde(&saved.rows) },
     );
     Ok(context! { figures => Serde(figures), tables => Vec::from_iter(tables) })
 }
@@ -119,7 +121,7 @@ pub fn octagons(folders: &[Contents]) -> Result<Vec<Value>, PlotError> {
                 backend,
                 entries => ours().map(|row| row.entries).sum::<usize>(),
                 unsound => ours().map(|row| row.unsound).sum::<usize>(),
-                slack => ours().filter_map(|row| row.slack_max).max().unwrap_or(0),
+                slack => ours().filter_map(|row| row.slack_max).max(),
                 failed => ours().filter(|row| !row.has_result()).count(),
             }
         });

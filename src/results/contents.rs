@@ -4,7 +4,20 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::{CollisionRow, MANIFEST, OctagonRow, Results, ResultsError, Saved};
+use super::{
+    CollisionRow, MANIFEST, OctagonRow, Results, ResultsError, Saved, folder::QUERIES, is_ours, rows::TABLES,
+    workload::is_of_a_workload,
+};
+
+/// Whether `file`, which has no link in its path, is a part of a saved run or workload. A report is not: it can be made
+/// again.
+pub fn is_saved_result(file: &Path) -> bool {
+    let (Some(folder), Some(name)) = (file.parent(), file.file_name()) else { return false };
+    let is_of_a_run =
+        name.eq_ignore_ascii_case(MANIFEST) || TABLES.iter().any(|(table, _)| name.eq_ignore_ascii_case(table));
+    let is_query = folder.ends_with(QUERIES) && folder.parent().is_some_and(is_ours) && file.exists();
+    is_of_a_run && is_ours(folder) || is_query || is_of_a_workload(folder, name)
+}
 
 /// A run and the workloads, of which there is at least one.
 #[derive(Clone, Debug)]
@@ -40,6 +53,12 @@ impl Contents {
         };
         // Collected first, so that the error is that of the first folder with one.
         folders.par_iter().enumerate().map(load).collect::<Vec<_>>().into_iter().collect()
+    }
+
+    /// The files that [`Self::load`] may read.
+    pub fn files(folder: &Path) -> impl Iterator<Item = PathBuf> {
+        let of_the_run = TABLES.iter().map(|(table, _)| *table).chain([MANIFEST]).map(|name| folder.join(name));
+        of_the_run.chain(Saved::<CollisionRow>::files(folder)).chain(Saved::<OctagonRow>::files(folder))
     }
 
     /// Takes the runs out of `all`.

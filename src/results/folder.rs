@@ -13,19 +13,21 @@ use std::{
 };
 
 use super::{
-    MANIFEST, Manifest, ResultsError, Row, TimingRow, is_ours, read_manifest, read_records, rows::TABLES,
-    workload::is_of_a_workload,
+    MANIFEST, Manifest, Results, ResultsError, Row, TimingRow, is_ours, read_manifest, read_records, read_table,
+    rows::TABLES, workload::is_of_a_workload,
 };
-use crate::expression::fingerprint;
+use crate::{expression::fingerprint, text};
 
 const LOCK: &str = ".lock";
-const NEXT_MANIFEST: &str = ".manifest.next";
-const QUERIES: &str = "queries";
+/// Where a file is written before it takes the place of another.
+const STAGING: &str = ".manifest.next";
+pub(super) const QUERIES: &str = "queries";
 
 /// The folder of the current run, which no other run can take.
 #[derive(Debug)]
 pub struct Folder {
-    path: PathBuf,
+    /// Where it is.
+    pub path: PathBuf,
     /// The system releases it when this process ends, however that happens.
     _lock: File,
     /// Saved by [`Self::checkpoint_if_due`].
@@ -34,6 +36,11 @@ pub struct Folder {
 }
 
 impl Folder {
+    /// Whether starting a run in `path` moves what is there aside.
+    pub fn would_move(path: &Path) -> bool {
+        is_ours(path)
+    }
+
     /// Starts a run in `path`. Returns too where an earlier run that stood there was moved.
     pub fn create(path: &Path, manifest: Manifest) -> Result<(Self, Option<PathBuf>), ResultsError> {
         let trouble = ResultsError::writing(path);
@@ -67,31 +74,33 @@ impl Folder {
         if let Some((what, saved, now)) = folder.manifest.difference(planned) {
             return Err(ResultsError::OtherOptions { path: path.into(), what, saved, now });
         }
+        // Finishing it again would give new checksums to tables that have been changed.
+        if folder.manifest.complete {
+            Results::load(path)?;
+        }
         folder.cut_back().map(|()| Some(folder))
     }
 
-    /// Leaves each table with its header and the rows that the manifest counts.
+    /// Leaves each table with its header and the rows that the manifest counts. They are written anew, as other tools
+    /// may have changed their line ends or their encoding, and only once all have been read.
     fn cut_back(&self) -> Result<(), ResultsError> {
-        for (file, columns) in TABLES {
-            let path = self.path.join(file);
-            let rows = self.manifest.progress.rows.get(*file).copied().unwrap_or(0) as usize;
-            if rows == 0 {
-                fs::write(&path, columns.join(",") + "\n").map_err(ResultsError::writing(&path))?;
-                continue;
+        let read = |&(file, columns): &(&str, &[&str])| {
+            let (path, rows) = (self.path.join(file), self.manifest.progress.rows.get(file).copied().unwrap_or(0));
+            match first_rows(&path, columns, rows) {
+                Ok(table) => Ok((path, table)),
+                Err(error) => Err(ResultsError::Damaged(path, error.to_string())),
             }
-            let mut reader = csv::Reader::from_path(&path)
-                .map_err(|error| ResultsError::Damaged(path.clone(), error.to_string()))?;
-            if reader.byte_records().take(rows).flatten().count() < rows {
-                return Err(ResultsError::Damaged(path, format!("it should have {rows} rows")));
-            }
-            let end = reader.position().byte();
-            File::options()
-                .write(true)
-                .open(&path)
-                .and_then(|file| file.set_len(end))
-                .map_err(ResultsError::writing(&path))?;
+        };
+        let staging = self.path.join(STAGING);
+        for (path, table) in TABLES.iter().map(read).collect::<Result<Vec<_>, _>>()? {
+            fs::write(&staging, table).and_then(|()| replace(&staging, &path)).map_err(ResultsError::writing(&path))?;
         }
         fs::create_dir_all(self.path.join(QUERIES)).map_err(ResultsError::writing(&self.path))
+    }
+
+    /// The rows of a table so far.
+    pub fn rows<R: Row>(&self) -> Result<Vec<R>, ResultsError> {
+        read_table(&self.path, &self.manifest)
     }
 
     /// Adds rows to their table. They count from the next checkpoint on.
@@ -110,8 +119,8 @@ impl Folder {
         write().map_err(ResultsError::writing(&path))
     }
 
-    /// The path of an expression's queries. A name that some system would refuse or misread gets a plain stand-in.
-    pub fn queries_path(&self, expression: &str) -> PathBuf {
+    /// The path of an expression's queries in `folder`. A name that some system would refuse or misread gets a plain stand-in.
+    pub fn queries_path(folder: &Path, expression: &str) -> PathBuf {
         const DEVICES: [&str; 6] = ["con", "prn", "aux", "nul", "com", "lpt"];
         let keep = |character: char| {
             if character.is_ascii_alphanumeric() || "-_ ,'.+()".contains(character) { character } else { '_' }
@@ -122,7 +131,7 @@ impl Folder {
             true => format!("{plain}.txt"),
             false => format!("{}~{:016x}.txt", plain.replace('.', "_"), fingerprint(expression.as_bytes())),
         };
-        self.path.join(QUERIES).join(file)
+        folder.join(QUERIES).join(file)
     }
 
     /// Saves the manifest, unless that would take more than a small part of the run's time. It grows with the
@@ -138,7 +147,7 @@ impl Folder {
 
     /// Saves the manifest.
     fn checkpoint(&self) -> Result<(), ResultsError> {
-        let next = self.path.join(NEXT_MANIFEST);
+        let next = self.path.join(STAGING);
         let write = || {
             fs::write(&next, serde_json::to_string_pretty(&self.manifest)? + "\n")?;
             replace(&next, &self.path.join(MANIFEST))
@@ -157,6 +166,25 @@ impl Folder {
     }
 }
 
+/// The header and the first `rows` of the table in `path`, as we write them.
+fn first_rows(path: &Path, columns: &[&str], rows: u64) -> io::Result<Vec<u8>> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(columns)?;
+    if rows > 0 {
+        let (mut reader, mut record) = (csv::Reader::from_reader(text::open(path)?), csv::ByteRecord::new());
+        if reader.byte_headers()? != columns {
+            return Err(io::Error::other(format!("its columns are not {}", columns.join(","))));
+        }
+        for _ in 0..rows {
+            if !reader.read_byte_record(&mut record)? {
+                return Err(io::Error::other(format!("it should have {rows} rows")));
+            }
+            writer.write_byte_record(&record)?;
+        }
+    }
+    writer.into_inner().map_err(|error| error.into_error())
+}
+
 /// Renames a file over another. Windows refuses while a reader, such as a virus scanner, has that one open.
 fn replace(from: &Path, to: &Path) -> io::Result<()> {
     for _ in 0..40 {
@@ -172,7 +200,7 @@ fn replace(from: &Path, to: &Path) -> io::Result<()> {
 
 /// Whether it holds nothing, or only workloads and what a run makes before its first manifest.
 fn is_vacant(path: &Path) -> io::Result<bool> {
-    let is_harmless = |name: OsString| name == LOCK || name == NEXT_MANIFEST || is_of_a_workload(path, &name);
+    let is_harmless = |name: OsString| name == LOCK || name == STAGING || is_of_a_workload(path, &name);
     Ok(fs::read_dir(path)?.all(|entry| entry.is_ok_and(|entry| is_harmless(entry.file_name()))))
 }
 

@@ -1,18 +1,18 @@
 //! `manifest.json`: what was run, where, and how far it came.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, fmt};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Platform, explain_command};
+use super::{Platform, ViolationRow, explain_command};
 use crate::{
-    backends::Backend,
+    backends::{Backend, varied_call},
     expression::{Expression, Operator},
-    inputs::{DEFAULT_SEED, Effort, InputKind},
+    inputs::{CHUNK, DEFAULT_SEED, Effort, InputKind},
 };
 
 /// The version of the files' formats.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 /// What marks a folder as ours.
 pub const TOOL: &str = env!("CARGO_PKG_NAME");
 
@@ -94,6 +94,12 @@ pub enum TimingMode {
     Paper,
 }
 
+impl fmt::Display for TimingMode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
 /// Which tiers the oracle has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
@@ -128,6 +134,9 @@ pub struct BackendRecord {
     /// Whether it is timed on batches in SIMD.
     #[serde(default)]
     pub batched: bool,
+    /// The first samples of each expression, to which it is limited because it is slow.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sample_limit: Option<u64>,
     /// Why it is not available, and how to add it.
     pub reason: Option<String>,
     /// The file that it came from, if it is a plugin.
@@ -157,6 +166,7 @@ impl BackendRecord {
                 .map(|operator| operator.name().into())
                 .collect(),
             batched: backend.is_batched(),
+            sample_limit: backend.sample_limit,
             reason: backend.build.clone().err(),
             plugin: backend.plugin.as_ref().map(|file| file.display().to_string()),
             warnings: Vec::new(),
@@ -195,6 +205,12 @@ pub struct ExpressionRecord {
     /// For each backend that left the floating-point environment changed, after how many samples.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub environment_changes: BTreeMap<String, u64>,
+    /// For each backend that refused an ordinary operation, the command that shows the first.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub ordinary_refusals: BTreeMap<String, String>,
+    /// What went wrong only while backends were timed. How much is timed depends on the clock, so this is in no table.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub timing_faults: Vec<ViolationRow>,
 }
 
 /// Seconds spent in each phase.
@@ -266,12 +282,25 @@ impl Manifest {
         self.backends.iter().find(|backend| backend.name == name)
     }
 
-    /// The `explain` command for one of this run's samples, quoted for a POSIX shell.
-    pub fn replay(&self, expression: &ExpressionRecord, inputs: InputKind, backend: &str, sample: u64) -> String {
+    /// The `explain` command for a `sample` among the `samples` that a backend had in this run, quoted for a POSIX
+    /// shell.
+    pub fn replay(
+        &self,
+        expression: &ExpressionRecord,
+        inputs: InputKind,
+        backend: &str,
+        (sample, samples): (u64, u64),
+    ) -> String {
+        let record = self.backend(backend);
+        let plugin = record.and_then(|record| record.plugin.clone());
+        // Where the run ends matters to a call that it cuts short, and to a library that may remember its calls.
+        let row = sample % CHUNK as u64;
+        let is_cut_short = sample - row + varied_call(row as usize).end as u64 > samples;
+        let needs_end = plugin.is_some() || is_cut_short && record.is_some_and(|record| !record.batched);
         let mut options = vec![("--sample", sample.to_string())];
+        options.extend(needs_end.then(|| ("--samples", samples.to_string())));
         options.extend((inputs != InputKind::Uniform).then(|| ("--inputs", inputs.to_string())));
         options.extend((self.settings.seed != DEFAULT_SEED).then(|| ("--seed", self.settings.seed.to_string())));
-        let plugin = self.backend(backend).and_then(|backend| backend.plugin.clone());
         explain_command(&expression.name, &expression.found_with, options, Some((backend, plugin)))
     }
 

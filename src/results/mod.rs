@@ -22,7 +22,7 @@ use fnv::FnvHasher;
 use serde::{Deserialize, de::DeserializeOwned};
 
 pub use self::{
-    contents::Contents,
+    contents::{Contents, is_saved_result},
     folder::Folder,
     manifest::{
         BackendRecord, ExpressionRecord, FORMAT_VERSION, Manifest, OracleMode, Phases, Progress, Settings, TOOL,
@@ -30,13 +30,13 @@ pub use self::{
     },
     platform::Platform,
     remarks::{Remark, counted, figure},
-    replay::{at_options, explain_command},
+    replay::{at_options, command, explain_command},
     rows::{CorrectnessRow, DigestRow, HistogramRow, InputRow, Row, TimingRow, ViolationRow, WidthRow},
     summary::{Class, Counts, Ranked, Section, Standing},
     workload::{Saved, WorkloadManifest},
     workload_rows::{Algorithm, CollisionRow, Method, OctagonRow, WorkloadRow},
 };
-use crate::text;
+use crate::{judge::Verdict, text};
 
 const MANIFEST: &str = "manifest.json";
 
@@ -132,7 +132,7 @@ pub struct Results {
     pub name: String,
     /// `manifest.json`
     pub manifest: Manifest,
-    /// `correctness.csv`
+    /// `correctness.csv`, with the faults of the timing counted in.
     pub correctness: Vec<CorrectnessRow>,
     /// `width.csv`
     pub widths: Vec<WidthRow>,
@@ -144,7 +144,7 @@ pub struct Results {
     pub digests: Vec<DigestRow>,
     /// `inputs.csv`
     pub inputs: Vec<InputRow>,
-    /// `violations.csv`
+    /// `violations.csv`, and the faults of the timing.
     pub violations: Vec<ViolationRow>,
 }
 
@@ -158,7 +158,7 @@ impl Results {
         if !manifest.complete {
             return Err(ResultsError::Incomplete(folder.into()));
         }
-        Ok(Self {
+        let mut results = Self {
             name: manifest.name(),
             correctness: read_table(folder, &manifest)?,
             widths: read_table(folder, &manifest)?,
@@ -168,7 +168,24 @@ impl Results {
             inputs: read_table(folder, &manifest)?,
             violations: read_table(folder, &manifest)?,
             manifest,
-        })
+        };
+        results.count_timing_faults();
+        Ok(results)
+    }
+
+    /// Adds what went wrong while backends were timed to the verdicts and the witnesses.
+    fn count_timing_faults(&mut self) {
+        for fault in self.manifest.expressions.iter().flat_map(|record| &record.timing_faults) {
+            let key = (&fault.expression, fault.inputs, &fault.backend);
+            let counts = self.correctness.iter_mut().find(|row| (&row.expression, row.inputs, &row.backend) == key);
+            match (counts, fault.verdict) {
+                (Some(counts), Verdict::Missed) => counts.missed += 1,
+                (Some(counts), Verdict::Empty) => counts.empty += 1,
+                (Some(counts), _) => counts.failed += 1,
+                (None, _) => continue,
+            }
+            self.violations.push(fault.clone());
+        }
     }
 }
 
@@ -186,7 +203,7 @@ fn read_table<R: Row>(folder: &Path, manifest: &Manifest) -> Result<Vec<R>, Resu
     if rows.len() as u64 != expected {
         return Err(ResultsError::Damaged(path, format!("it has {} rows instead of {expected}", rows.len())));
     }
-    if R::FILE != TimingRow::FILE && manifest.checksums.get(R::FILE) != Some(&checksum) {
+    if manifest.complete && R::FILE != TimingRow::FILE && manifest.checksums.get(R::FILE) != Some(&checksum) {
         return Err(ResultsError::Damaged(path, "it does not match its checksum in the manifest".into()));
     }
     Ok(rows)

@@ -12,6 +12,17 @@ pub fn at_options(expression: &Expression, inputs: &[Bounds]) -> Vec<(&'static s
 pub fn explain_command(
     expression: &str,
     suites: &[String],
+    options: Vec<(&str, String)>,
+    backend: Option<(&str, Option<String>)>,
+) -> String {
+    command("explain", Some(expression), suites, options, backend)
+}
+
+/// Likewise any command, which may take the name of an `expression`.
+pub fn command(
+    name: &str,
+    expression: Option<&str>,
+    suites: &[String],
     mut options: Vec<(&str, String)>,
     backend: Option<(&str, Option<String>)>,
 ) -> String {
@@ -19,10 +30,17 @@ pub fn explain_command(
     if let Some((name, plugin)) = backend {
         options.extend(plugin.map(|file| ("--plugin", file)).into_iter().chain([("--backend", name.into())]));
     }
-    let options = options.iter().flat_map(|(option, value)| [*option, value]);
-    let words: Vec<&str> = match expression {
-        name if name.starts_with('-') => options.chain(["--", name]).collect(),
-        name => [name].into_iter().chain(options).collect(),
-    };
-    format!("intervalbench explain {}", shlex::Quoter::new().allow_nul(true).join(words).unwrap_or_default())
+    let mut words = vec!["intervalbench".to_owned(), name.to_owned()];
+    words.extend(expression.filter(|name| !name.starts_with('-')).map(String::from));
+    for (option, value) in options {
+        if value.starts_with('-') {
+            words.push(format!("{option}={value}"));
+        } else {
+            words.extend([option.to_owned(), value]);
+        }
+    }
+    if let Some(name) = expression.filter(|name| name.starts_with('-')) {
+        words.extend(["--".to_owned(), name.to_owned()]);
+    }
+    shlex::Quoter::new().allow_nul(true).join(words.iter().map(String::as_str)).unwrap_or_default()
 }

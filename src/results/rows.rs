@@ -164,7 +164,7 @@ tables! {
         cause: Option<String>,
         /// How many samples have this verdict and cause.
         count: u64,
-        /// Whether it is the `first` of them, or the `worst` and another.
+        /// Whether it is the `first` of them, or the `worst` and another; or one that was `timed`.
         witness: String,
         /// The sample's index.
         sample: u64,
@@ -190,6 +190,18 @@ impl CorrectnessRow {
     pub fn faults(&self) -> impl Iterator<Item = (Verdict, u64)> + use<> {
         let verdicts = [Verdict::Missed, Verdict::Empty, Verdict::Failed, Verdict::Undecided];
         verdicts.into_iter().zip([self.missed, self.empty, self.failed, self.undecided]).filter(|&(_, count)| count > 0)
+    }
+}
+
+impl ViolationRow {
+    /// What marks a witness that turned up while a backend was timed.
+    pub const TIMED: &str = "timed";
+
+    /// Whether the library crashed or hung, or failed in any way while it was timed.
+    pub fn is_breakdown(&self) -> bool {
+        let is_refusal = |cause: &str| ["abort", "exception", "exit"].iter().any(|word| cause.starts_with(word));
+        self.verdict == Verdict::Failed
+            && (self.witness == Self::TIMED || !self.cause.as_deref().is_some_and(is_refusal))
     }
 }
 

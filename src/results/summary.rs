@@ -89,6 +89,10 @@ pub struct Standing {
     pub total: Counts,
     /// The expressions on which it was not given all samples.
     pub given_up: usize,
+    /// Whether it crashed, hung or refused an ordinary operation, on any inputs.
+    pub breaks_down: bool,
+    /// The most samples that it had of one expression.
+    pub samples: u64,
     /// The geometric mean of its median widths in ulps, each taken as at least 1: over the expressions that are
     /// rational, and over the others.
     pub widths: [Option<Ranked>; 2],
@@ -166,6 +170,9 @@ impl Results {
             classes: Class::ALL.map(|class| rows().filter(|row| Class::of(row) == class).collect()),
             total: rows().collect(),
             given_up: self.manifest.expressions.iter().filter(|record| record.given_up.contains_key(backend)).count(),
+            breaks_down: self.violations.iter().any(|row| row.backend == backend && row.is_breakdown())
+                || self.manifest.expressions.iter().any(|record| record.ordinary_refusals.contains_key(backend)),
+            samples: rows().map(|row| row.samples).max().unwrap_or(0),
             widths: [None; 2],
             width: None,
             speed: None,
@@ -179,10 +186,11 @@ impl Results {
             .map(|row| (row.expression.as_str(), row.group.ends_with(Group::Arithmetic.name())))
             .collect();
         let samples: HashMap<_, u64> =
-            self.inputs.iter().map(|row| ((&*row.expression, row.inputs), row.samples)).collect();
+            self.correctness.iter().map(|row| ((&*row.expression, row.inputs, &*row.backend), row.samples)).collect();
         // The few results that a wrong backend gets right by luck say nothing about its width.
         let widths = self.widths.iter().filter(|row| {
-            counts(&row.expression, row.inputs) && 2 * row.enclosed > samples[&(&*row.expression, row.inputs)]
+            let given = samples.get(&(&*row.expression, row.inputs, &*row.backend));
+            counts(&row.expression, row.inputs) && given.is_some_and(|&given| 2 * row.enclosed > given)
         });
         let [rational, other, all] = [Some(true), Some(false), None].map(|rational| {
             let rows = widths

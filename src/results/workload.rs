@@ -74,6 +74,11 @@ pub(super) fn is_of_a_workload(folder: &Path, name: &OsStr) -> bool {
 }
 
 impl<R: WorkloadRow> Saved<R> {
+    /// Its table and its manifest in `folder`.
+    pub fn files(folder: &Path) -> [PathBuf; 2] {
+        paths(folder, R::WORKLOAD)
+    }
+
     /// The workload in `folder`, if it has one.
     pub fn load(folder: &Path) -> Result<Option<Self>, ResultsError> {
         let [table, manifest] = paths(folder, R::WORKLOAD);

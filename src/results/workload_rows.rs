@@ -19,6 +19,8 @@ pub trait WorkloadRow: Serialize + DeserializeOwned {
     fn digest(&self) -> &str;
     /// Whether it proves the backend wrong.
     fn is_wrong(&self) -> bool;
+    /// Whether the backend crashed, hung or refused an ordinary operation.
+    fn breaks_down(&self) -> bool;
     /// Whether the backend gave a result at all.
     fn has_result(&self) -> bool;
 }
@@ -62,6 +64,9 @@ pub struct CollisionRow {
     pub capped: u64,
     /// Queries on which the library failed.
     pub failed: u64,
+    /// Whether it had no reason to on some of them. That is not saved.
+    #[serde(skip)]
+    pub breaks_down: bool,
     /// The mean number of boxes.
     pub boxes_per_query: f64,
     /// The mean CPU time of the search and the library, in microseconds.
@@ -81,6 +86,7 @@ impl CollisionRow {
         false_negatives: 0,
         capped: 0,
         failed: 0,
+        breaks_down: false,
         boxes_per_query: 0.0,
         us_per_query: 0.0,
         digest: String::new(),
@@ -100,7 +106,10 @@ impl WorkloadRow for CollisionRow {
 
     fn outcome(&self) -> String {
         let Self { false_positives, false_negatives, boxes_per_query, .. } = self;
-        format!("{false_positives} false positive, {false_negatives} false negative, {boxes_per_query} boxes each")
+        let failed = if self.failed > 0 { format!(", {} failed", self.failed) } else { String::new() };
+        format!(
+            "{false_positives} false positive, {false_negatives} false negative{failed}, {boxes_per_query} boxes each"
+        )
     }
 
     fn digest(&self) -> &str {
@@ -109,6 +118,10 @@ impl WorkloadRow for CollisionRow {
 
     fn is_wrong(&self) -> bool {
         self.false_negatives > 0
+    }
+
+    fn breaks_down(&self) -> bool {
+        self.breaks_down
     }
 
     fn has_result(&self) -> bool {
@@ -203,7 +216,8 @@ impl WorkloadRow for OctagonRow {
     }
 
     fn outcome(&self) -> String {
-        let checked = || format!("{} unsound, slack up to {}", self.unsound, self.slack_max.unwrap_or(0));
+        let slack = self.slack_max.map(|slack| format!(", slack up to {slack}")).unwrap_or_default();
+        let checked = || format!("{} unsound{slack}", self.unsound);
         self.failure.as_ref().map_or_else(checked, |failure| format!("failed: {failure}"))
     }
 
@@ -213,6 +227,11 @@ impl WorkloadRow for OctagonRow {
 
     fn is_wrong(&self) -> bool {
         self.unsound > 0
+    }
+
+    /// All sums and halves in an octagon are ordinary.
+    fn breaks_down(&self) -> bool {
+        self.failure.is_some()
     }
 
     fn has_result(&self) -> bool {

@@ -5,8 +5,9 @@ use cpu_time::ThreadTime;
 use super::{Plan, RunError, Trial};
 use crate::{
     backends::{Evaluation, Evaluator, KernelKind},
-    inputs::{Effort, Sampler, Samples},
-    judge::{Digest, Judge, Tally},
+    inputs::{CHUNKS_PER_PROCESS, Effort, Sampler, Samples},
+    judge::{Digest, Judge, Tally, first_ordinary_refusal},
+    oracle::Oracle,
     results::Phases,
 };
 
@@ -28,6 +29,8 @@ pub struct Outcome {
     /// For each backend; nothing if it was not asked.
     pub tallies: Vec<Option<Tally>>,
     pub inputs: Digest,
+    /// For each backend whose samples end within the chunk, the digest of those.
+    pub limited_inputs: Vec<Option<Digest>>,
     pub effort: Effort,
     pub seconds: Phases,
 }
@@ -62,8 +65,8 @@ impl<'a> Bench<'a> {
         sampler.fill(chunk, rows, &mut self.samples).map_err(RunError::of_expression(expression))
     }
 
-    /// Draws as [`Self::draw`] does, and judges the backends that are `asked`.
-    pub fn judge(&mut self, trial: Trial, chunk: u64, rows: usize, asked: &[bool]) -> Result<Outcome, RunError> {
+    /// Draws as [`Self::draw`] does, and judges each backend on as many of the first rows as it is `asked`.
+    pub fn judge(&mut self, trial: Trial, chunk: u64, rows: usize, asked: &[usize]) -> Result<Outcome, RunError> {
         let mut clock = ThreadTime::now();
         let mut lap = || {
             let now = ThreadTime::now();
@@ -73,39 +76,62 @@ impl<'a> Bench<'a> {
         let mut effort = self.draw(trial, chunk, rows)?;
         seconds.inputs_and_fast_tier = lap();
 
-        let spared = self.samples.without_cut_off();
-        let operands = spared.operands(0..rows);
-        let mut evaluations: Vec<Option<&Evaluation>> = Vec::new();
-        for (evaluator, &is_asked) in self.evaluators.iter_mut().zip(asked) {
-            let backend = evaluator.backend();
-            let evaluation = is_asked
-                .then(|| evaluator.evaluate(&operands, rows))
-                .transpose()
-                .map_err(RunError::of_backend(backend))?;
-            match evaluation.and_then(|evaluation| evaluation.worker_time) {
+        let expression = &self.plan.entries[trial.index].expression;
+        let oracle = &mut self.current.as_mut().expect("samples were drawn").1.oracle;
+        let (samples, spared) = (&self.samples, self.samples.without_cut_off());
+        let mut answers: Vec<Option<(&Evaluation, Option<usize>)>> = Vec::new();
+        for (evaluator, &rows) in self.evaluators.iter_mut().zip(asked) {
+            if rows == 0 {
+                answers.push(None);
+                continue;
+            }
+            let (trouble, operands) = (RunError::of_backend(evaluator.backend()), spared.operands(0..rows));
+            if chunk.is_multiple_of(CHUNKS_PER_PROCESS) {
+                evaluator.forget();
+            }
+            let evaluation = evaluator.evaluate(&operands, rows).map_err(&trouble)?;
+            evaluation.adopt_wrong_results(|row, bounds| {
+                oracle.refutes(&samples.inputs(row), samples.brackets.get(row), bounds)
+            });
+            let worker_time = evaluation.worker_time;
+            let refusal = first_ordinary_refusal(evaluator, &expression.program, &operands).map_err(&trouble)?;
+            match worker_time {
                 Some(time) => {
-                    (seconds.backends, seconds.transfer) =
-                        (seconds.backends + time.as_secs_f64(), seconds.transfer + lap())
+                    seconds.backends += time.as_secs_f64();
+                    seconds.transfer += lap();
                 }
                 None => seconds.backends += lap(),
             }
-            evaluations.push(evaluation);
+            answers.push(Some((evaluator.evaluation(), refusal)));
         }
 
-        let oracle = &mut self.current.as_mut().expect("samples were drawn").1.oracle;
-        let answered: Vec<&Evaluation> = evaluations.iter().flatten().copied().collect();
-        let expression = &self.plan.entries[trial.index].expression;
+        let evaluations = Vec::from_iter(answers.iter().flatten().map(|&(evaluation, _)| evaluation));
         effort.exact_for_verdicts +=
-            self.judge.consult(&self.samples, &answered, oracle).map_err(RunError::of_expression(expression))?;
+            self.judge.consult(samples, &evaluations, oracle).map_err(RunError::of_expression(expression))?;
         seconds.exact_tier = lap();
 
-        let tallies =
-            evaluations.iter().map(|evaluation| Some(self.judge.tally(&self.samples, (*evaluation)?))).collect();
-        let inputs = self.plan.path.vectorize(
-            #[inline(always)]
-            || Digest::of_inputs(&self.samples),
-        );
+        let digest = |rows| {
+            self.plan.path.vectorize(
+                #[inline(always)]
+                || Digest::of_inputs(samples, rows),
+            )
+        };
+        let inputs = digest(rows);
+        let mut tally = |(evaluation, refusal): (&Evaluation, Option<usize>)| Tally {
+            ordinary_refusal: refusal.map(|row| samples.first + row as u64),
+            ..self.judge.tally(samples, evaluation)
+        };
+        let tallies = answers.into_iter().map(|answer| answer.map(&mut tally)).collect();
+        let limit_within =
+            |backend| (trial.samples_for(backend).checked_sub(samples.first)).filter(|&limit| limit < rows as u64);
+        let limited_inputs =
+            self.plan.backends.iter().map(|backend| Some(digest(limit_within(backend)? as usize))).collect();
         seconds.statistics = lap();
-        Ok(Outcome { tallies, inputs, effort, seconds })
+        Ok(Outcome { tallies, inputs, limited_inputs, effort, seconds })
+    }
+
+    /// The oracle of the trial that was last drawn from, and the evaluators.
+    pub fn oracle_and_evaluators(&mut self) -> (&mut Oracle, &mut [Evaluator<'a>]) {
+        (&mut self.current.as_mut().expect("samples were drawn").1.oracle, &mut self.evaluators)
     }
 }

@@ -23,7 +23,9 @@ impl Checkup {
             if evaluator.prepare(&Program::single(operator)).is_none() {
                 return Ok(None);
             }
-            evaluator.evaluate(&Operand::of_one(&operands.map(Bounds::point)), 1).cloned().map(Some)
+            evaluator
+                .evaluate(&Operand::of_one(&operands.map(Bounds::point)), 1)
+                .map(|evaluation| Some(evaluation.clone()))
         };
         let mut checkup = Self::default();
         let (mut evaluator, mut answered) = (Evaluator::new(backend, path)?, false);
@@ -34,7 +36,7 @@ impl Checkup {
             if evaluation.changes_environment_on_load && !answered {
                 checkup
                     .warnings
-                    .push("loading it changes the floating-point environment, which is reset before it runs".into());
+                    .push("loading it changes the floating-point environment, for the whole program; it is judged in that environment".into());
             }
             answered |= evaluation.failures.is_empty();
             if evaluation.bounds.lo == evaluation.bounds.hi && backend.name != CONTROL {

@@ -14,7 +14,7 @@ use super::{
     query_file::{QueryFile, Retained},
 };
 use crate::{
-    backends::{Failure, MAX_HANGS},
+    backends::{Calls, Failure, MAX_FAILED_CALLS, MAX_HANGS},
     inputs::{CHUNK, Effort},
     judge::{Digest, Tally},
     parallel::in_order,
@@ -25,8 +25,13 @@ use crate::{
 #[derive(Debug, Default)]
 pub struct Record {
     pub tally: Tally,
+    /// The samples that it is to have.
+    pub samples: u64,
+    /// Their digest.
+    pub inputs: Digest,
     /// The samples that the tally covers.
     covered: u64,
+    costs: Costs,
     /// Why it is not asked any more, if so.
     pub given_up: Option<String>,
 }
@@ -65,22 +70,33 @@ impl Crew<'_> {
         let is_wanted = |record: &Option<Record>| record.as_ref().is_some_and(|record| record.given_up.is_none());
         let wanted: Vec<AtomicBool> = judged.records.iter().map(|record| is_wanted(record).into()).collect();
 
-        let total = trial.samples;
-        let chunks = (0..total).step_by(CHUNK).map(|first| first..total.min(first + CHUNK as u64));
-        let work = |bench: &mut Bench, samples: Range<u64>| {
-            let asked: Vec<bool> = wanted.iter().map(|wanted| wanted.load(Relaxed)).collect();
-            let outcome =
-                bench.judge(trial, samples.start / CHUNK as u64, (samples.end - samples.start) as usize, &asked)?;
-            let retained = (samples.start < plan.settings.queries).then(|| Retained::of(bench));
-            Ok((samples, outcome, retained))
-        };
-        in_order(self.pool, &mut self.benches, chunks, work, |(samples, outcome, retained)| {
-            if let Some(retained) = retained {
-                queries.write_chunk(&retained, &judged.records.iter().map(is_wanted).collect::<Vec<_>>())?;
+        let work = |bench: &mut Bench, piece: Range<u64>| {
+            let mut is_asked: Vec<bool> = wanted.iter().map(|wanted| wanted.load(Relaxed)).collect();
+            let (mut chunks, mut costs) = (Vec::new(), vec![Costs::default(); is_asked.len()]);
+            for samples in split(piece, CHUNK as u64) {
+                let asked = rows_asked(plan, trial, &samples, &is_asked);
+                let rows = (samples.end - samples.start) as usize;
+                let outcome = bench.judge(trial, samples.start / CHUNK as u64, rows, &asked)?;
+                // A backend that this piece alone is reason to give up will have been given up by here.
+                for ((is_asked, costs), tally) in is_asked.iter_mut().zip(&mut costs).zip(&outcome.tallies) {
+                    tally.iter().for_each(|tally| costs.add(tally));
+                    *is_asked &= costs.reason_to_give_up().is_none();
+                }
+                let retained = (samples.start < plan.settings.queries).then(|| Retained::of(bench));
+                chunks.push((samples, outcome, retained));
             }
-            judged.merge(&samples, outcome);
+            Ok(chunks)
+        };
+        in_order(self.pool, &mut self.benches, split(0..trial.samples, plan.piece_size()), work, |chunks| {
+            for (samples, outcome, retained) in chunks {
+                if let Some(retained) = retained {
+                    let is_asked = Vec::from_iter(judged.records.iter().map(is_wanted));
+                    queries.write_chunk(&retained, &rows_asked(plan, trial, &samples, &is_asked))?;
+                }
+                judged.merge(&samples, outcome);
+                advance(samples.end - samples.start);
+            }
             wanted.iter().zip(&judged.records).for_each(|(wanted, record)| wanted.store(is_wanted(record), Relaxed));
-            advance(samples.end - samples.start);
             Ok::<_, RunError>(())
         })?;
         Ok(judged)
@@ -97,9 +113,42 @@ impl Crew<'_> {
             if let Some(record) = record.as_mut().filter(|record| record.given_up.is_none()) {
                 *record = probe_backend(plan, bench, trial, slot)?.unwrap_or_default();
             }
-            records.push(record);
+            let samples = trial.samples_for(&plan.backends[slot]);
+            records.push(record.map(|record| Record { samples, ..record }));
         }
         Ok(records)
+    }
+}
+
+fn split(samples: Range<u64>, size: u64) -> impl Iterator<Item = Range<u64>> {
+    samples.clone().step_by(size as usize).map(move |first| first..samples.end.min(first + size))
+}
+
+/// How many of the first of `samples` each backend is asked for.
+fn rows_asked(plan: &Plan, trial: Trial, samples: &Range<u64>, is_asked: &[bool]) -> Vec<usize> {
+    let rows = |backend| trial.samples_for(backend).min(samples.end).saturating_sub(samples.start) as usize;
+    plan.backends.iter().zip(is_asked).map(|(backend, &is_asked)| if is_asked { rows(backend) } else { 0 }).collect()
+}
+
+/// The failures that take too long to go on with.
+#[derive(Clone, Copy, Debug, Default)]
+struct Costs {
+    hangs: u64,
+    failed_calls: u64,
+}
+
+impl Costs {
+    fn add(&mut self, tally: &Tally) {
+        self.hangs += tally.hangs();
+        self.failed_calls += tally.failed_calls;
+    }
+
+    fn reason_to_give_up(self) -> Option<String> {
+        if self.hangs >= MAX_HANGS {
+            return Some(format!("it hung on {MAX_HANGS} samples or more"));
+        }
+        (self.failed_calls >= MAX_FAILED_CALLS)
+            .then(|| format!("it failed in {MAX_FAILED_CALLS} calls whose samples it can do one at a time"))
     }
 }
 
@@ -107,6 +156,7 @@ impl Crew<'_> {
 fn probe_backend(plan: &Plan, bench: &mut Bench, trial: Trial, slot: usize) -> Result<Option<Record>, RunError> {
     let (mut patience, mut tally) = (Patience::default(), Tally::default());
     let rows = trial.samples.saturating_sub(1).min(Patience::SAMPLES as u64) as usize;
+    bench.evaluators[slot].forget();
     // In batches that double, since each one with a failure costs a process.
     let mut batch = 0..rows.min(1);
     while !batch.is_empty() {
@@ -116,7 +166,7 @@ fn probe_backend(plan: &Plan, bench: &mut Bench, trial: Trial, slot: usize) -> R
         let spared = bench.samples.without_cut_off();
         let operands = spared.operands(batch.clone());
         let evaluation = bench.evaluators[slot]
-            .evaluate(&operands, batch.len())
+            .evaluate_in(&Calls::Single, &operands, batch.len())
             .map_err(RunError::of_backend(&plan.backends[slot]))?;
         if evaluation.failures.iter().filter(|&&(_, failure)| failure != Failure::CutOff).count() < batch.len() {
             break;
@@ -125,7 +175,12 @@ fn probe_backend(plan: &Plan, bench: &mut Bench, trial: Trial, slot: usize) -> R
             tally.fail(row as u64, bench.samples.inputs(row), failure);
             if patience.runs_out_with(failure) {
                 let reason = format!("it failed on each of the first {} samples ({failure})", row + 1);
-                return Ok(Some(Record { tally, covered: row as u64 + 1, given_up: Some(reason) }));
+                return Ok(Some(Record {
+                    tally,
+                    covered: row as u64 + 1,
+                    given_up: Some(reason),
+                    ..Record::default()
+                }));
             }
         }
         batch = batch.end..rows.min(2 * batch.end);
@@ -138,16 +193,19 @@ impl Judged {
         self.inputs.merge(&outcome.inputs);
         self.effort += outcome.effort;
         self.seconds.merge(outcome.seconds);
-        for (record, tally) in self.records.iter_mut().zip(outcome.tallies) {
-            let Some(record) = record else { continue };
+        for ((record, tally), limited) in self.records.iter_mut().zip(outcome.tallies).zip(&outcome.limited_inputs) {
+            let Some(record) = record.as_mut().filter(|record| samples.start < record.samples) else { continue };
+            let end = samples.end.min(record.samples);
+            record.inputs.merge(limited.as_ref().unwrap_or(&outcome.inputs));
             match tally.filter(|_| record.given_up.is_none()) {
-                Some(tally) => record.tally.merge(tally),
-                None => record.tally.give_up(record.covered..samples.end),
+                Some(tally) => {
+                    record.costs.add(&tally);
+                    record.tally.merge(tally);
+                }
+                None => record.tally.give_up(record.covered..end),
             }
-            record.covered = samples.end;
-            if record.tally.hangs() >= MAX_HANGS {
-                record.given_up.get_or_insert_with(|| format!("it hung on {MAX_HANGS} samples or more"));
-            }
+            record.covered = end;
+            record.given_up = record.given_up.take().or_else(|| record.costs.reason_to_give_up());
         }
     }
 }

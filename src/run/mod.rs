@@ -6,21 +6,30 @@ mod judging;
 mod preview;
 mod query_file;
 mod saving;
+mod timed_samples;
 mod timing;
+mod timing_faults;
 
-use std::{collections::BTreeMap, path::PathBuf, time::Instant};
+use std::{
+    collections::{BTreeMap, HashMap},
+    path::PathBuf,
+    time::Instant,
+};
 
 pub use self::preview::Preview;
-use self::{bench::Bench, checkup::Checkup, judging::Crew, query_file::QueryFile};
+use self::{bench::Bench, checkup::Checkup, judging::Crew, query_file::QueryFile, timing_faults::Known};
 use crate::{
-    backends::{Backend, BackendError},
+    backends::{Backend, BackendError, Influence},
     expression::Expression,
-    inputs::{CHUNK, InputKind, SampleError, Sampler},
+    inputs::{CHUNK, CHUNKS_PER_PROCESS, InputKind, SampleError, Sampler},
     numeric::SimdPath,
     oracle::FastKernels,
     parallel::{in_order, pool},
     queries::Template,
-    results::{self, BackendRecord, ExpressionRecord, Folder, Manifest, Platform, ResultsError, Settings, TimingMode},
+    results::{
+        self, BackendRecord, ExpressionRecord, Folder, Manifest, Platform, ResultsError, Settings, TimingMode,
+        ViolationRow,
+    },
     suite::Entry,
 };
 
@@ -85,7 +94,20 @@ struct Trial {
     samples: u64,
 }
 
+impl Trial {
+    /// How many of its samples `backend` gets.
+    fn samples_for(self, backend: &Backend) -> u64 {
+        backend.sample_limit.map_or(self.samples, |limit| limit.min(self.samples))
+    }
+}
+
 impl Plan {
+    /// The consecutive samples that one thread takes at a time.
+    fn piece_size(&self) -> u64 {
+        let may_remember = self.backends.iter().any(|backend| backend.influence() == Influence::History);
+        CHUNK as u64 * if may_remember { CHUNKS_PER_PROCESS } else { 1 }
+    }
+
     fn trials(&self, index: usize) -> Vec<Trial> {
         let trials = self.settings.trials(&self.entries[index].expression).into_iter();
         trials.map(|(inputs, samples)| Trial { index, inputs, samples }).collect()
@@ -152,7 +174,7 @@ impl Plan {
     /// The number of crews, and the threads of each: one for each expression, or all on the chunks of one.
     fn share_threads(&self) -> (usize, usize) {
         let trials = (0..self.entries.len()).flat_map(|index| self.trials(index));
-        let mut chunks = Vec::from_iter(trials.map(|trial| trial.samples.div_ceil(CHUNK as u64) as usize));
+        let mut chunks = Vec::from_iter(trials.map(|trial| trial.samples.div_ceil(self.piece_size()) as usize));
         chunks.sort_unstable();
         match chunks[chunks.len() / 2] {
             few if few <= self.jobs && few < self.entries.len() => (self.entries.len().min(self.jobs), 1),
@@ -165,7 +187,9 @@ impl Plan {
         let work = |trial: Trial| cost(&self.entries[trial.index].expression).saturating_mul(trial.samples);
         let trials = left.clone().flat_map(|index| self.trials(index));
         observer.begin("judging", trials.map(work).fold(0, u64::saturating_add));
-        let left = Vec::from_iter(left.map(|index| (index, folder.queries_path(&self.entries[index].expression.name))));
+        let left = Vec::from_iter(
+            left.map(|index| (index, Folder::queries_path(&folder.path, &self.entries[index].expression.name))),
+        );
         let judge = |crew: &mut Crew, (index, path): (usize, PathBuf)| {
             let expression = &self.entries[index].expression;
             let mut queries = QueryFile::create(self, &expression.program, path)?;
@@ -187,11 +211,21 @@ impl Plan {
     fn time_all(&self, bench: &mut Bench, folder: &mut Folder, observer: &impl Observer) -> Result<(), RunError> {
         let left = self.entries.iter().enumerate().skip(folder.manifest.progress.timed);
         observer.begin("timing", left.len() as u64);
+        let violations: Vec<ViolationRow> = folder.rows()?;
+        let mut witnesses: HashMap<(&str, &str), Vec<&ViolationRow>> = HashMap::new();
+        for row in &violations {
+            witnesses.entry((&row.expression, &row.backend)).or_default().push(row);
+        }
         for (index, Entry { expression, .. }) in left {
-            let given_up = &folder.manifest.expressions[index].given_up;
-            let wanted: Vec<bool> = self.backends.iter().map(|backend| !given_up.contains_key(&backend.name)).collect();
-            let clock = Instant::now();
-            folder.append(timing::time(self, bench, index, &wanted)?)?;
+            let record = &folder.manifest.expressions[index];
+            let known = |backend: &Backend| {
+                let witnesses = witnesses.get(&(&*expression.name, &*backend.name)).map_or(&[][..], Vec::as_slice);
+                (!record.given_up.contains_key(&backend.name)).then(|| Known::of(record, &backend.name, witnesses))
+            };
+            let (known, clock) = (Vec::from_iter(self.backends.iter().map(known)), Instant::now());
+            let (rows, faults) = timing::time(self, bench, index, &known)?;
+            folder.append(rows)?;
+            folder.manifest.expressions[index].timing_faults = faults;
             folder.manifest.cpu_seconds.timing += clock.elapsed().as_secs_f64();
             folder.manifest.progress.timed += 1;
             folder.checkpoint_if_due()?;

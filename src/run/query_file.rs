@@ -39,17 +39,18 @@ impl<'a> QueryFile<'a> {
         Ok(Self { plan, template: Template::new(program), path, file, buffer: Vec::new() })
     }
 
-    /// Writes the results of the backends that were `asked`, as far as `--queries` reaches. A query is about a
+    /// Writes the results of each backend for as many rows as it was `asked`, as far as `--queries` reaches. A query is about a
     /// point, so a sample of intervals has none, and nor has a failure.
     pub fn write_chunk(
         &mut self,
         Retained { samples, evaluations }: &Retained,
-        asked: &[bool],
+        asked: &[usize],
     ) -> Result<(), ResultsError> {
         for row in 0..(self.plan.settings.queries - samples.first).min(samples.rows() as u64) as usize {
             let Some(template) = &self.template else { break };
             let Some(point) = Bounds::points(&samples.inputs(row)) else { continue };
-            let answered = (0..asked.len()).filter(|&slot| asked[slot] && evaluations[slot].failure(row).is_none());
+            let answered =
+                (0..asked.len()).filter(|&slot| row < asked[slot] && evaluations[slot].failure(row).is_none());
             let results =
                 answered.map(|slot| (self.plan.backends[slot].name.as_str(), evaluations[slot].bounds.get(row)));
             template.write(&mut self.buffer, &point, results);

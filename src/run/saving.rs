@@ -19,6 +19,8 @@ struct Cell<'a> {
     expression: &'a Expression,
     inputs: InputKind,
     backend: &'a Backend,
+    /// The samples that the backend had.
+    samples: u64,
 }
 
 macro_rules! row {
@@ -30,7 +32,7 @@ macro_rules! row {
 /// Adds `trial` to `folder`, short of a checkpoint.
 pub fn save(plan: &Plan, trial: Trial, judged: &Judged, folder: &mut Folder) -> Result<(), RunError> {
     let (Trial { index, inputs, samples }, entry) = (trial, &plan.entries[trial.index]);
-    let cell = |backend| Cell { expression: &entry.expression, inputs, backend };
+    let cell = |backend| Cell { expression: &entry.expression, inputs, backend, samples: trial.samples_for(backend) };
     let records: Vec<(Cell, &Record)> = plan
         .backends
         .iter()
@@ -39,15 +41,19 @@ pub fn save(plan: &Plan, trial: Trial, judged: &Judged, folder: &mut Folder) -> 
         .collect();
     let tallies = || records.iter().map(|(cell, record)| (cell, &record.tally));
 
-    folder.append(tallies().map(|(cell, tally)| correctness(cell, tally, samples)))?;
+    folder.append(tallies().map(|(cell, tally)| correctness(cell, tally)))?;
     folder.append(tallies().filter(|(_, tally)| tally.widths.count() > 0).map(|(cell, tally)| width(cell, tally)))?;
     folder.append(tallies().flat_map(|(cell, tally)| {
         let bins = tally.widths.histogram().into_iter();
         bins.map(move |(ulps_from, ulps_to, count)| row!(HistogramRow of cell { ulps_from, ulps_to, count }))
     }))?;
-    folder.append(tallies().map(|(cell, tally)| {
-        let (inputs_digest, results_digest) = (judged.inputs.total(), tally.digest.total());
-        row!(DigestRow of cell { samples, inputs_digest, results_digest, blocks: tally.digest.blocks().to_string() })
+    folder.append(records.iter().map(|(cell, Record { tally, inputs, .. })| {
+        row!(DigestRow of cell {
+            samples: cell.samples,
+            inputs_digest: inputs.total(),
+            results_digest: tally.digest.total(),
+            blocks: tally.digest.blocks().to_string(),
+        })
     }))?;
     folder.append([InputRow {
         expression: entry.expression.name.clone(),
@@ -62,6 +68,11 @@ pub fn save(plan: &Plan, trial: Trial, judged: &Judged, folder: &mut Folder) -> 
 
     let manifest = &mut folder.manifest;
     manifest.cpu_seconds.merge(judged.seconds);
+    for (cell, tally) in tallies() {
+        let Some(sample) = tally.ordinary_refusal else { continue };
+        let replay = manifest.replay(&manifest.expressions[index], inputs, &cell.backend.name, (sample, cell.samples));
+        manifest.expressions[index].ordinary_refusals.entry(cell.backend.name.clone()).or_insert(replay);
+    }
     let saved = &mut manifest.expressions[index];
     saved.effort += judged.effort;
     saved.cpu_seconds += judged.seconds.judging();
@@ -78,10 +89,10 @@ pub fn save(plan: &Plan, trial: Trial, judged: &Judged, folder: &mut Folder) -> 
     Ok(())
 }
 
-fn correctness(cell: &Cell, tally: &Tally, samples: u64) -> CorrectnessRow {
+fn correctness(cell: &Cell, tally: &Tally) -> CorrectnessRow {
     row!(CorrectnessRow of cell {
         group: cell.expression.group.name().into(),
-        samples,
+        samples: cell.samples,
         enclosed: tally.count(Verdict::Enclosed),
         missed: tally.count(Verdict::Missed),
         empty: tally.count(Verdict::Empty),
@@ -129,7 +140,7 @@ fn violations(manifest: &Manifest, index: usize, cell: &Cell, tally: &Tally) -> 
                 true_lo: Hex(truth.lo),
                 true_hi: Hex(truth.hi),
                 ulps_missed: witness.ulps_missed,
-                replay: manifest.replay(&manifest.expressions[index], cell.inputs, &cell.backend.name, witness.sample),
+                replay: manifest.replay(&manifest.expressions[index], cell.inputs, &cell.backend.name, (witness.sample, cell.samples)),
             }));
         }
     }

@@ -2,14 +2,20 @@
 //!
 //! A kernel stores each result behind a call that the compiler cannot see through, so no work can be dropped.
 
-use std::time::Duration;
+use std::{iter, time::Duration};
 
-use super::{Plan, RunError, Trial, bench::Bench};
+use super::{
+    Plan, RunError,
+    bench::Bench,
+    timed_samples::TimedSamples,
+    timing_faults::{Known, TimingJudge},
+};
 use crate::{
-    backends::{BackendError, Evaluator, Repeats},
-    inputs::{CHUNK, Samples},
-    numeric::pieces,
-    results::{TimingMode, TimingRow},
+    backends::{BackendError, Evaluator, FailedCall, KernelKind, Repeats},
+    expression::Program,
+    inputs::CHUNK,
+    judge::first_ordinary_refusal,
+    results::{TimingMode, TimingRow, ViolationRow},
     stopwatch::Rounds,
 };
 
@@ -25,115 +31,148 @@ const MAX_FAILURES: usize = 256;
 const PAPER_INPUTS: usize = 1_000;
 const PAPER_REPEATS: usize = 10_000;
 
-/// The samples that are timed.
-struct Pool {
-    samples: Samples,
-    rows: usize,
+/// A backend that is being timed on one expression.
+struct Timer<'a, 'b> {
+    evaluator: &'a mut Evaluator<'b>,
+    program: &'a Program,
+    kernel: KernelKind,
+    known: Known,
 }
 
-impl Pool {
-    /// The first `rows` samples of a trial, but for those that are cut off.
-    fn draw(bench: &mut Bench, trial: Trial, rows: usize) -> Result<Self, RunError> {
-        let mut samples = Samples::default();
-        for (chunk, piece) in (0..).zip(pieces(0..rows, CHUNK)) {
-            bench.draw(trial, chunk, piece.len())?;
-            samples.append(&bench.samples, (0..piece.len()).filter(|&row| !bench.samples.is_cut_off(row)));
+impl Timer<'_, '_> {
+    /// Those of the first `rows` of `all` on which it does not fail.
+    fn survivors(
+        &mut self,
+        all: &TimedSamples,
+        rows: usize,
+        judge: &mut TimingJudge,
+    ) -> Result<TimedSamples, BackendError> {
+        let tried = all.pick(0..rows.min(all.rows()));
+        if tried.rows() == 0 {
+            return Ok(tried);
         }
-        Ok(Self { rows: samples.rows(), samples })
-    }
-
-    fn pick(&self, rows: &[usize]) -> Self {
-        let mut samples = Samples::default();
-        samples.append(&self.samples, rows.iter().copied());
-        Self { samples, rows: rows.len() }
-    }
-
-    /// Those of the first `rows` on which a backend does not fail.
-    fn survivors(&self, evaluator: &mut Evaluator, rows: usize) -> Result<Self, BackendError> {
-        let rows = rows.min(self.rows);
-        if rows == 0 {
-            return Ok(self.pick(&[]));
+        self.evaluator.evaluate(&tried.operands(), tried.rows())?;
+        let evaluation = self.evaluator.evaluation();
+        if !self.known.breaks_down {
+            let breakdown = evaluation.failures.iter().find(|(_, failure)| failure.is_breakdown()).map(|&(row, _)| row);
+            let refusal = first_ordinary_refusal(self.evaluator, self.program, &tried.operands())?;
+            if let Some(row) = breakdown.or(refusal) {
+                self.known.breaks_down = true;
+                let failure = evaluation.failure(row).expect("it failed there");
+                judge.report(self.evaluator.backend(), (&tried, row), Err(failure))?;
+            }
         }
-        let evaluation = evaluator.evaluate(&self.samples.operands(0..rows), rows)?;
-        Ok(self.pick(&(0..rows).filter(|&row| evaluation.failure(row).is_none()).collect::<Vec<_>>()))
+        Ok(tried.pick((0..tried.rows()).filter(|&row| evaluation.failure(row).is_none())))
     }
 
-    /// The nanoseconds for one evaluation; nothing if there is none to time.
-    fn time(&self, evaluator: &mut Evaluator, repeats: Repeats) -> Result<Option<f64>, BackendError> {
-        if self.rows == 0 {
+    /// The nanoseconds for one evaluation; nothing if there is none to time, or the library fails.
+    fn time(
+        &mut self,
+        timed: &TimedSamples,
+        repeats: Repeats,
+        judge: &mut TimingJudge,
+    ) -> Result<Option<f64>, BackendError> {
+        if timed.rows() == 0 {
             return Ok(None);
         }
-        let time = evaluator.time(&self.samples.operands(0..self.rows), self.rows, repeats)?;
-        Ok(time.map(|time| time.as_nanos() as f64 / (self.rows * repeats.passes) as f64))
+        let backend = self.evaluator.backend();
+        let time = match self.evaluator.time(&timed.operands(), timed.rows(), repeats)? {
+            Ok(time) => time,
+            Err(FailedCall { rows, failure }) => {
+                return judge.report(backend, (timed, rows.start), Err(failure)).map(|()| None);
+            }
+        };
+        let results = &self.evaluator.evaluation().bounds;
+        if !self.known.is_wrong
+            && let Some(row) = judge.first_wrong(timed, results)
+        {
+            self.known.is_wrong = true;
+            judge.report(backend, (timed, row), Ok(results.get(row)))?;
+        }
+        Ok(Some(time.as_nanos() as f64 / (timed.rows() * repeats.passes) as f64))
     }
 }
 
 /// What one backend does in a round.
 enum Round {
     /// So many passes over distinct inputs.
-    Quick(Pool, Repeats),
+    Quick(TimedSamples, Repeats),
     /// Each input so many times in a row.
-    Paper(Pool, usize),
+    Paper(TimedSamples, usize),
 }
 
 impl Round {
-    fn plan(mode: TimingMode, pool: &Pool, evaluator: &mut Evaluator) -> Result<Option<Self>, BackendError> {
+    fn plan(
+        mode: TimingMode,
+        all: &TimedSamples,
+        timer: &mut Timer,
+        judge: &mut TimingJudge,
+    ) -> Result<Option<Self>, BackendError> {
         if mode == TimingMode::Paper {
-            let inputs = pool.survivors(evaluator, PAPER_INPUTS)?;
-            return Ok((inputs.rows > 0).then_some(Self::Paper(inputs, PAPER_REPEATS / ROUNDS.measured)));
+            let inputs = timer.survivors(all, PAPER_INPUTS, judge)?;
+            return Ok((inputs.rows() > 0).then_some(Self::Paper(inputs, PAPER_REPEATS / ROUNDS.measured)));
         }
-        let trial = pool.survivors(evaluator, DISTINCT_INPUTS.0)?;
-        let Some(guess) = trial.time(evaluator, Repeats::ONCE)? else { return Ok(None) };
+        let few = timer.survivors(all, DISTINCT_INPUTS.0, judge)?;
+        let Some(guess) = timer.time(&few, Repeats::ONCE, judge)? else { return Ok(None) };
         let evaluations = (ROUND.as_nanos() as f64 / guess.max(0.1)) as usize;
-        let affordable = (DISTINCT_INPUTS.0 * MAX_FAILURES)
-            .checked_div(DISTINCT_INPUTS.0.min(pool.rows) - trial.rows)
-            .unwrap_or(usize::MAX);
-        let inputs = pool.survivors(evaluator, evaluations.min(affordable).max(DISTINCT_INPUTS.0))?;
-        let passes = (evaluations / inputs.rows.max(1)).max(1);
+        let failures = DISTINCT_INPUTS.0.min(all.rows()) - few.rows();
+        let affordable = (DISTINCT_INPUTS.0 * MAX_FAILURES).checked_div(failures).unwrap_or(usize::MAX);
+        let inputs = timer.survivors(all, evaluations.min(affordable).max(DISTINCT_INPUTS.0), judge)?;
+        let passes = (evaluations / inputs.rows().max(1)).max(1);
         Ok(Some(Self::Quick(inputs, Repeats { passes, singly: mode == TimingMode::Single })))
     }
 
     fn evaluations(&self) -> usize {
         let (Self::Quick(inputs, Repeats { passes: times, .. }) | Self::Paper(inputs, times)) = self;
-        inputs.rows * times
+        inputs.rows() * times
     }
 
-    fn time(&self, evaluator: &mut Evaluator, is_warm_up: bool) -> Result<Option<f64>, BackendError> {
+    fn time(&self, timer: &mut Timer, is_warm_up: bool, judge: &mut TimingJudge) -> Result<Option<f64>, BackendError> {
         match *self {
-            Self::Quick(ref inputs, repeats) => inputs.time(evaluator, repeats),
-            Self::Paper(ref inputs, _) if is_warm_up => inputs.time(evaluator, Repeats::ONCE),
+            Self::Quick(ref inputs, repeats) => timer.time(inputs, repeats, judge),
+            Self::Paper(ref inputs, _) if is_warm_up => timer.time(inputs, Repeats::ONCE, judge),
             Self::Paper(ref inputs, repeats) => {
-                let times = (0..inputs.rows).map(|row| inputs.pick(&vec![row; repeats]).time(evaluator, Repeats::ONCE));
-                Ok(times.sum::<Result<Option<f64>, _>>()?.map(|sum| sum / inputs.rows as f64))
+                let time = |row| timer.time(&inputs.pick(iter::repeat_n(row, repeats)), Repeats::ONCE, judge);
+                let sum = (0..inputs.rows()).map(time).sum::<Result<Option<f64>, _>>()?;
+                Ok(sum.map(|sum| sum / inputs.rows() as f64))
             }
         }
     }
 }
 
-/// Times the backends that are `wanted` on the expression with this index. One that fails meanwhile gets no row.
-pub fn time(plan: &Plan, bench: &mut Bench, index: usize, wanted: &[bool]) -> Result<Vec<TimingRow>, RunError> {
-    let expression = &plan.entries[index].expression;
+/// Times each backend of which something is `known` on the expression with this index. Returns too what went wrong
+/// meanwhile. A backend that fails in a timed call gets no row.
+pub fn time(
+    plan: &Plan,
+    bench: &mut Bench,
+    index: usize,
+    known: &[Option<Known>],
+) -> Result<(Vec<TimingRow>, Vec<ViolationRow>), RunError> {
+    let (expression, trial) = (&plan.entries[index].expression, plan.trials(index)[0]);
     let rows = match plan.settings.timing {
         TimingMode::Paper => PAPER_INPUTS,
         _ if expression.program.has_loop() => DISTINCT_INPUTS.0,
         _ => DISTINCT_INPUTS.1.min(MAX_DOUBLES / expression.variables.len().max(1)),
     };
-    let pool = Pool::draw(bench, plan.trials(index)[0], rows)?;
-    let mut contestants = Vec::new();
-    for ((evaluator, kernel), &is_wanted) in bench.evaluators.iter_mut().zip(&bench.kernels).zip(wanted) {
-        let Some(kernel) = kernel.filter(|_| is_wanted) else { continue };
-        let round =
-            Round::plan(plan.settings.timing, &pool, evaluator).map_err(RunError::of_backend(evaluator.backend()))?;
-        contestants.extend(round.map(|round| (evaluator, kernel, round)));
+    let (all, kernels) = (TimedSamples::draw(bench, trial, rows)?, bench.kernels.clone());
+    let (oracle, evaluators) = bench.oracle_and_evaluators();
+    let (mut judge, mut timers) = (TimingJudge::new(plan, trial, oracle), Vec::new());
+    for ((evaluator, kernel), &known) in evaluators.iter_mut().zip(kernels).zip(known) {
+        let Some((kernel, known)) = kernel.zip(known) else { continue };
+        let trouble = RunError::of_backend(evaluator.backend());
+        evaluator.forget();
+        let mut timer = Timer { evaluator, program: &expression.program, kernel, known };
+        let round = Round::plan(plan.settings.timing, &all, &mut timer, &mut judge).map_err(trouble)?;
+        timers.extend(round.map(|round| (timer, round)));
     }
-    let times = ROUNDS.take_turns(&mut contestants, |(evaluator, _, round), is_warm_up| {
-        round.time(evaluator, is_warm_up).map_err(RunError::of_backend(evaluator.backend()))
+    let times = ROUNDS.take_turns(&mut timers, |(timer, round), is_warm_up| {
+        round.time(timer, is_warm_up, &mut judge).map_err(RunError::of_backend(timer.evaluator.backend()))
     })?;
-    let rows = contestants.into_iter().zip(times).filter_map(|((evaluator, kernel, round), times)| {
+    let rows = timers.into_iter().zip(times).filter_map(|((Timer { evaluator, kernel, .. }, round), times)| {
         let [ns_median, ns_min, ns_mean, ns_stddev] = times?;
         let (expression, backend) = (expression.name.clone(), evaluator.backend().name.clone());
         let iterations = (round.evaluations() * ROUNDS.measured) as u64;
         Some(TimingRow { expression, backend, kernel, ns_median, ns_min, ns_mean, ns_stddev, iterations })
     });
-    Ok(rows.collect())
+    Ok((rows.collect(), judge.faults))
 }

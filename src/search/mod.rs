@@ -8,7 +8,7 @@ pub use self::breeding::Strategy;
 use self::{breeding::Population, candidates::Candidates, slope::Slope};
 use crate::{
     backends::{Backend, BackendError, Evaluation, Evaluator, Failure, MAX_HANGS},
-    explain::{Steps, error_in_bits, error_in_ulps},
+    explain::{Question, Steps, error_in_bits, error_in_ulps},
     expression::Expression,
     inputs::{InputKind, SampleError, Sampler},
     judge::Verdict,
@@ -86,6 +86,8 @@ pub struct Outcome {
     pub failed: u64,
     /// Inputs on which the result misses or is empty.
     pub miss: Option<Vec<f64>>,
+    /// Whether that takes the search's other candidates, in the same call or in earlier ones.
+    pub miss_needs_search: bool,
     /// Inputs on which one operation did not hold the range on its operands, whatever became of the result.
     pub suspect: Option<Vec<f64>>,
     /// The greatest width or error in ulps, and its inputs.
@@ -123,6 +125,7 @@ pub fn search(expression: &Expression, goal: Goal, options: Options) -> Result<O
         let scores = search.score(&candidates)?;
         population.select(scores.into_iter().zip(candidates.points), search.slope.is_some());
     }
+    search.outcome.miss_needs_search = !search.miss_recurs()?;
     Ok(search.outcome)
 }
 
@@ -148,7 +151,10 @@ impl Search<'_> {
             Some(evaluator) => evaluator,
         };
         evaluator.prepare(&self.expression.program);
-        let whole = evaluator.evaluate(&candidates.operands(), rows)?.clone();
+        let mut whole = evaluator.evaluate(&candidates.operands(), rows)?.clone();
+        whole.adopt_wrong_results(|row, bounds| {
+            Verdict::of(bounds, None, Truth::within(candidates.brackets.get(row))).is_wrong()
+        });
         let failures = || whole.failures.iter().filter(|&&(_, failure)| failure != Failure::CutOff);
         self.outcome.failed += failures().count() as u64;
         self.hangs += failures().filter(|&&(_, failure)| failure == Failure::Hang).count() as u64;
@@ -170,6 +176,15 @@ impl Search<'_> {
             scores = widths.into_iter().map(error_in_bits).collect();
         }
         Ok(scores)
+    }
+
+    /// Whether the miss, if there is one, shows again with nothing but its own inputs.
+    fn miss_recurs(&mut self) -> Result<bool, BackendError> {
+        let (Some(point), Some(evaluator)) = (&self.outcome.miss, &mut self.evaluator) else { return Ok(true) };
+        let inputs = Vec::from_iter(point.iter().copied().map(Bounds::point));
+        let truth = self.exact.evaluate(point, |_| false).expect("a miss has a value");
+        let question = Question::new(evaluator, &self.expression.program, &inputs, truth);
+        Ok(question.expect("it has been evaluated").anywhere()?.verdict.is_wrong())
     }
 
     fn is_record(&self, ulps: u64) -> bool {

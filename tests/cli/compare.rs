@@ -111,7 +111,7 @@ fn runs_that_cannot_be_compared_are_refused() {
     sandbox.write("sin.fpcore", "(FPCore (a) :name \"sin\" :pre (<= 0 a 1) (sin a))");
     run("redefined", "--suite sin.fpcore");
     edit(&sandbox, "incomplete/manifest.json", |text| text.replace("\"complete\": true", "\"complete\": false"));
-    edit(&sandbox, "newer/manifest.json", |text| text.replace("\"format_version\": 1", "\"format_version\": 99"));
+    edit(&sandbox, "newer/manifest.json", |text| text.replace("\"format_version\": 2", "\"format_version\": 99"));
     edit(&sandbox, "cut/digests.csv", |text| text.lines().take(2).collect::<Vec<_>>().join("\n"));
     edit(&sandbox, "swapped/correctness.csv", |text| text.replace("missed,empty,failed", "failed,empty,missed"));
     edit(&sandbox, "flipped/digests.csv", |text| text.replacen('A', "B", 1));

@@ -46,8 +46,9 @@ fn wrong_results_are_caught_and_the_sound_library_passes() {
 #[test]
 fn failures_excess_width_and_a_changed_environment_are_shown() {
     let Some(sandbox) = field_library() else { return };
-    for (fault, place) in [("huge-angle", "cos edge"), ("exception", "tan wide")] {
-        assert_eq!(run(&sandbox, "field", fault), 0);
+    // A huge angle is an ordinary operand, and an interval around a pole is not.
+    for (fault, place, status) in [("huge-angle", "cos edge", 1), ("exception", "tan wide", 0)] {
+        assert_eq!(run(&sandbox, "field", fault), status, "{fault}");
         assert!(marked(&sandbox, fault, &["failed"]).contains(place), "{fault}");
     }
 
@@ -67,7 +68,7 @@ fn a_library_without_results_on_one_kind_of_inputs_does_not_pass() {
     if sandbox.can_compile() {
         sandbox.plant("points", "basic", "'-DBEFORE=if (x.lo != x.hi) throw 1'");
         let options = "--expr sqrt --plugin points.so --backend points --require points --samples 300 --timing off";
-        assert!(sandbox.expect(1, &format!("run {options}")).stderr.contains("no verdict"));
+        assert!(sandbox.expect(1, &format!("run {options}")).stderr.contains("refuses an ordinary operation"));
     }
 }
 

@@ -96,3 +96,65 @@ fn a_run_that_cannot_write_any_more_resumes_to_the_same_files() {
     sandbox.run(&format!("{options} --out full --resume"));
     sandbox.assert_same_results("whole", "full");
 }
+
+#[test]
+fn no_command_overwrites_a_saved_result_or_what_it_reads() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&format!("{SMALL} --out run"));
+    sandbox.run(&format!("{SMALL} --out other"));
+    sandbox.expect(0, "octagon --variables 3 --density 50 --backend rust-fast --out run");
+    fs::hard_link(sandbox.path("run/width.csv"), sandbox.path("link.html")).unwrap();
+    let saved = [
+        "run/manifest.json",
+        "run/./queries/../width.csv",
+        "run/queries/addition.txt",
+        "run/octagon.csv",
+        "other/inputs.csv",
+        "link.html",
+    ];
+    for file in saved {
+        let before = sandbox.read(file);
+        sandbox.expect(2, &format!("report run -o {file}"));
+        assert_eq!(sandbox.read(file), before);
+    }
+    sandbox.expect(0, "report run other -o run/report.html");
+
+    sandbox.write("run/mine/a.fpcore", "(FPCore (x) :pre (<= 1 x 2) (/ 1 x))");
+    let stderr = sandbox.expect(2, "run --suite run/mine/a.fpcore --samples 10 --out run").stderr;
+    assert!(stderr.contains("a.fpcore is needed") && !sandbox.path("run.old-1").exists(), "{stderr}");
+
+    sandbox.write("adapter.hpp", "#include \"library.hpp\"");
+    sandbox.write("library.hpp", "// A month of work.");
+    for file in ["adapter.hpp", "library.hpp", "run/manifest.json"] {
+        let before = sandbox.read(file);
+        sandbox.expect(2, &format!("plugin build adapter.hpp --name mine -o {file}"));
+        assert_eq!(sandbox.read(file), before);
+    }
+}
+
+#[test]
+fn a_run_resumes_after_its_line_ends_or_its_encoding_have_changed() {
+    let sandbox = Sandbox::new();
+    let options = "--expr '*tion' --backend rust-fast,rust-naive --samples 100";
+    sandbox.run(&format!("{options} --out whole"));
+    let as_utf16: fn(String) -> Vec<u8> =
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (folder, save) in [("crlf", (|text| text.replace('\n', "\r\n").into()) as fn(String) -> _), ("utf16", as_utf16)]
+    {
+        sandbox.run(&format!("{options} --out {folder}"));
+        // As if it had been stopped after the first expression.
+        let mut manifest = sandbox.manifest(folder);
+        (manifest["complete"], manifest["progress"]["judged"]) = (false.into(), 1.into());
+        for (table, rows) in manifest["progress"]["rows"].as_object_mut().unwrap() {
+            let path = format!("{folder}/{table}");
+            *rows = sandbox.table(&path).iter().filter(|row| row["expression"] == "addition").count().into();
+            sandbox.write(&path, save(sandbox.read(&path)));
+        }
+        sandbox.write(&format!("{folder}/manifest.json"), manifest.to_string());
+        sandbox.run(&format!("{options} --out {folder} --resume"));
+        sandbox.assert_same_results("whole", folder);
+    }
+    sandbox.write("whole/correctness.csv", sandbox.read("whole/correctness.csv").replace("rust-naive", "rust-fast"));
+    let stderr = sandbox.expect(2, &format!("run --timing off --inputs uniform {options} --out whole --resume")).stderr;
+    assert!(stderr.contains("checksum"), "{stderr}");
+}

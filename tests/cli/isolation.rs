@@ -41,8 +41,8 @@ fn check_failure_with(before: &str, fault: &str, cause: &str, limit: f64, sample
     sandbox.plant("fused", "suite.fpcore", &flags);
     sandbox.plant("stepwise", "other.fpcore", &flags);
     let plugins = "--plugin fused.so --plugin stepwise.so --backend rust-fast";
-    let outcome = sandbox
-        .run(&format!("--suite suite.fpcore {plugins} --samples {samples} --queries all --require fused --out out"));
+    let options = format!("--samples {samples} --queries all --timing off --inputs uniform --require fused");
+    let outcome = sandbox.expect(1, &format!("run --suite suite.fpcore {plugins} {options} --out out"));
     assert!(
         !outcome.stdout.contains("chatter") && !outcome.stderr.contains("chatter") && outcome.stdout.contains(cause)
     );
@@ -121,7 +121,7 @@ fn junk_is_judged_like_any_result() {
 #[test]
 fn a_changed_environment_is_reported_and_reaches_no_other_sample() {
     let Some(sandbox) = sandbox() else { return };
-    sandbox.plant("sound", "other.fpcore", "");
+    sandbox.plant("sound", "other.fpcore", "'-DON_SETUP=std::fesetround(FE_DOWNWARD)'");
     sandbox.plant(
         "careless",
         "other.fpcore",

@@ -104,9 +104,9 @@ fn the_aborts_of_bias_are_counted_whatever_the_threads() {
     let sandbox = Sandbox::new();
     if sandbox.has("bias") {
         for jobs in [1, 4] {
-            sandbox.run(&format!(
-                "--expr random-6 --backend bias --samples 30000 --jobs {jobs} --require bias --out {jobs}"
-            ));
+            let options = "--expr random-6 --inputs uniform --samples 30000 --timing off --backend bias --require bias";
+            let stderr = sandbox.expect(1, &format!("run {options} --jobs {jobs} --out {jobs}")).stderr;
+            assert!(stderr.contains("refuses an ordinary operation"), "{stderr}");
         }
         sandbox.assert_same_results("1", "4");
         assert!((550..750).contains(&number(&sandbox.row("1/correctness.csv", "random-6", "bias"), "failed")));

@@ -1,12 +1,14 @@
 //! Tests that drive the real program, and that hold it against published data and real libraries.
 
 mod bad_input;
+mod calls;
 mod compare;
 mod conform;
 mod explain;
 mod field_faults;
 mod files;
 mod folders;
+mod gate;
 mod generate;
 mod inputs;
 mod isolation;
@@ -14,6 +16,7 @@ mod layers;
 mod libraries;
 mod limits;
 mod manual;
+mod meaning;
 mod ours;
 mod paper;
 mod plugins;

@@ -97,3 +97,22 @@ fn a_browser_shows_it_legibly_in_both_themes_and_follows_the_index() {
         assert_eq!(title, format!("probe {colours} true true true</"));
     }
 }
+
+#[test]
+fn nothing_is_claimed_of_a_platform_on_which_a_backend_did_not_run() {
+    let sandbox = Sandbox::new();
+    for (folder, backends) in [("a", "rust-fast,rust-tight,maryada"), ("b", "rust-fast,rust-tight"), ("c", "rust-fast")]
+    {
+        sandbox.run(&format!("--expr addition --samples 10 --backend {backends} --out {folder}"));
+        sandbox.expect(0, &format!("ccd --kind edge-edge --max-boxes 200 --backend {backends} --out {folder}"));
+    }
+    sandbox.expect(0, "report a b c -o page.html");
+    let (page, compared) = (sandbox.read("page.html"), sandbox.expect(0, "compare a b c").stdout);
+    assert!(page.contains("on any platform:</b> rust-fast, rust-tight (only on a and b), maryada (only on a)."));
+    for text in [page.replace("</b>", ""), compared] {
+        for claim in ["The same bits:", "The same results on a, b, c:"] {
+            assert!(text.contains(&format!("{claim} rust-fast, rust-tight (only on a and b).")), "{claim}");
+        }
+        assert!(text.contains("No two platforms have ccd results of maryada"));
+    }
+}

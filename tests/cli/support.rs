@@ -132,6 +132,22 @@ impl Sandbox {
         self.build(name, "faulty.hpp", &format!("--suite {suite}"), &format!("-O1 {flags}"));
     }
 
+    /// Compiles a plugin in C, from a path under `tests/`, into `plugin.so`.
+    pub fn compile(&self, source: &str, definitions: &[&str]) {
+        let mut command = Command::new(compiler());
+        command.args(["-x", "c", "-shared", "-fPIC", "-o", "plugin.so", "-I"]).arg(in_project("native"));
+        command
+            .args(definitions.iter().map(|definition| format!("-D{definition}")))
+            .arg(in_project("tests").join(source));
+        let output = command.current_dir(self.path("")).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    }
+
+    /// Copies a file of `tests/data/user-files/` here.
+    pub fn copy_user_file(&self, name: &str) {
+        self.write(name, fs::read(in_project("tests/data/user-files").join(name)).unwrap());
+    }
+
     /// Builds a file of `tests/adapters/` into `NAME.so`.
     pub fn build(&self, name: &str, adapter: &str, options: &str, flags: &str) {
         let adapter = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/adapters").join(adapter);
@@ -144,6 +160,10 @@ impl Sandbox {
 /// Whether a backend is known to miss even on plain arithmetic here.
 pub fn misses_on_arithmetic(backend: &str) -> bool {
     backend == "rust-naive" || backend == "filibpp-switched" && !cfg!(target_arch = "x86_64")
+}
+
+pub fn in_project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
 pub fn compiler() -> String {

@@ -60,7 +60,7 @@ fn a_malformed_row_is_named_with_its_file_and_line() {
     for (text, message) in [
         (good.replacen("0,1,1,1,0,1,1", "0,1,1,1,0,1", 1), "edge-edge.csv:4: expected 7 columns"),
         (good.replacen("1,1,0,1", "1,0,0,1", 1), "edge-edge.csv:3: a denominator is zero"),
-        (good.replacen("-1,4", "1.2E+21,4", 1), "edge-edge.csv:5: `1.2E+21` is not an integer"),
+        (good.replacen("-1,4", "1.2E+21,4", 1), "edge-edge.csv:5: `1.2E+21` has been rounded"),
         (good.clone() + "1,1,1,1,1,1,0\n", "edge-edge.csv:9: the last query has 1 of its 8 rows"),
         (good.replacen("0,1,0,1,0,1,1\n", "", 1) + &falling_vertex(1, 0), "edge-edge.csv:8: the ground truth changes"),
     ] {

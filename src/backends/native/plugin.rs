@@ -2,7 +2,7 @@
 
 use std::{
     env, fs, io,
-    path::{Path, PathBuf},
+    path::{self, Path, PathBuf},
     process::Command,
 };
 
@@ -28,8 +28,8 @@ pub enum BuildError {
     /// The compiler refused the adapter.
     #[error("the adapter does not compile:\n{0}")]
     Compile(String),
-    /// The sources could not be written.
-    #[error("cannot write the generated sources")]
+    /// A file could not be written.
+    #[error("cannot write the plugin, or its generated sources")]
     Io(#[from] io::Error),
 }
 
@@ -60,10 +60,13 @@ impl PluginSource<'_> {
         let [standard, usual @ ..] = COMMON_FLAGS.map(String::from);
         let mut flags = self.flags.clone().unwrap_or(usual.into());
         flags.extend(self.visible_points.then(|| "-DIB_VISIBLE_POINTS".into()));
+        // Beside its place, which it takes only when it is whole: a linker that fails deletes its output.
+        let staging = tempfile::tempdir_in(path::absolute(output)?.parent().unwrap_or(Path::new(".")))?;
+        let staged = staging.path().join(output.file_name().unwrap_or("plugin".as_ref()));
         let mut command = Command::new(self.compiler);
         command
             .args(["-shared", "-fPIC", "-fvisibility=hidden", "-o"])
-            .arg(output)
+            .arg(&staged)
             .arg(folder.path().join("kernels.cpp"));
 
         let mut version = String::new();
@@ -95,12 +98,19 @@ impl PluginSource<'_> {
         let outcome =
             command.args(flags).output().map_err(|error| BuildError::Compiler(self.compiler.into(), error))?;
         if outcome.status.success() {
-            return Ok(());
+            return Ok(fs::rename(staged, output)?);
         }
         // A fault in the adapter is repeated for every kernel.
         let messages = String::from_utf8_lossy(&outcome.stderr);
         Err(BuildError::Compile(messages.lines().take(20).collect::<Vec<_>>().join("\n")))
     }
+}
+
+/// Whether `file` is empty, or is a binary that names the entry point of a plugin.
+pub fn may_replace(file: &Path) -> io::Result<bool> {
+    let bytes = if file.is_file() { fs::read(file)? } else { return Ok(false) };
+    let symbol = [PLUGIN_ENTRY_POINT.as_bytes(), b"\0"].concat();
+    Ok(bytes.is_empty() || memchr::memmem::find(&bytes, &symbol).is_some())
 }
 
 /// A process has only one shared library of a name.

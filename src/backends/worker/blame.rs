@@ -1,4 +1,4 @@
-//! Evaluating a batch whatever the library does, and finding the samples that are to blame.
+//! Evaluating a batch one sample at a time whatever the library does, and finding the samples that are to blame.
 //!
 //! Every result comes from a process in which the library has never aborted, exited or crashed.
 
@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::{
     Recipe, Worker,
+    guard::SAMPLE_LIMIT,
     process::Death,
     protocol::{AfterRefusal, Reply, Request},
     shared::{Shape, status},
@@ -17,7 +18,7 @@ use crate::{
 };
 
 /// The doubtful deaths in a batch that may go unrepeated before each is held against the library.
-const MAX_ACQUITTALS: usize = 3;
+pub(super) const MAX_ACQUITTALS: usize = 3;
 
 /// The work on one batch.
 struct Inquiry<'a> {
@@ -33,8 +34,12 @@ struct Inquiry<'a> {
 }
 
 impl Worker {
-    /// Fills every row of `evaluation`.
-    pub fn evaluate(&mut self, operands: &[Operand], evaluation: &mut Evaluation) -> Result<(), BackendError> {
+    /// Fills every row of `evaluation`, with a call for each.
+    pub(super) fn evaluate_singly(
+        &mut self,
+        operands: &[Operand],
+        evaluation: &mut Evaluation,
+    ) -> Result<(), BackendError> {
         let shape = self.share(operands, evaluation.bounds.lo.len())?;
         let mut inquiry = Inquiry { worker: self, evaluation, shape, start: 0, suspect: None, suspicions: 0, hangs: 0 };
         while inquiry.start < shape.rows && inquiry.hangs < MAX_HANGS {
@@ -58,6 +63,7 @@ impl Inquiry<'_> {
             shape: self.shape,
             rows: self.start..self.shape.rows,
             after: self.worker.after_refusal,
+            time_limit: SAMPLE_LIMIT,
         };
         let death = match self.worker.ask(&request)? {
             Ok(Reply::Took(time)) => {
@@ -78,11 +84,7 @@ impl Inquiry<'_> {
 
     /// The rows on which the library has tried to end the process, and how.
     fn refusals(&mut self) -> Vec<(usize, Failure)> {
-        let refusal = |(row, &flags): (usize, &u16)| match flags & (status::ABORTED | status::EXITED) {
-            0 => None,
-            status::ABORTED => Some((row, Failure::Abort)),
-            _ => Some((row, Failure::Exit((flags >> 8).into()))),
-        };
+        let refusal = |(row, &flags): (usize, &u16)| Some((row, status::refusal(flags & !status::THREW)?));
         self.status().iter().enumerate().filter_map(refusal).collect()
     }
 
@@ -173,6 +175,5 @@ impl Inquiry<'_> {
         }
         evaluation.failures.sort_unstable();
         evaluation.failures.iter().for_each(|&(row, _)| evaluation.bounds.set(row, Bounds::NAN));
-        evaluation.changes_environment_on_load = self.worker.changes_environment_on_load;
     }
 }

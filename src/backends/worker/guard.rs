@@ -21,13 +21,13 @@ use crate::{
 
 /// The watchdog counts its own naps rather than the clock, so that a suspended machine does not look like a hang.
 const NAP: Duration = Duration::from_millis(50);
-/// The seconds that one sample may take, and the naps.
-const SAMPLE_SECONDS: c_uint = 2;
-const SAMPLE_NAPS: usize = 20 * SAMPLE_SECONDS as usize;
-/// The naps that loading or setting up a library, or a timed call, may take.
-pub const LONG_NAPS: usize = 100;
+/// How long one sample may take.
+pub const SAMPLE_LIMIT: Duration = Duration::from_secs(2);
+/// How long loading or setting up a library may take.
+pub const START_LIMIT: Duration = Duration::from_secs(5);
 
 unsafe extern "C" {
+    safe fn ib_guard_reset();
     safe fn ib_guard_isolate() -> c_int;
     safe fn ib_guard_setup(setup: extern "C" fn()) -> c_int;
     fn ib_guard_each(
@@ -52,11 +52,17 @@ unsafe extern "C" {
     safe fn _exit(status: c_int) -> !;
 }
 
+/// Gives this thread, and those that it starts, the default floating-point environment. A library that is linked into
+/// the program may have changed it before `main`.
+pub fn reset_environment() {
+    ib_guard_reset();
+}
+
 /// Runs `work` in a copy of this process, so that only what it writes to shared memory remains. Returns whether the
 /// system can do that.
 pub fn in_a_copy(work: impl FnOnce()) -> bool {
     // SAFETY: the only other thread is the watchdog, which takes no locks, and the copy never returns from here.
-    match unsafe { ib_guard_copy(SAMPLE_SECONDS) } {
+    match unsafe { ib_guard_copy(SAMPLE_LIMIT.as_secs() as c_uint) } {
         1 => {
             let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work));
             _exit(0)
@@ -67,8 +73,8 @@ pub fn in_a_copy(work: impl FnOnce()) -> bool {
 
 /// How a kernel is called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Calls {
-    /// For one sample at a time, marking what goes wrong.
+pub enum Entry {
+    /// In the calls that the samples' status gives, marking what goes wrong.
     Guarded(AfterRefusal),
     /// For one sample at a time, and nothing else.
     Single,
@@ -89,7 +95,7 @@ impl Guard {
         if ib_guard_isolate() != 0 {
             return Err(io::Error::last_os_error());
         }
-        let watched = Arc::new((header, AtomicUsize::new(LONG_NAPS)));
+        let watched = Arc::new((header, AtomicUsize::new(usize::MAX)));
         let guard = Self { watched: Arc::clone(&watched), columns: Vec::new() };
         thread::Builder::new().spawn(move || {
             let (progress, allowed) = (watched.0.progress(), &watched.1);
@@ -106,12 +112,16 @@ impl Guard {
         Ok(guard)
     }
 
+    /// Sets how long the library may take from now on without making progress.
+    pub fn allow(&self, limit: Duration) {
+        self.watched.1.store(limit.div_duration_f64(NAP) as usize, Relaxed);
+    }
+
     /// Runs `call`, which enters the library, under the watchdog.
-    pub fn watch<T>(&self, naps: usize, call: impl FnOnce() -> T) -> T {
+    pub fn watch<T>(&self, call: impl FnOnce() -> T) -> T {
         let crossings = &self.watched.0.progress().crossings;
         // A copy that died in the library has left the count odd.
         let before = crossings.load(Relaxed).next_multiple_of(2);
-        self.watched.1.store(naps, Relaxed);
         crossings.store(before + 1, Relaxed);
         let result = call();
         crossings.store(before + 2, Relaxed);
@@ -125,7 +135,7 @@ impl Guard {
 
     /// Sets the library up, and returns whether loading it had changed the floating-point environment.
     pub fn set_up(&self, library: &Library) -> bool {
-        self.watch(LONG_NAPS, || ib_guard_setup(library.setup) != 0)
+        self.watch(|| ib_guard_setup(library.setup) != 0)
     }
 
     /// Evaluates `kernel`, whose variables `operands` must cover. Guarded calls mark their `status`, and the others
@@ -136,7 +146,7 @@ impl Guard {
         operands: impl Iterator<Item = Operand<'a>>,
         [lo, hi]: [&mut [f64]; 2],
         status: &mut [u16],
-        calls: Calls,
+        entry: Entry,
     ) -> bool {
         let count = lo.len();
         self.columns.clear();
@@ -145,10 +155,10 @@ impl Guard {
         );
         let (columns, lo, hi) = (self.columns.as_ptr(), lo.as_mut_ptr(), hi[..count].as_mut_ptr());
         let row = self.watched.0.progress().row.as_ptr();
-        let stride = if calls == Calls::Single { 1 } else { count };
-        match calls {
+        let stride = if entry == Entry::Single { 1 } else { count };
+        match entry {
             // SAFETY: slicing has checked that every array has `count` rows.
-            Calls::Guarded(after) => self.watch(SAMPLE_NAPS, || unsafe {
+            Entry::Guarded(after) => self.watch(|| unsafe {
                 ib_guard_each(
                     kernel,
                     columns,
@@ -161,9 +171,9 @@ impl Guard {
                 );
                 true
             }),
-            Calls::Single | Calls::Batch => {
+            Entry::Single | Entry::Batch => {
                 // SAFETY: as above.
-                self.watch(LONG_NAPS, || unsafe { ib_guard_all(kernel, columns, lo, hi, count, stride) == 0 })
+                self.watch(|| unsafe { ib_guard_all(kernel, columns, lo, hi, count, stride) == 0 })
             }
         }
     }

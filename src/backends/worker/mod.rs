@@ -7,26 +7,30 @@ mod blame;
 mod guard;
 mod process;
 mod protocol;
+mod sequence;
 mod server;
 mod shared;
 
 use std::{
     fs::File,
     io::{self, Read},
+    sync::atomic::Ordering::Relaxed,
     time::Duration,
 };
 
 use self::{
+    guard::START_LIMIT,
     process::{Death, Process},
     protocol::{AfterRefusal, Reply, Request},
     shared::{Header, Samples, Shape, write_operands},
 };
 pub use self::{
+    guard::reset_environment,
     process::{RUNNER_VARIABLE, WORKER_COMMAND, launch},
     protocol::Recipe,
     server::serve,
 };
-use super::{BackendError, Description, Repeats, Source};
+use super::{BackendError, Calls, Description, Evaluation, FailedCall, Failure, Repeats, Source};
 use crate::numeric::{BoundsColumn, Operand};
 
 /// The shared file, which has no name and so cannot be left behind.
@@ -57,6 +61,8 @@ pub struct Worker {
     shared: Shared,
     /// `Stop`, once going on has proved misleading.
     after_refusal: AfterRefusal,
+    /// How long the last whole batch took, which tells a slow call of many rows from a hang.
+    last_batch: Duration,
     /// Whether loading the library changed the floating-point environment.
     changes_environment_on_load: bool,
 }
@@ -72,6 +78,7 @@ impl Worker {
             is_prepared: false,
             shared,
             after_refusal: AfterRefusal::GoOn,
+            last_batch: Duration::ZERO,
             changes_environment_on_load: false,
         })
     }
@@ -87,19 +94,54 @@ impl Worker {
         (self.recipe, self.is_prepared) = (Some(recipe), false);
     }
 
-    /// The wall time of `repeats`, which fills every row of `results`; nothing if the library fails on a row.
+    /// Ends the process, so that the next request meets a library that has just been loaded.
+    pub fn restart(&mut self) {
+        (self.process, self.after_refusal) = (None, AfterRefusal::GoOn);
+    }
+
+    /// Fills every row of `evaluation`.
+    pub fn evaluate(
+        &mut self,
+        calls: &Calls,
+        operands: &[Operand],
+        evaluation: &mut Evaluation,
+    ) -> Result<(), BackendError> {
+        if *calls == Calls::Single || evaluation.bounds.lo.len() == 1 {
+            self.evaluate_singly(operands, evaluation)?;
+        } else {
+            self.evaluate_in_calls(calls, operands, evaluation)?;
+        }
+        evaluation.changes_environment_on_load = self.changes_environment_on_load;
+        Ok(())
+    }
+
+    /// The wall time of `repeats`, which fills every row of `results`; or the call in which the library failed.
     pub fn time(
         &mut self,
         operands: &[Operand],
         results: &mut BoundsColumn,
         repeats: Repeats,
-    ) -> Result<Option<Duration>, BackendError> {
+    ) -> Result<Result<Duration, FailedCall>, BackendError> {
         let shape = self.share(operands, results.lo.len())?;
-        let Ok(Reply::Took(time)) = self.ask(&Request::Time { shape, repeats })? else { return Ok(None) };
-        let batch = self.shared.samples.batch(shape);
-        results.lo.copy_from_slice(batch.lo);
-        results.hi.copy_from_slice(batch.hi);
-        Ok(Some(time))
+        // The last batch may have had a quarter of the rows of a timed call.
+        let time_limit = START_LIMIT + 8 * self.last_batch;
+        let failure = match self.ask(&Request::Time { shape, repeats, time_limit })? {
+            Ok(Reply::Took(time)) => {
+                let batch = self.shared.samples.batch(shape);
+                results.lo.copy_from_slice(batch.lo);
+                results.hi.copy_from_slice(batch.hi);
+                return Ok(Ok(time));
+            }
+            Ok(Reply::Threw) => Failure::Exception,
+            Err(death) if death.in_library => death.cause,
+            other => return Err(unexpected(other)),
+        };
+        let start = self.shared.header.progress().tile.load(Relaxed).min(shape.rows - 1);
+        Ok(Err(FailedCall { rows: start..shape.rows.min(start + self.tile()), failure }))
+    }
+
+    fn tile(&self) -> usize {
+        self.recipe.as_ref().expect("a program is prepared").tile()
     }
 
     fn share(&mut self, operands: &[Operand], rows: usize) -> io::Result<Shape> {

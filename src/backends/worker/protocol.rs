@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::shared::Shape;
 use crate::{
-    backends::{Description, Repeats, Source},
+    backends::{Description, Repeats, Source, calls::LONGEST_CALL},
     expression::Step,
-    numeric::Hex,
+    numeric::{Hex, TILE},
 };
 
 /// How to evaluate an expression.
@@ -22,6 +22,16 @@ pub enum Recipe {
     Fused(String),
     /// With one-operator kernels along these steps.
     Stepwise(Vec<Step<[Hex; 2]>>),
+}
+
+impl Recipe {
+    /// The rows that are finished together. No call has more.
+    pub fn tile(&self) -> usize {
+        match self {
+            Self::Fused(_) => LONGEST_CALL,
+            Self::Stepwise(_) => TILE,
+        }
+    }
 }
 
 /// What a worker does once the library has tried to end it by aborting or exiting.
@@ -38,11 +48,13 @@ pub enum Request {
     Open(Source),
     Describe,
     Prepare(Recipe),
-    /// Evaluate some rows of the shared batch, one at a time.
+    /// Evaluate some rows of the shared batch, in the calls that their status gives.
     Evaluate {
         shape: Shape,
         rows: Range<usize>,
         after: AfterRefusal,
+        /// How long a call may take before it is a hang.
+        time_limit: Duration,
     },
     /// Evaluate each of these rows in a copy of the process, to see whether it is refused there.
     Confirm {
@@ -53,6 +65,7 @@ pub enum Request {
     Time {
         shape: Shape,
         repeats: Repeats,
+        time_limit: Duration,
     },
 }
 
@@ -65,6 +78,8 @@ pub enum Reply {
     Done,
     /// The CPU time of an evaluation, or the wall time of the timed passes.
     Took(Duration),
+    /// The library threw an exception in a timed call.
+    Threw,
     /// The request cannot be met, and why.
     Refused(String),
 }

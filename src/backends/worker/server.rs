@@ -10,18 +10,18 @@ use std::{
 use cpu_time::ThreadTime;
 
 use super::{
-    guard::{Calls, Guard, LONG_NAPS, in_a_copy},
+    guard::{Entry, Guard, START_LIMIT, in_a_copy},
     protocol::{AfterRefusal, Recipe, Reply, Request, receive, send},
     shared::{Batch, Header, Samples, Shape, read_operands, status},
 };
 use crate::{
-    backends::library::{Kernel, Library},
+    backends::{
+        calls::LONGEST_CALL,
+        library::{Kernel, Library},
+    },
     expression::Operator,
     numeric::{Machine, Operand, Ports, TILE, pieces},
 };
-
-/// The samples in one call of a fused kernel.
-const FUSED_ROWS: usize = 1_024;
 
 /// Serves the parent until it goes away.
 ///
@@ -40,10 +40,6 @@ pub fn serve() -> io::Result<()> {
         send(&mut replies, &server.answer(request).unwrap_or_else(Reply::Refused))?;
     }
     Ok(())
-}
-
-fn has_failed(flags: u16) -> bool {
-    flags & !status::CHANGED_ENVIRONMENT != 0
 }
 
 cfg_select! {
@@ -77,7 +73,9 @@ impl Server {
         let library = self.library.as_ref().ok_or("no library is open");
         Ok(match request {
             Request::Open(source) => {
-                let library = self.library.insert(self.guard.watch(LONG_NAPS, || source.open())?);
+                // Until it is set up, this thread is in whatever environment loading leaves, and must not compute.
+                self.guard.allow(START_LIMIT);
+                let library = self.library.insert(self.guard.watch(|| source.open())?);
                 Reply::Opened { changed_environment: self.guard.set_up(library) }
             }
             Request::Describe => Reply::Description(library?.describe()),
@@ -92,39 +90,49 @@ impl Server {
                     Some(Evaluator::Stepwise(Machine::new(&steps, |bounds| bounds.map(|hex| hex.0)), kernels));
                 Reply::Done
             }
-            Request::Evaluate { shape, rows, after } => {
+            Request::Evaluate { shape, rows, after, time_limit } => {
+                self.guard.allow(time_limit);
                 let clock = ThreadTime::now();
-                self.evaluate(shape, rows, Calls::Guarded(after))?;
+                self.evaluate(shape, rows, Entry::Guarded(after))?;
                 Reply::Took(clock.elapsed())
             }
             Request::Confirm { shape, rows } => {
                 let is_done = rows.into_iter().all(|row| {
-                    in_a_copy(|| _ = self.evaluate(shape, row..row + 1, Calls::Guarded(AfterRefusal::Stop)))
+                    in_a_copy(|| _ = self.evaluate(shape, row..row + 1, Entry::Guarded(AfterRefusal::Stop)))
                 });
                 // This also tells the watchdog that the library is not running.
-                self.guard.watch(LONG_NAPS, || is_done.then_some(Reply::Done)).ok_or("a process cannot be copied")?
+                self.guard.watch(|| is_done.then_some(Reply::Done)).ok_or("a process cannot be copied")?
             }
-            Request::Time { shape, repeats } => {
-                let calls = if repeats.singly { Calls::Single } else { Calls::Batch };
+            Request::Time { shape, repeats, time_limit } => {
+                self.guard.allow(time_limit);
+                let entry = if repeats.singly { Entry::Single } else { Entry::Batch };
                 let clock = Instant::now();
-                (0..repeats.passes).try_for_each(|_| self.evaluate(shape, 0..shape.rows, calls))?;
+                for _ in 0..repeats.passes {
+                    if !self.evaluate(shape, 0..shape.rows, entry)? {
+                        return Ok(Reply::Threw);
+                    }
+                }
                 Reply::Took(clock.elapsed())
             }
         })
     }
 
-    fn evaluate(&mut self, shape: Shape, rows: Range<usize>, calls: Calls) -> Result<(), String> {
+    /// Returns false, after the tile in question, if a call that is not guarded throws.
+    fn evaluate(&mut self, shape: Shape, rows: Range<usize>, entry: Entry) -> Result<bool, String> {
         let Batch { inputs, lo, hi, status } = self.samples.batch(shape);
         let (operands, guard) = (read_operands(inputs, shape), &mut self.guard);
         let mut went_well = true;
         match self.evaluator.as_mut().ok_or("no expression is prepared")? {
             Evaluator::Fused(kernel) => {
-                for rows in pieces(rows, FUSED_ROWS) {
+                for rows in pieces(rows, LONGEST_CALL) {
                     guard.reach(rows.start);
                     let columns = operands.iter().map(|x| Operand { lo: &x.lo[rows.start..], hi: &x.hi[rows.start..] });
                     let status = &mut status[rows.clone()];
                     went_well &=
-                        guard.call(*kernel, columns, [&mut lo[rows.clone()], &mut hi[rows.clone()]], status, calls);
+                        guard.call(*kernel, columns, [&mut lo[rows.clone()], &mut hi[rows.clone()]], status, entry);
+                    if !went_well {
+                        break;
+                    }
                 }
             }
             Evaluator::Stepwise(machine, kernels) => {
@@ -139,19 +147,24 @@ impl Server {
                             let kernel = kernels[operator as usize].expect("the parent has checked the operators");
                             let columns = operands.iter().map(|&[lo, hi]| Operand { lo, hi });
                             let results = [&mut lower[..count], &mut upper[..count]];
-                            went_well &= guard.call(kernel, columns, results, status, calls);
+                            went_well &= guard.call(kernel, columns, results, status, entry);
                             // A sample that has failed must not keep a loop going.
-                            if matches!(calls, Calls::Guarded(_)) {
-                                (0..count).filter(|&row| has_failed(status[row])).for_each(|row| lower[row] = f64::NAN);
+                            if matches!(entry, Entry::Guarded(_)) {
+                                (0..count)
+                                    .filter(|&row| status::has_failed(status[row]))
+                                    .for_each(|row| lower[row] = f64::NAN);
                             }
                         },
                     );
                     for row in machine.cut_off().filter(|&row| row < count) {
-                        status[row] |= if has_failed(status[row]) { 0 } else { status::CUT_OFF };
+                        status[row] |= if status::has_failed(status[row]) { 0 } else { status::CUT_OFF };
+                    }
+                    if !went_well {
+                        break;
                     }
                 }
             }
         }
-        if went_well { Ok(()) } else { Err("the library threw an exception".into()) }
+        Ok(went_well)
     }
 }

@@ -15,6 +15,8 @@ use crate::numeric::Operand;
 
 /// The bits of a sample's status, as in `native/guard.c`. Its high byte is the status of an exit.
 pub mod status {
+    use crate::backends::Failure;
+
     pub const ABORTED: u16 = 1;
     pub const EXITED: u16 = 2;
     pub const THREW: u16 = 4;
@@ -23,6 +25,22 @@ pub mod status {
     pub const CHANGED_ENVIRONMENT: u16 = 16;
     /// Set on a sample whose loop was cut off.
     pub const CUT_OFF: u16 = 32;
+    /// Set by the parent on a sample that is in the same call as the one before it.
+    pub const JOINED: u16 = 64;
+
+    pub fn has_failed(flags: u16) -> bool {
+        flags & !(CHANGED_ENVIRONMENT | JOINED) != 0
+    }
+
+    /// How the library refused the sample, if it did.
+    pub fn refusal(flags: u16) -> Option<Failure> {
+        match flags & (ABORTED | EXITED | THREW) {
+            0 => None,
+            ABORTED => Some(Failure::Abort),
+            THREW => Some(Failure::Exception),
+            _ => Some(Failure::Exit((flags >> 8).into())),
+        }
+    }
 }
 
 /// The bytes before the samples.
@@ -36,7 +54,7 @@ pub struct Progress {
     pub crossings: AtomicUsize,
     /// The first sample of the current tile. All before it are finished.
     pub tile: AtomicUsize,
-    /// The current sample, counted from `tile`.
+    /// The first sample of the current call, counted from `tile`.
     pub row: AtomicUsize,
     /// Set by the watchdog before it ends the process.
     pub hung: AtomicBool,
@@ -67,8 +85,14 @@ pub struct Shape {
 }
 
 impl Shape {
+    /// The doubles from one column to the next. Each starts a cache line, so that the alignment of a row does not depend
+    /// on how many there are.
+    fn stride(self) -> usize {
+        self.rows.next_multiple_of(8)
+    }
+
     fn doubles(self) -> usize {
-        self.rows * (2 + self.variables * if self.points { 1 } else { 2 })
+        self.stride() * (2 + self.variables * if self.points { 1 } else { 2 })
     }
 
     /// The size of a file that can hold it.
@@ -102,9 +126,10 @@ impl Samples {
 
     pub fn batch(&mut self, shape: Shape) -> Batch<'_> {
         let (doubles, status) = self.0.split_at_mut(shape.doubles() * size_of::<f64>());
-        let (lo, rest) = bytemuck::cast_slice_mut(doubles).split_at_mut(shape.rows);
-        let (hi, inputs) = rest.split_at_mut(shape.rows);
-        Batch { inputs, lo, hi, status: bytemuck::cast_slice_mut(&mut status[..shape.rows * size_of::<u16>()]) }
+        let (lo, rest) = bytemuck::cast_slice_mut(doubles).split_at_mut(shape.stride());
+        let (hi, inputs) = rest.split_at_mut(shape.stride());
+        let status = bytemuck::cast_slice_mut(&mut status[..shape.rows * size_of::<u16>()]);
+        Batch { inputs, lo: &mut lo[..shape.rows], hi: &mut hi[..shape.rows], status }
     }
 }
 
@@ -112,13 +137,14 @@ impl Samples {
 pub fn write_operands(inputs: &mut [f64], shape: Shape, operands: &[Operand]) {
     let columns =
         operands.iter().flat_map(|operand| [operand.lo, operand.hi]).step_by(if shape.points { 2 } else { 1 });
-    for (target, column) in inputs.chunks_exact_mut(shape.rows).zip(columns) {
-        target.copy_from_slice(column);
+    for (target, column) in inputs.chunks_exact_mut(shape.stride()).zip(columns) {
+        target[..shape.rows].copy_from_slice(column);
     }
 }
 
 /// The operands in a batch's inputs.
 pub fn read_operands(inputs: &[f64], shape: Shape) -> Vec<Operand<'_>> {
-    let size = shape.rows * if shape.points { 1 } else { 2 };
-    inputs.chunks_exact(size).map(|both| Operand { lo: &both[..shape.rows], hi: &both[size - shape.rows..] }).collect()
+    let upper = if shape.points { 0 } else { shape.stride() };
+    let columns = inputs.chunks_exact(upper + shape.stride());
+    columns.map(|both| Operand { lo: &both[..shape.rows], hi: &both[upper..][..shape.rows] }).collect()
 }

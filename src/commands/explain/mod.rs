@@ -16,8 +16,8 @@ use super::{
     terminal::note,
 };
 use crate::{
-    backends::{Backend, Evaluator},
-    explain::{Answer, Profile, Reference, Steps, Trace},
+    backends::{Backend, Evaluator, Influence},
+    explain::{Profile, Question, Reference, Steps, Surroundings, Trace},
     expression::{Expression, nearest_double, suggestion},
     inputs::{DEFAULT_SEED, InputKind, Sampler},
     numeric::Bounds,
@@ -51,8 +51,8 @@ pub struct Explain {
     #[arg(long, value_name = "N", value_parser = parse_count)]
     sample: Option<u64>,
 
-    /// The samples of a profile [default: 64, or 8 if it has a loop]
-    #[arg(long, value_name = "N", value_parser = parse_positive, conflicts_with_all = ["at", "sample"])]
+    /// The samples of a profile [default: 64, or 8 if it has a loop]; with --sample, those of the run
+    #[arg(long, value_name = "N", value_parser = parse_positive, conflicts_with = "at")]
     samples: Option<u64>,
 
     /// In a profile, also measure errors against a reference that does the precision-specific operations in doubles
@@ -119,15 +119,21 @@ impl Explain {
     }
 
     fn one_sample(&self, expression: &Expression, backends: &[Backend]) -> Result<String> {
-        let inputs = match self.at.is_empty() {
-            true => self.sampler(expression)?.inputs(self.sample.unwrap_or(0))?,
-            false => given_inputs(expression, &self.at)?,
+        let surroundings = self.at.is_empty().then(|| self.surroundings(expression, backends)).transpose()?;
+        let inputs = match &surroundings {
+            Some(surroundings) => surroundings.inputs(),
+            None => given_inputs(expression, &self.at)?,
         };
         let (truth, steps) = (self.truth(expression, &inputs)?, Steps::of(expression));
         let references = Reference::of_all(&expression.program, &steps, &inputs, truth);
         let account = |backend| {
             let mut evaluator = Evaluator::new(backend, self.backends.path())?;
-            let answer = Answer::of(&mut evaluator, expression, &inputs, truth)?;
+            let question = Question::new(&mut evaluator, &expression.program, &inputs, truth);
+            let answer = question.map(|mut question| match &surroundings {
+                Some(surroundings) => question.as_in_run(surroundings),
+                None => question.anywhere(),
+            });
+            let answer = answer.transpose()?;
             let references = references.as_ref().filter(|_| backend.has_all(&expression.program));
             let trace = references.map(|references| Trace::of(&mut evaluator, &steps, &inputs, references));
             anyhow::Ok(Account { backend, answer, trace: trace.transpose()? })
@@ -137,6 +143,16 @@ impl Explain {
         let accounts = accounts.collect::<Result<_>>()?;
         let sample = Sample { expression, inputs, truth, steps, references: references.unwrap_or_default(), accounts };
         Ok(if self.json { sample.as_json() } else { sample.as_text() })
+    }
+
+    fn surroundings(&self, expression: &Expression, backends: &[Backend]) -> Result<Surroundings> {
+        let sample = self.sample.unwrap_or(0);
+        ensure!(
+            self.samples.is_none_or(|samples| sample < samples),
+            "--sample counts from 0, so it must be below --samples"
+        );
+        let influence = backends.iter().map(Backend::influence).max().unwrap_or(Influence::Nothing);
+        Ok(Surroundings::draw(&mut self.sampler(expression)?, sample, self.samples, influence)?)
     }
 
     fn sampler(&self, expression: &Expression) -> Result<Sampler> {

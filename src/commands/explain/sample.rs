@@ -6,7 +6,7 @@ use super::title;
 use crate::{
     backends::Backend,
     commands::terminal::table,
-    explain::{Answer, Reference, Steps, Trace},
+    explain::{Answer, Dependence, Place, Reference, Steps, Trace},
     expression::{Expression, MAX_ROUNDS},
     numeric::{Bounds, Hex},
     oracle::Truth,
@@ -86,7 +86,8 @@ impl Sample<'_> {
             format!("\n  {name} = {} ({decimal})", input.as_input())
         });
         let heading = title(self.expression) + &String::from_iter(inputs);
-        let parts = [heading, self.answers()].into_iter().chain(self.step_by_step()).chain(self.faults());
+        let parts = [heading, self.answers()].into_iter().chain(self.accounts.iter().filter_map(dependence));
+        let parts = parts.chain(self.step_by_step()).chain(self.faults());
         Vec::from_iter(parts).join("\n\n")
     }
 
@@ -111,6 +112,25 @@ impl Sample<'_> {
         });
         table(["", "lower", "upper", ""], [real].into_iter().chain(rows))
     }
+}
+
+/// What a backend's answer depends on, if on anything but the sample.
+fn dependence(Account { backend, answer, .. }: &Account) -> Option<String> {
+    let Answer { depends_on: Some(dependence), alone: Some(alone), .. } = answer.as_ref()? else { return None };
+    let call = |Place { row, begin, end }| {
+        format!("it is row {row}, in a call of {} from row {begin}", counted((end - begin) as u64, "row"))
+    };
+    let cause = match *dependence {
+        Dependence::Place(place) => format!("its place in the batch: {}", call(place)),
+        Dependence::OtherSamples(place) => format!("the other samples in the batch: {}", call(place)),
+        Dependence::EarlierCalls => "earlier calls".into(),
+    };
+    let bounds = alone.lo.zip(alone.hi).map(|(lo, hi)| format!("[{lo}, {hi}], ")).unwrap_or_default();
+    Some(format!(
+        "What {} does with this sample depends on {cause}.\nIn a first call of one row, as in the steps below, it is {bounds}{}.",
+        backend.name,
+        outcome(alone)
+    ))
 }
 
 fn outcome(answer: &Answer) -> String {

@@ -99,6 +99,7 @@ impl Sample<'_> {
                      changed, which the next operation meets."
                         .into(),
                 ),
+                Fault::Circumstances => None,
                 Fault::Operation if trace.reproducer.is_some() => None,
                 Fault::Operation => Some(format!("loses the real value at {}.", self.steps.name_of(trace.first_lost?))),
             });

@@ -65,6 +65,7 @@ pub enum Overflow {
 pub struct ExactTier {
     frame: Frame,
     overflow: Overflow,
+    tolerates_undefined: bool,
     fraction_bits: u64,
 }
 
@@ -75,6 +76,7 @@ impl ExactTier {
         Self {
             frame,
             overflow,
+            tolerates_undefined: program.may_compare_undefined(),
             fraction_bits: if program.has_loop() { fraction::MAX_BITS_IN_LOOPS } else { fraction::MAX_BITS },
         }
     }
@@ -85,13 +87,16 @@ impl ExactTier {
         self.raise_precision(inputs, |_, truth| truth.is_settled() || enough(truth))
     }
 
-    /// The truth of each step, and the double nearest to it if that is known; nothing if the sample has no value. The
+    /// The truth of each step, and the double nearest to it if that is known; nothing if a step has no value. The
     /// precision rises until those doubles are known, and if `settles`, the two around each value too.
     pub fn trace(&mut self, inputs: &[f64], settles: bool) -> Option<Vec<(Truth, Option<f64>)>> {
         let is_known = |value: &Value| value.nearest().is_some() && (!settles || value.enclosure.truth().is_settled());
-        self.raise_precision(inputs, |frame, _| frame.values.iter().all(is_known))
-            .ok()
-            .filter(|truth| !truth.is_cut_off())?;
+        let is_partial = |frame: &Frame| !frame.values.iter().all(Value::is_defined);
+        let truth =
+            self.raise_precision(inputs, |frame, _| is_partial(frame) || frame.values.iter().all(is_known)).ok()?;
+        if truth.is_cut_off() || is_partial(&self.frame) {
+            return None;
+        }
         Some(
             self.frame.values.iter().map(|value| (value.enclosure.truth(), value.nearest().map(|x| x + 0.0))).collect(),
         )
@@ -110,8 +115,15 @@ impl ExactTier {
                 break;
             }
             let fraction_bits = (precision != PRECISIONS[0]).then_some(self.fraction_bits);
-            let mut pass = Pass { precision, fraction_bits, overflow: self.overflow, rounds: 0 };
+            let mut pass = Pass {
+                precision,
+                fraction_bits,
+                overflow: self.overflow,
+                tolerates_undefined: self.tolerates_undefined,
+                rounds: 0,
+            };
             outcome = match self.frame.run(Variables::Inputs(inputs), &mut pass) {
+                Ok(frame) if !frame.output(0).is_defined() => Err(Invalid::Undefined),
                 Ok(frame) => Ok(frame.output(0).enclosure.truth()),
                 Err(Stop::Invalid(invalid)) => Err(invalid),
                 Err(Stop::CutOff) => return Ok(Truth::CUT_OFF),

@@ -38,6 +38,8 @@ pub struct Pass {
     /// The most bits in a fraction; nothing if it carries none.
     pub fraction_bits: Option<u64>,
     pub overflow: Overflow,
+    /// Whether an undefined step is a value like any other, which makes a comparison false.
+    pub tolerates_undefined: bool,
     pub rounds: u32,
 }
 
@@ -110,7 +112,10 @@ impl Frame {
                 (Node::Constant(_), _) => {}
                 (Node::Variable(variable), Variables::Inputs(inputs)) => value.set(inputs[*variable], pass),
                 (Node::Variable(variable), Variables::Arguments(arguments)) => value.clone_from(&arguments[*variable]),
-                (Node::Apply(operator, operands), _) => value.apply(*operator, earlier, *operands, pass)?,
+                (Node::Apply(operator, operands), _) => match value.apply(*operator, earlier, *operands, pass) {
+                    Err(Invalid::Undefined) if pass.tolerates_undefined => value.set(f64::NAN, pass),
+                    outcome => outcome?,
+                },
                 (Node::InDoubles(operator, operands), _) => {
                     let [x, y] = operands.map(|operand| earlier[operand].nearest().ok_or(Invalid::Undecided));
                     value.set(Some(plain(*operator, x?, y?)).filter(|x| x.is_finite()).ok_or(Invalid::Overflow)?, pass);
@@ -124,6 +129,7 @@ impl Frame {
                 }
             }
             match pass.overflow {
+                _ if !value.is_defined() => {}
                 Overflow::Refused => value.enclosure.check_overflow()?,
                 Overflow::Limited if Some(index) != last && value.enclosure.exceeds(LIMITED_EXPONENT) => {
                     return Err(Invalid::Overflow.into());
@@ -172,6 +178,10 @@ impl Value {
         Some(self.enclosure.lo.to_f64()).filter(|&nearest| nearest == self.enclosure.hi.to_f64())
     }
 
+    pub fn is_defined(&self) -> bool {
+        !self.enclosure.lo.is_nan()
+    }
+
     fn is_true(&self) -> bool {
         self.enclosure.lo == 1
     }
@@ -182,6 +192,9 @@ impl Value {
     }
 
     fn apply(&mut self, operator: Operator, earlier: &[Self], [a, b]: [usize; 2], pass: &Pass) -> Result<(), Invalid> {
+        if !earlier[a].is_defined() || !earlier[b].is_defined() {
+            return Err(Invalid::Undefined);
+        }
         let (x, y) = (&earlier[a].enclosure, &earlier[b].enclosure);
         match if x.is_finite() && y.is_finite() {
             self.enclosure.apply(operator, x, y)
@@ -208,6 +221,10 @@ impl Value {
     }
 
     fn test(&mut self, relation: Relation, earlier: &[Self], operands: [usize; 2], pass: &Pass) -> Result<(), Invalid> {
+        if operands.iter().any(|&operand| !earlier[operand].is_defined()) {
+            self.set(0.0, pass);
+            return Ok(());
+        }
         self.apply(Operator::Sub, earlier, operands, pass)?;
         match self.enclosure.truth().is(relation) {
             Certainty::Unknown if self.enclosure.is_out_of_range() => Err(Invalid::OutOfRange),

@@ -39,6 +39,8 @@ impl FastKernels {
 pub(super) struct FastTier {
     kernels: FastKernels,
     overflow: Overflow,
+    /// Whether an undefined step makes the sample invalid.
+    may_refute: bool,
     machine: Machine<3>,
     balls: Register<3>,
     /// The lower and upper ends of each sample's bracket; NaN unless the sample is certainly valid.
@@ -50,7 +52,15 @@ pub(super) struct FastTier {
 impl FastTier {
     pub fn new(program: &Program, overflow: Overflow, kernels: FastKernels) -> Self {
         let machine = Machine::new(program.steps(), |constant| Estimate::constant(constant).parts());
-        Self { kernels, overflow, machine, balls: [ZEROS; 3], brackets: [ZEROS; 2], refuted: ZEROS }
+        Self {
+            kernels,
+            overflow,
+            may_refute: !program.may_compare_undefined(),
+            machine,
+            balls: [ZEROS; 3],
+            brackets: [ZEROS; 2],
+            refuted: ZEROS,
+        }
     }
 
     /// Fills `brackets` and `refuted` from a tile of values of each variable.
@@ -59,7 +69,7 @@ impl FastTier {
         self.refuted.0.fill(0.0);
         let input = |variable: usize| [&inputs[variable].0, &ZEROS.0, &ZEROS.0];
         self.machine.run(input, target(&mut self.balls), |operator, ports| {
-            if Estimate::ZERO.0.refutes(operator, self.overflow).is_some() {
+            if self.may_refute && Estimate::ZERO.0.refutes(operator, self.overflow).is_some() {
                 path.run(Refute {
                     operator,
                     overflow: self.overflow,

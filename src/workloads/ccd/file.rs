@@ -5,13 +5,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use rug::{Float, Integer, Rational, float::Round};
 use walkdir::WalkDir;
 
-use super::Query;
+use super::{Query, row};
 use crate::{
     expression::Contact,
-    numeric::Bounds,
     text::{self, Lines},
 };
 
@@ -80,12 +78,12 @@ fn read_file(path: &Path, contact: Contact, queries: &mut Vec<Query>) -> Result<
         let problem = |problem: String| QueryError::Row(path.into(), number, problem);
         let line = String::from_utf8_lossy(&bytes).into_owned();
         bytes.clear();
-        let fields = fields(&line);
+        let fields = row::fields(&line);
         let is_header = may_be_header && fields.iter().all(|field| field.starts_with(char::is_alphabetic));
         if fields.is_empty() || line.trim_start().starts_with('#') || std::mem::take(&mut may_be_header) && is_header {
             continue;
         }
-        let (point, collides) = row(&fields).map_err(problem)?;
+        let (point, collides) = row::read(&fields).map_err(problem)?;
         if rows.first().is_some_and(|&(_, first)| first != collides) {
             return Err(problem("the ground truth changes within a query: is a row missing before this one?".into()));
         }
@@ -103,46 +101,4 @@ fn read_file(path: &Path, contact: Contact, queries: &mut Vec<Query>) -> Result<
         0 => Ok(()),
         count => Err(QueryError::Row(path.into(), last, format!("the last query has {count} of its 8 rows"))),
     }
-}
-
-/// The fields of a line, without the empty ones that a spreadsheet leaves at its end.
-fn fields(line: &str) -> Vec<&str> {
-    let line = line.trim_end_matches(|last: char| last.is_whitespace() || ",;".contains(last));
-    let parts: Vec<&str> =
-        if line.contains([',', ';']) { line.split([',', ';']).collect() } else { line.split_whitespace().collect() };
-    parts.into_iter().map(|field| without_point(field.trim().trim_matches('"'))).collect()
-}
-
-/// `3` for `3.0`. A longer number that is written so has been a double, and may have been rounded.
-fn without_point(field: &str) -> &str {
-    field.strip_suffix(".0").filter(|whole| whole.len() <= f64::DIGITS as usize).unwrap_or(field)
-}
-
-fn row(fields: &[&str]) -> Result<([Bounds; 3], bool), String> {
-    let [x, x_under, y, y_under, z, z_under, truth] = fields else {
-        return Err(format!("expected 7 columns (three fractions and the ground truth), not {}", fields.len()));
-    };
-    let collides = match truth.to_ascii_lowercase().as_str() {
-        "0" | "false" => false,
-        "1" | "true" => true,
-        _ => return Err(format!("the ground truth is `{truth}`, not 0 or 1")),
-    };
-    Ok(([coordinate(x, x_under)?, coordinate(y, y_under)?, coordinate(z, z_under)?], collides))
-}
-
-fn coordinate(numerator: &str, denominator: &str) -> Result<Bounds, String> {
-    // A spreadsheet that has written `1.2E+21` has dropped digits.
-    let integer = |text: &str| {
-        let parsed = text.parse::<Integer>().ok().filter(|_| !text.contains([' ', '\t', '_']));
-        parsed.ok_or_else(|| format!("`{text}` is not an integer"))
-    };
-    let (numerator, denominator) = (integer(numerator)?, integer(denominator)?);
-    if denominator.is_zero() {
-        return Err("a denominator is zero".into());
-    }
-    let value = Rational::from((numerator, denominator));
-    let [lo, hi] = [Round::Down, Round::Up].map(|way| Float::with_val_round(53, &value, way).0.to_f64_round(way));
-    Some(Bounds { lo, hi })
-        .filter(|bounds| bounds.is_finite())
-        .ok_or_else(|| "a coordinate is past the largest double".into())
 }

@@ -2,6 +2,7 @@
 
 mod file;
 mod made_up;
+mod row;
 mod search;
 
 use rayon::ThreadPool;
@@ -65,8 +66,9 @@ pub fn run(
     advance: impl Fn(usize) + Sync,
 ) -> Result<Option<CollisionRow>, BackendError> {
     let queries = Vec::from_iter(queries.iter().filter(|query| query.contact == contact));
-    // Each group takes queries from all over the list, so that slow ones spread over the threads.
-    let count = queries.len().div_ceil((queries.len() / (2 * pool.current_num_threads())).clamp(GROUP[0], GROUP[1]));
+    // Each group takes queries from all over the list, so that slow ones spread over the threads. The groups decide
+    // which boxes share a call, so they must not depend on the number of threads.
+    let count = queries.len().div_ceil((queries.len() / 4).clamp(GROUP[0], GROUP[1]));
     let groups = (0..count).map(|first| Vec::from_iter((first..queries.len()).step_by(count)));
     let finders = (0..pool.current_num_threads().min(count)).map(|_| Finder::new(backend, method, contact, options));
     let Some(mut finders) = finders.collect::<Result<Option<Vec<_>>, _>>()?.filter(|_| count > 0) else {
@@ -94,6 +96,7 @@ pub fn run(
         advance(group.len());
         Ok(())
     })?;
+    row.breaks_down = finders.iter().any(Finder::has_broken_down);
     let for_each = |total: f64| (total / queries.len() as f64 * 1e3).round() / 1e3;
     Ok(Some(CollisionRow {
         queries: queries.len() as u64,

@@ -10,7 +10,8 @@ use cpu_time::ThreadTime;
 use super::{Options, Query};
 use crate::{
     backends::{Backend, BackendError, Evaluator},
-    expression::Contact,
+    expression::{Contact, Program},
+    judge::first_ordinary_refusal,
     numeric::{Bounds, BoundsColumn},
     results::Method,
 };
@@ -87,6 +88,9 @@ impl<'a> Search<'a> {
 /// A test that a box must pass.
 struct Filter<'a> {
     evaluator: Evaluator<'a>,
+    program: Program,
+    /// Whether the library has crashed, hung or refused an ordinary operation.
+    has_broken_down: bool,
     /// The components that it is applied to in turn, or nothing if its variables are whole points.
     axes: &'static [Option<usize>],
     /// What its interval must meet.
@@ -128,7 +132,14 @@ impl<'a> Finder<'a> {
             if evaluator.prepare(&program).is_none() {
                 return Ok(None);
             }
-            filters.push(Filter { evaluator, axes, meets, is_final: !filters.is_empty() });
+            filters.push(Filter {
+                evaluator,
+                program,
+                has_broken_down: false,
+                axes,
+                meets,
+                is_final: !filters.is_empty(),
+            });
         }
         Ok(Some(Self {
             method,
@@ -138,8 +149,14 @@ impl<'a> Finder<'a> {
         }))
     }
 
+    /// Whether the library has crashed, hung or refused an ordinary operation.
+    pub fn has_broken_down(&self) -> bool {
+        self.filters.iter().any(|filter| filter.has_broken_down)
+    }
+
     /// The answer to each of `queries` with the boxes that it took, and the CPU time of the search and the library.
     pub fn answer(&mut self, queries: &[&Query]) -> Result<(Vec<(Answer, u64)>, Duration), BackendError> {
+        self.filters.iter_mut().for_each(|filter| filter.evaluator.forget());
         let (clock, mut overhead) = (ThreadTime::now(), Overhead::default());
         let mut searches = Vec::from_iter(queries.iter().map(|query| Search::new(query, self.method)));
         let (mut open, mut cells) = (Vec::from_iter(0..searches.len()), Vec::new());
@@ -210,8 +227,15 @@ impl Filter<'_> {
             }
         }
         let clock = (!self.evaluator.backend().is_batched()).then(ThreadTime::now);
-        let evaluation =
-            self.evaluator.evaluate(&Vec::from_iter(columns.iter().map(BoundsColumn::operand)), tested.len())?;
+        let operands = Vec::from_iter(columns.iter().map(BoundsColumn::operand));
+        let meets = self.meets;
+        let passes = move |result: Bounds| result.lo <= meets.hi && meets.lo <= result.hi;
+        // A result that discards a box is the one that can show a fault.
+        self.evaluator.evaluate(&operands, tested.len())?.adopt_wrong_results(|_, result| !passes(result));
+        let evaluation = self.evaluator.evaluation();
+        self.has_broken_down = self.has_broken_down
+            || evaluation.failures.iter().any(|(_, failure)| failure.is_breakdown())
+            || first_ordinary_refusal(&self.evaluator, &self.program, &operands)?.is_some();
         overhead.passing += clock.map_or(Duration::ZERO, |clock| clock.elapsed());
         overhead.in_workers += evaluation.worker_time.unwrap_or_default();
 
@@ -223,7 +247,7 @@ impl Filter<'_> {
         cells.retain(|_| {
             let position = positions.next();
             let result = results.next_if(|&(&at, _)| Some(at) == position);
-            result.is_none_or(|(_, result)| result.lo <= self.meets.hi && self.meets.lo <= result.hi)
+            result.is_none_or(|(_, result)| passes(result))
         });
         Ok(())
     }

@@ -20,8 +20,6 @@ use crate::{
 /// Why a closure has no result.
 enum Stop {
     Failed(Failure),
-    /// The library failed in a timed call, having passed the checked one.
-    Untimed,
     Trouble(BackendError),
 }
 
@@ -39,8 +37,8 @@ impl Upwards<'_> {
         let operands = [&*left, right].map(|points| Operand { lo: points, hi: points });
         if let Some(passing) = &mut self.passing {
             let clock = Instant::now();
-            let time =
-                evaluator.time(&operands, left.len(), Repeats::ONCE).map_err(Stop::Trouble)?.ok_or(Stop::Untimed)?;
+            let outcome = evaluator.time(&operands, left.len(), Repeats::ONCE).map_err(Stop::Trouble)?;
+            let time = outcome.map_err(|call| Stop::Failed(call.failure))?;
             *passing += clock.elapsed().saturating_sub(time);
         } else if let Some(&(_, failure)) =
             evaluator.evaluate(&operands, left.len()).map_err(Stop::Trouble)?.failures.first()
@@ -92,39 +90,34 @@ impl<'a> Contest<'a> {
     pub fn run(&mut self, variables: usize, density: u64) -> Result<Vec<OctagonRow>, BackendError> {
         let (instance, mut rows) = (Instance::new(self.seed, variables, density), Vec::new());
         for algorithm in Algorithm::ALL {
-            let close = |closer: &mut Closer<Upwards>, is_timed: bool| {
+            let close = |closer: &mut Closer<Upwards>, row: &mut OctagonRow, is_timed: bool| {
                 closer.arithmetic.passing = is_timed.then_some(Duration::ZERO);
                 let (mut octagon, clock) = (instance.start(algorithm), Instant::now());
                 let outcome = closer.add_and_close(algorithm, &mut octagon, instance.constraint);
                 let time = clock.elapsed().saturating_sub(closer.arithmetic.passing.unwrap_or_default());
                 match outcome {
-                    Err(Stop::Trouble(error)) => Err(error),
-                    outcome => Ok(outcome.map(|()| (octagon, time))),
+                    Err(Stop::Trouble(error)) => return Err(error),
+                    Err(Stop::Failed(failure)) if is_timed => {
+                        row.failure = Some(format!("{failure} while it was timed"))
+                    }
+                    Err(Stop::Failed(failure)) => row.failure = Some(failure.to_string()),
+                    // A timed closure has longer calls, and takes the place of the first if it is worse.
+                    Ok(()) if is_timed && unsound(&octagon, &instance.expected) <= row.unsound => {}
+                    Ok(()) => *row = checked(row.clone(), &octagon, &instance.expected),
                 }
+                Ok(row.failure.is_none().then_some(time.as_secs_f64() * 1e3))
             };
-            let (first, mut survivors) = (rows.len(), Vec::new());
+            let first = rows.len();
             for closer in &mut self.closers {
                 let backend = closer.arithmetic.sum.backend().name.clone();
-                let row = OctagonRow { backend, algorithm, variables, density, ..OctagonRow::BLANK };
-                rows.push(match close(closer, false)? {
-                    Ok((octagon, _)) => {
-                        survivors.push(closer);
-                        checked(row, &octagon, &instance.expected)
-                    }
-                    Err(stop) => OctagonRow {
-                        failure: Some(if let Stop::Failed(failure) = stop {
-                            failure.to_string()
-                        } else {
-                            String::new()
-                        }),
-                        ..row
-                    },
-                });
+                let mut row = OctagonRow { backend, algorithm, variables, density, ..OctagonRow::BLANK };
+                close(closer, &mut row, false)?;
+                rows.push(row);
             }
-            let milliseconds =
-                |closer: &mut &mut _, _| Ok(close(closer, true)?.ok().map(|(_, time)| time.as_secs_f64() * 1e3));
-            let times = self.rounds.take_turns::<_, BackendError>(&mut survivors, milliseconds)?;
-            for (row, times) in rows[first..].iter_mut().filter(|row| row.failure.is_none()).zip(times) {
+            let all = self.closers.iter_mut().zip(&mut rows[first..]);
+            let mut survivors = Vec::from_iter(all.filter(|(_, row)| row.failure.is_none()));
+            let times = self.rounds.take_turns(&mut survivors, |(closer, row), _| close(closer, row, true))?;
+            for ((_, row), times) in survivors.into_iter().zip(times) {
                 [row.ms_median, row.ms_min, row.ms_mean, row.ms_stddev] =
                     times.map_or([None; 4], |times| times.map(Some));
             }
@@ -133,14 +126,17 @@ impl<'a> Contest<'a> {
     }
 }
 
+/// The entries of `result` that are below the exact ones, or NaN.
+fn unsound(result: &Octagon<f64>, expected: &Octagon<f64>) -> usize {
+    let pairs = result.entries.iter().zip(&expected.entries);
+    pairs.filter(|(result, expected)| result.is_nan() || result < expected).count()
+}
+
 fn checked(row: OctagonRow, result: &Octagon<f64>, expected: &Octagon<f64>) -> OctagonRow {
     let pairs = || result.entries.iter().zip(&expected.entries);
     let sound = pairs().filter(|(result, expected)| result >= expected);
     let mut slacks = Vec::from_iter(
-        sound
-            .clone()
-            .filter(|(_, expected)| expected.is_finite())
-            .map(|(&result, &expected)| steps_between(result, expected)),
+        sound.filter(|(_, expected)| expected.is_finite()).map(|(&result, &expected)| steps_between(result, expected)),
     );
     slacks.sort_unstable();
     let bits = result
@@ -149,7 +145,7 @@ fn checked(row: OctagonRow, result: &Octagon<f64>, expected: &Octagon<f64>) -> O
         .flat_map(|&entry| if entry.is_nan() { u64::MAX } else { (entry + 0.0).to_bits() }.to_le_bytes());
     OctagonRow {
         entries: result.entries.len(),
-        unsound: result.entries.len() - sound.count(),
+        unsound: unsound(result, expected),
         slack_median: slacks.get(slacks.len() / 2).copied(),
         slack_max: slacks.last().copied(),
         digest: format!("{:016x}", fingerprint(&Vec::from_iter(bits))),

@@ -1,0 +1,212 @@
+//! Evaluating a batch in calls of several rows.
+//!
+//! Such a call does not tell which of its rows made it fail, or changed the floating-point environment. So at the first
+//! trouble each row of the batch is tried alone. The calls are then made again around the rows that failed that way.
+//! A call that fails although none of its rows does alone costs all of them.
+
+use std::{
+    ops::Range,
+    sync::atomic::Ordering::Relaxed,
+    time::{Duration, Instant},
+};
+
+use super::{
+    Worker,
+    blame::MAX_ACQUITTALS,
+    guard::SAMPLE_LIMIT,
+    process::Death,
+    protocol::{AfterRefusal, Reply, Request},
+    shared::{Shape, status},
+    unexpected,
+};
+use crate::{
+    backends::{BackendError, Calls, Evaluation, Failure, MAX_FAILED_CALLS, calls::varied_joins},
+    numeric::{Bounds, Operand},
+};
+
+/// The work on one batch.
+struct CallSequence<'a> {
+    worker: &'a mut Worker,
+    operands: &'a [Operand<'a>],
+    evaluation: &'a mut Evaluation,
+    /// The status that each row starts an attempt with.
+    flags: Vec<u16>,
+    /// The rows before this are finished.
+    start: usize,
+    /// What each row gives in a call of its own, once that is needed.
+    alone: Option<Evaluation>,
+    /// The finished rows whose calls left the environment changed.
+    unsettled: Vec<usize>,
+}
+
+/// The first call of an attempt that went wrong.
+struct Trouble {
+    rows: Range<usize>,
+    death: Death,
+}
+
+impl Worker {
+    /// Fills every row of `evaluation`.
+    pub(super) fn evaluate_in_calls(
+        &mut self,
+        calls: &Calls,
+        operands: &[Operand],
+        evaluation: &mut Evaluation,
+    ) -> Result<(), BackendError> {
+        let rows = evaluation.bounds.lo.len();
+        let flags = match calls {
+            Calls::Varied => varied_joins().take(rows).map(|is_joined| status::JOINED * u16::from(is_joined)).collect(),
+            Calls::Single => vec![0; rows],
+            Calls::Only(call) => {
+                let mut flags = vec![status::SKIPPED; rows];
+                flags[call.clone()].fill(status::JOINED);
+                flags
+            }
+        };
+        let mut sequence =
+            CallSequence { worker: self, operands, evaluation, flags, start: 0, alone: None, unsettled: Vec::new() };
+        sequence.make_calls()?;
+        sequence.finish()
+    }
+}
+
+impl CallSequence<'_> {
+    fn make_calls(&mut self) -> Result<(), BackendError> {
+        let mut retries = 0;
+        while let Some(Trouble { rows, death }) = self.attempt()? {
+            // Until the rows have been tried alone, the time limit may be too short for a slow library.
+            let may_be_slow = death.cause == Failure::Hang && self.alone.is_none();
+            self.try_alone()?;
+            if self.flags[rows.clone()].contains(&status::SKIPPED) {
+                continue;
+            }
+            if (may_be_slow || death.is_doubtful || !death.in_library) && retries < MAX_ACQUITTALS {
+                retries += 1;
+                continue;
+            }
+            if !death.in_library {
+                return Err(unexpected(Err(death)));
+            }
+            rows.for_each(|row| self.blame(row, death.cause));
+            self.evaluation.failed_calls += 1;
+            if self.evaluation.failed_calls == MAX_FAILED_CALLS {
+                (self.start..self.flags.len()).for_each(|row| self.blame(row, Failure::GivenUp));
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes the calls from `start` on, and keeps the results up to the first that goes wrong.
+    fn attempt(&mut self) -> Result<Option<Trouble>, BackendError> {
+        let (rows, tile) = (self.flags.len(), self.worker.tile());
+        let shape = self.worker.share(self.operands, rows)?;
+        self.worker.shared.samples.batch(shape).status.copy_from_slice(&self.flags);
+        let progress = self.worker.shared.header.progress();
+        progress.tile.store(self.start, Relaxed);
+        progress.row.store(0, Relaxed);
+
+        let time_limit = SAMPLE_LIMIT + 2 * self.worker.last_batch;
+        let request = Request::Evaluate { shape, rows: self.start..rows, after: AfterRefusal::Stop, time_limit };
+        let clock = Instant::now();
+        let death = match self.worker.ask(&request)? {
+            Ok(Reply::Took(time)) => {
+                self.add_time(time);
+                None
+            }
+            Err(death) => Some(death),
+            other => return Err(unexpected(other)),
+        };
+        let Some((first, death)) = self.first_failure(shape, death) else {
+            if self.alone.is_none() {
+                self.worker.last_batch = clock.elapsed();
+            }
+            self.keep(shape, rows);
+            return Ok(None);
+        };
+        // A tile is evaluated a step at a time, so none of its rows is finished before all are.
+        self.keep(shape, first / tile * tile);
+        let end_of_tile = (first + 1).next_multiple_of(tile).min(rows);
+        let end = (first + 1..end_of_tile).find(|&row| self.flags[row] != status::JOINED).unwrap_or(end_of_tile);
+        Ok(Some(Trouble { rows: first..end, death }))
+    }
+
+    /// The first row of the first call that was refused, or else of the one in which the worker met its `death`.
+    fn first_failure(&mut self, shape: Shape, death: Option<Death>) -> Option<(usize, Death)> {
+        let flags = self.worker.shared.samples.batch(shape).status;
+        // A fold, unlike a search, is vectorised.
+        let all_flags = flags.iter().fold(0, |all, flags| all | flags);
+        if status::refusal(all_flags).is_some() {
+            let (row, cause) =
+                flags.iter().enumerate().find_map(|(row, &flags)| Some((row, status::refusal(flags)?)))?;
+            return Some((row, Death { cause, in_library: true, is_doubtful: false }));
+        }
+        let progress = self.worker.shared.header.progress();
+        let row = progress.tile.load(Relaxed).saturating_add(progress.row.load(Relaxed));
+        let row = row.clamp(self.start, flags.len() - 1);
+        // A library that dies as it is set up has reached no row, and takes the next that is left.
+        let row = (row..flags.len()).find(|&row| self.flags[row] != status::SKIPPED)?;
+        death.map(|death| (row, death))
+    }
+
+    /// Takes the results of the rows up to `end`.
+    fn keep(&mut self, shape: Shape, end: usize) {
+        let (batch, rows) = (self.worker.shared.samples.batch(shape), self.start..end);
+        self.evaluation.bounds.lo[rows.clone()].copy_from_slice(&batch.lo[rows.clone()]);
+        self.evaluation.bounds.hi[rows.clone()].copy_from_slice(&batch.hi[rows.clone()]);
+        self.start = end;
+        if batch.status[rows.clone()] == self.flags[rows.clone()] {
+            return;
+        }
+        let changed = rows.clone().filter(|&row| batch.status[row] & status::CHANGED_ENVIRONMENT != 0);
+        self.unsettled.extend(changed);
+        let cut_off = Vec::from_iter(rows.filter(|&row| batch.status[row] & status::CUT_OFF != 0));
+        cut_off.into_iter().for_each(|row| self.blame(row, Failure::CutOff));
+    }
+
+    /// Tries each row in a call of its own, unless that has been done, and blames those that fail.
+    fn try_alone(&mut self) -> Result<(), BackendError> {
+        if self.alone.is_some() {
+            return Ok(());
+        }
+        let (mut alone, clock) = (Evaluation::default(), Instant::now());
+        alone.reset(self.flags.len());
+        self.worker.evaluate_singly(self.operands, &mut alone)?;
+        self.worker.last_batch = clock.elapsed().saturating_sub(SAMPLE_LIMIT * alone.hangs() as u32);
+        self.add_time(alone.worker_time.unwrap_or_default());
+        alone.failures.iter().for_each(|&(row, failure)| self.blame(row, failure));
+        self.alone = Some(alone);
+        Ok(())
+    }
+
+    fn add_time(&mut self, time: Duration) {
+        *self.evaluation.worker_time.get_or_insert_default() += time;
+    }
+
+    fn blame(&mut self, row: usize, failure: Failure) {
+        if std::mem::replace(&mut self.flags[row], status::SKIPPED) != status::SKIPPED {
+            self.evaluation.failures.push((row, failure));
+        }
+    }
+
+    fn finish(mut self) -> Result<(), BackendError> {
+        if !self.unsettled.is_empty() {
+            self.try_alone()?;
+        }
+        let evaluation = self.evaluation;
+        if let Some(alone) = self.alone {
+            // A change that only a longer call makes is not counted in `alone`.
+            evaluation.environment_changes = alone.environment_changes.max((!self.unsettled.is_empty()).into());
+            for row in self.unsettled.into_iter().filter(|&row| self.flags[row] != status::SKIPPED) {
+                let in_call = evaluation.bounds.get(row);
+                if !in_call.is_same_as(alone.bounds.get(row)) {
+                    evaluation.disturbed.push((row, in_call));
+                    evaluation.bounds.set(row, alone.bounds.get(row));
+                }
+            }
+        }
+        evaluation.failures.sort_unstable();
+        evaluation.failures.iter().for_each(|&(row, _)| evaluation.bounds.set(row, Bounds::NAN));
+        Ok(())
+    }
+}

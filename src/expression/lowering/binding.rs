@@ -1,0 +1,155 @@
+//! What gives names their values: `let`, loops and calls of other forms.
+
+use super::{Lower, Lowering, Negation, WHILE_SHAPE, call, identifier};
+use crate::expression::{
+    definitions::Definition,
+    scope::{Binding, Names, Type, Value},
+    sexpr::{Fault, Node, UNSUPPORTED},
+    spelling::is_built_in,
+};
+
+const LET_SHAPE: &str = "expected (let ([name value] ...) body)";
+
+impl<'a> Lowering<'a> {
+    /// Lowers what stands inside a call of a form, a `let`, an annotation or a cast. Nothing if `node` is none of these.
+    pub(super) fn unwrap<T>(&mut self, node: &Node<'a>, lower: Lower<'a, T>) -> Result<Option<T>, Fault> {
+        let Ok((symbol, head, arguments)) = call(node) else { return Ok(None) };
+        // Letter case does not matter in FPCore's words, but a name that the file gives a meaning keeps that.
+        let (name, caller) = (head.atom().unwrap_or_default(), self.callers[self.callers.len() - 1]);
+        if let Some(definition) = self.definitions.find(name, arguments.len(), caller) {
+            return self.inline(head, definition, arguments, lower).map(Some);
+        }
+        if !is_built_in(name) && self.scope.binding(name).is_some() {
+            return Err(head.fault(format!("`{name}` is a variable here, not an operator")));
+        }
+        match (symbol.as_str(), arguments) {
+            ("let" | "let*", [bindings, body]) => self.bind(bindings, symbol == "let*", body, lower).map(Some),
+            ("let" | "let*", _) => Err(node.fault(LET_SHAPE)),
+            ("!", [_, ..]) => self.annotated(node).and_then(|inner| lower(self, inner)).map(Some),
+            ("cast", [argument]) => lower(self, argument).map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    /// Lowers the body of a form that is called. Its `:pre` plays no part.
+    fn inline<T>(
+        &mut self,
+        head: &Node,
+        Definition { position, parameters, precisions, body }: &Definition<'a>,
+        arguments: &[Node<'a>],
+        lower: Lower<'a, T>,
+    ) -> Result<T, Fault> {
+        let name = head.atom().unwrap_or_default();
+        if self.callers.contains(position) {
+            return Err(head.fault(format!("{UNSUPPORTED} recursion: `{name}` calls itself")));
+        }
+        if parameters.len() != arguments.len() {
+            return Err(head.fault(format!("`{name}` takes {} operand(s), not {}", parameters.len(), arguments.len())));
+        }
+        let steps = arguments.iter().map(|argument| self.number(argument)).collect::<Result<Vec<_>, _>>()?;
+        let names_of_caller = self.scope.replace_names(Names::new());
+        for (parameter, step) in parameters.iter().zip(steps) {
+            let name = self.parameter(parameter)?;
+            self.scope.bind(name, (step, Type::Number));
+        }
+        precisions.iter().for_each(|precision| self.ask_for(precision));
+        self.callers.push(*position);
+        let result = lower(self, body)?;
+        self.callers.pop();
+        self.scope.replace_names(names_of_caller);
+        Ok(result)
+    }
+
+    /// The name in an entry of a form's list of variables.
+    pub fn parameter(&mut self, node: &Node<'a>) -> Result<&'a str, Fault> {
+        match self.annotated(node)? {
+            array if array.list().is_some() => Err(node.fault(format!("{UNSUPPORTED} array"))),
+            name => identifier(name),
+        }
+    }
+
+    /// What a name that is bound to `node` stands for.
+    fn binding(&mut self, node: &Node<'a>) -> Result<Binding, Fault> {
+        let mut binding = Binding::from(self.value(node)?);
+        if binding.value.1 == Type::Truth && self.negation == Negation::Inward {
+            binding.negation = Some(self.negated(node)?);
+        }
+        // Inside a branch or a loop the variables are not the form's.
+        if binding.value.1 == Type::Truth && self.is_in_precondition && self.scope.depth() == 1 {
+            let before = self.terms;
+            binding.condition = Some((self.condition(node)?, self.terms - before));
+        }
+        Ok(binding)
+    }
+
+    /// Binds each name to its node's value: in turn if they are `sequential`, and else all at once.
+    fn assign(&mut self, pairs: &[(&'a str, &Node<'a>)], sequential: bool) -> Result<Vec<Value>, Fault> {
+        let (mut values, mut waiting) = (Vec::new(), Vec::new());
+        for &(name, node) in pairs {
+            let binding = self.binding(node)?;
+            values.push(binding.value);
+            if sequential { self.scope.bind(name, binding) } else { waiting.push((name, binding)) }
+        }
+        waiting.into_iter().for_each(|(name, binding)| self.scope.bind(name, binding));
+        Ok(values)
+    }
+
+    fn release(&mut self, pairs: &[(&'a str, &Node<'a>)]) {
+        pairs.iter().for_each(|&(name, _)| self.scope.unbind(name));
+    }
+
+    /// Lowers the body of a `let`, or of a `let*`.
+    fn bind<T>(
+        &mut self,
+        bindings: &Node<'a>,
+        sequential: bool,
+        body: &Node<'a>,
+        lower: Lower<'a, T>,
+    ) -> Result<T, Fault> {
+        let [pairs] = columns(bindings, LET_SHAPE)?;
+        self.assign(&pairs, sequential)?;
+        let result = lower(self, body);
+        self.release(&pairs);
+        result
+    }
+
+    /// Lowers a `while`, or a `while*`.
+    pub(super) fn repeat(
+        &mut self,
+        condition: &Node<'a>,
+        states: &Node<'a>,
+        sequential: bool,
+        body: &Node<'a>,
+    ) -> Result<Value, Fault> {
+        let [starts, updates] = columns(states, WHILE_SHAPE)?;
+        let first = self.assign(&starts, sequential)?;
+        self.release(&starts);
+        let variables = self.open(states, first.iter().map(|&(step, _)| step).collect())?;
+        for ((&(name, _), variable), &(_, kind)) in starts.iter().zip(variables).zip(&first) {
+            self.scope.bind(name, (variable, kind));
+        }
+        let condition = self.truth(condition)?;
+        let next = self.assign(&updates, sequential)?;
+        self.release(&updates);
+        if let Some(changed) = (0..next.len()).find(|&state| next[state].1 != first[state].1) {
+            return Err(updates[changed].1.fault("a loop's variable must stay a number, or stay a condition"));
+        }
+        let (result, kind) = self.value(body)?;
+        self.release(&starts);
+        Ok((self.scope.close_while(condition, &Vec::from_iter(next.iter().map(|&(step, _)| step)), result), kind))
+    }
+}
+
+type Pairs<'n, 'a> = Vec<(&'a str, &'n Node<'a>)>;
+
+/// From bindings of a name and `N` nodes each, the names with their first nodes, with their second, and so on.
+fn columns<'n, 'a, const N: usize>(bindings: &'n Node<'a>, shape: &str) -> Result<[Pairs<'n, 'a>; N], Fault> {
+    let mut columns = [(); N].map(|()| Vec::new());
+    for binding in bindings.list().ok_or_else(|| bindings.fault(shape))? {
+        let parts = binding.list().and_then(<[Node]>::split_first).filter(|(_, nodes)| nodes.len() == N);
+        let (name, nodes) = parts.ok_or_else(|| binding.fault(shape))?;
+        let name = identifier(name)?;
+        columns.iter_mut().zip(nodes).for_each(|(column, node)| column.push((name, node)));
+    }
+    Ok(columns)
+}

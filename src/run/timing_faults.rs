@@ -1,0 +1,123 @@
+//! Judging what a backend does while it is timed.
+//!
+//! Timing may use more samples than the run has, and repeats them far more often. What goes wrong only there counts too.
+
+use std::collections::HashMap;
+
+use super::{Plan, Trial, timed_samples::TimedSamples};
+use crate::{
+    backends::{Backend, BackendError, Evaluator, Failure},
+    explain::Question,
+    inputs::DEFAULT_SEED,
+    judge::{Verdict, ulps_missed},
+    numeric::{Bounds, BoundsColumn, Hex},
+    oracle::{Oracle, Truth},
+    results::{ExpressionRecord, ViolationRow, at_options, command, explain_command},
+};
+
+/// After this many undecided samples the exact tier is asked no more, as each takes it to its highest precision.
+const MAX_UNDECIDED: usize = 16;
+
+/// The kinds of fault that a backend has shown on an expression. More of the same kind are not looked for.
+#[derive(Clone, Copy, Debug)]
+pub struct Known {
+    pub is_wrong: bool,
+    pub breaks_down: bool,
+}
+
+impl Known {
+    /// From what judging has saved about `backend`.
+    pub fn of(record: &ExpressionRecord, backend: &str, witnesses: &[&ViolationRow]) -> Self {
+        Self {
+            is_wrong: witnesses.iter().any(|row| row.verdict.is_wrong()),
+            breaks_down: witnesses.iter().any(|row| row.is_breakdown())
+                || record.ordinary_refusals.contains_key(backend),
+        }
+    }
+}
+
+/// The judge of all backends that are timed on one trial.
+pub struct TimingJudge<'a> {
+    plan: &'a Plan,
+    trial: Trial,
+    oracle: &'a mut Oracle,
+    /// What the exact tier has said, by the index of the sample.
+    truths: HashMap<u64, Truth>,
+    undecided: usize,
+    pub faults: Vec<ViolationRow>,
+}
+
+impl<'a> TimingJudge<'a> {
+    pub fn new(plan: &'a Plan, trial: Trial, oracle: &'a mut Oracle) -> Self {
+        Self { plan, trial, oracle, truths: HashMap::new(), undecided: 0, faults: Vec::new() }
+    }
+
+    /// The first row of `timed` whose result is proven wrong.
+    pub fn first_wrong(&mut self, timed: &TimedSamples, results: &BoundsColumn) -> Option<usize> {
+        let rows = results.iter().zip(timed.samples.brackets.iter()).enumerate();
+        let mut doubtful = rows.filter(|&(_, (result, bracket))| !result.covers(bracket));
+        let found = doubtful.find(|&(row, (result, _))| Verdict::of(result, None, self.truth(timed, row)).is_wrong());
+        found.map(|(row, _)| row)
+    }
+
+    fn truth(&mut self, timed: &TimedSamples, row: usize) -> Truth {
+        let rough = Truth::within(timed.samples.brackets.get(row));
+        *self.truths.entry(timed.indices[row]).or_insert_with(|| {
+            if self.undecided >= MAX_UNDECIDED {
+                return rough;
+            }
+            let truth = self.oracle.refine(&timed.samples.inputs(row), |_| false).unwrap_or(rough);
+            self.undecided += usize::from(!truth.is_settled());
+            truth
+        })
+    }
+
+    /// Notes that `backend` gave a wrong result for `row` of `timed`, or failed on it.
+    pub fn report(
+        &mut self,
+        backend: &Backend,
+        (timed, row): (&TimedSamples, usize),
+        outcome: Result<Bounds, Failure>,
+    ) -> Result<(), BackendError> {
+        let (inputs, truth) = (timed.samples.inputs(row), self.truth(timed, row));
+        let verdict = Verdict::of(outcome.unwrap_or(Bounds::NAN), outcome.err(), truth);
+        self.faults.push(ViolationRow {
+            expression: self.plan.entries[self.trial.index].expression.name.clone(),
+            inputs: self.trial.inputs,
+            backend: backend.name.clone(),
+            verdict,
+            cause: outcome.err().map(|failure| failure.to_string()),
+            count: 1,
+            witness: ViolationRow::TIMED.into(),
+            sample: timed.indices[row],
+            point: Bounds::join(&inputs),
+            lo: outcome.ok().map(|bounds| Hex(bounds.lo)),
+            hi: outcome.ok().map(|bounds| Hex(bounds.hi)),
+            true_lo: Hex(truth.outer.lo),
+            true_hi: Hex(truth.outer.hi),
+            ulps_missed: outcome.ok().filter(|_| verdict == Verdict::Missed).map(|bounds| ulps_missed(bounds, truth)),
+            replay: self.replay(backend, &inputs, truth)?,
+        });
+        Ok(())
+    }
+
+    /// `explain`, if that shows the fault. If not, it takes the calls that came before, and so a run.
+    fn replay(&self, backend: &Backend, inputs: &[Bounds], truth: Truth) -> Result<String, BackendError> {
+        let (entry, settings) = (&self.plan.entries[self.trial.index], &self.plan.settings);
+        let (expression, identity) = (&entry.expression, Some(backend.identity()));
+        let mut evaluator = Evaluator::new(backend, self.plan.path)?;
+        let question = Question::new(&mut evaluator, &expression.program, inputs, truth);
+        if question.expect("it has been timed").anywhere()?.is_faulty() {
+            return Ok(explain_command(&expression.name, &entry.found_with, at_options(expression, inputs), identity));
+        }
+        let mut options = vec![
+            ("--expr", expression.name.clone()),
+            ("--inputs", self.trial.inputs.to_string()),
+            ("--samples", "1".into()),
+            ("--timing", settings.timing.to_string()),
+            ("--label", "replay".into()),
+        ];
+        options.extend((settings.seed != DEFAULT_SEED).then(|| ("--seed", settings.seed.to_string())));
+        Ok(command("run", None, &entry.found_with, options, identity))
+    }
+}
