@@ -46,9 +46,9 @@ fn wrong_results_are_caught_and_the_sound_library_passes() {
 #[test]
 fn failures_excess_width_and_a_changed_environment_are_shown() {
     let Some(sandbox) = field_library() else { return };
-    // A huge angle is an ordinary operand, and an interval around a pole is not.
-    for (fault, place, status) in [("huge-angle", "cos edge", 1), ("exception", "tan wide", 0)] {
-        assert_eq!(run(&sandbox, "field", fault), status, "{fault}");
+    // Both fail on operands that are ordinary, if huge or only near a pole.
+    for (fault, place) in [("huge-angle", "cos edge"), ("exception", "tan wide")] {
+        assert_eq!(run(&sandbox, "field", fault), 1, "{fault}");
         assert!(marked(&sandbox, fault, &["failed"]).contains(place), "{fault}");
     }
 
