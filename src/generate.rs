@@ -7,7 +7,7 @@ use std::{fmt, str::FromStr};
 
 use crate::{
     expression::{Operator, Program, fingerprint, suggestion},
-    inputs::{Dice, Distribution},
+    inputs::{Distribution, Random},
     interval::{Batch, Tight},
     numeric::{Bounds, BoundsColumn, SimdPath, power_of_two},
 };
@@ -62,7 +62,7 @@ impl FromStr for Mix {
 
 /// What an expression is to be like.
 #[derive(Clone, Copy, Debug)]
-pub struct Shape<'a> {
+pub struct ExpressionSpec<'a> {
     /// Its operators.
     pub mix: &'a Mix,
     /// Its variables, all of which it reads.
@@ -71,7 +71,7 @@ pub struct Shape<'a> {
     pub operations: usize,
 }
 
-impl fmt::Display for Shape<'_> {
+impl fmt::Display for ExpressionSpec<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}-v{}-n{}", self.mix.name, self.variables, self.operations)
     }
@@ -95,24 +95,24 @@ struct Term {
     values: BoundsColumn,
 }
 
-impl Shape<'_> {
+impl ExpressionSpec<'_> {
     /// The form with this `number`, which depends on nothing else but `seed`.
     pub fn generate(self, seed: u64, number: u64) -> Result<String, Impossible> {
         if self.variables > 1 + if self.mix.joins_terms() { self.operations } else { 0 } {
             return Err(Impossible::TooFewOperations);
         }
         let name = format!("{self}-{number}");
-        let mut dice = Dice::new(fingerprint(format!("{seed} {name}").as_bytes()));
+        let mut random = Random::new(fingerprint(format!("{seed} {name}").as_bytes()));
         let names = Vec::from_iter((1..=self.variables).map(|variable| format!("x{variable}")));
         let attempt = |_| {
-            let ranges = Vec::from_iter(names.iter().map(|_| RANGES[dice.below(RANGES.len() as u64) as usize]));
+            let ranges = Vec::from_iter(names.iter().map(|_| RANGES[random.below(RANGES.len() as u64) as usize]));
             let variable = |(name, &[lo, hi]): (&String, &[f64; 2])| {
                 let points =
-                    (0..POINTS).map(|_| Bounds::point(Distribution::uniform(Bounds { lo, hi }).draw(&mut dice)));
+                    (0..POINTS).map(|_| Bounds::point(Distribution::uniform(Bounds { lo, hi }).draw(&mut random)));
                 Term { text: name.clone(), values: points.collect() }
             };
             let variables = Vec::from_iter(names.iter().zip(&ranges).map(variable));
-            let body = self.grow(&variables, &mut dice)?;
+            let body = self.grow(&variables, &mut random)?;
             let bounds = names.iter().zip(ranges).map(|(name, [lo, hi])| format!(" (<= {lo} {name} {hi})"));
             let (names, bounds) = (names.join(" "), String::from_iter(bounds));
             Some(format!("(FPCore ({names})\n  :name \"{name}\"\n  :pre (and{bounds})\n  {body})"))
@@ -120,12 +120,12 @@ impl Shape<'_> {
         (0..ATTEMPTS).find_map(attempt).ok_or(Impossible::NoValidSamples)
     }
 
-    fn grow(self, variables: &[Term], dice: &mut Dice) -> Option<String> {
+    fn grow(self, variables: &[Term], random: &mut Random) -> Option<String> {
         // The terms that are not yet part of another. In the end there must be one.
         let (mut loose, mut is_valid) = (variables.to_vec(), [true; POINTS]);
         for left in (0..self.operations).rev() {
             let (term, mut used) = (0..ATTEMPTS).find_map(|_| {
-                let (term, used) = self.operation(&loose, variables, left, dice)?;
+                let (term, used) = self.operation(&loose, variables, left, random)?;
                 let remaining: [bool; POINTS] =
                     std::array::from_fn(|row| is_valid[row] && is_sound(term.values.get(row)));
                 (remaining.iter().filter(|&&is_valid| is_valid).count() >= ENOUGH).then(|| is_valid = remaining)?;
@@ -139,15 +139,21 @@ impl Shape<'_> {
     }
 
     /// A new term, after which `left` more can still join all, and those of `loose` that it is made of.
-    fn operation(self, loose: &[Term], variables: &[Term], left: usize, dice: &mut Dice) -> Option<(Term, Vec<usize>)> {
-        let (operator, mut used) = (dice.pick(&self.mix.operators)?, Vec::new());
-        let operand = |side| match dice.below(8) {
-            _ if operator == Operator::Pown && side == 1 => literal(dice.pick(&[-2, 2, 3, 4, 5]).unwrap_or(2), 1),
+    fn operation(
+        self,
+        loose: &[Term],
+        variables: &[Term],
+        left: usize,
+        random: &mut Random,
+    ) -> Option<(Term, Vec<usize>)> {
+        let (operator, mut used) = (random.pick(&self.mix.operators)?, Vec::new());
+        let operand = |side| match random.below(8) {
+            _ if operator == Operator::Pown && side == 1 => literal(random.pick(&[-2, 2, 3, 4, 5]).unwrap_or(2), 1),
             // No literal is an integer, which would turn `pow` into `pown`.
-            0 if side == 1 => literal(1 + 2 * dice.below(25) as i32, 10),
-            1 | 2 if self.mix.joins_terms() => variables[dice.below(variables.len() as u64) as usize].clone(),
+            0 if side == 1 => literal(1 + 2 * random.below(25) as i32, 10),
+            1 | 2 if self.mix.joins_terms() => variables[random.below(variables.len() as u64) as usize].clone(),
             _ => {
-                used.push(dice.below(loose.len() as u64) as usize);
+                used.push(random.below(loose.len() as u64) as usize);
                 loose[used[used.len() - 1]].clone()
             }
         };

@@ -1,6 +1,6 @@
-//! Timing in rounds. Contestants take turns, so that a drift of the machine's speed meets them all alike.
+//! Timing in rounds. Subjects take turns, so that a drift of the machine's speed meets them all alike.
 
-/// How often each contestant is timed.
+/// How often each subject is timed.
 #[derive(Clone, Copy, Debug)]
 pub struct Rounds {
     /// The first rounds, which do not count.
@@ -10,18 +10,18 @@ pub struct Rounds {
 }
 
 impl Rounds {
-    /// The median, minimum, mean and standard deviation of each contestant's times, to six digits; nothing for one that
+    /// The median, minimum, mean and standard deviation of each subject's times, to six digits; nothing for one that
     /// once has no time. `time` is told whether a round is for warming up.
     pub fn take_turns<C, E>(
         self,
-        contestants: &mut [C],
+        subjects: &mut [C],
         mut time: impl FnMut(&mut C, bool) -> Result<Option<f64>, E>,
     ) -> Result<Vec<Option<[f64; 4]>>, E> {
-        let mut all = vec![(self.measured > 0).then(Vec::new); contestants.len()];
+        let mut all = vec![(self.measured > 0).then(Vec::new); subjects.len()];
         for round in 0..self.warm_up + self.measured {
-            for (contestant, times) in contestants.iter_mut().zip(&mut all) {
+            for (subject, times) in subjects.iter_mut().zip(&mut all) {
                 let Some(so_far) = times else { continue };
-                match time(contestant, round < self.warm_up)? {
+                match time(subject, round < self.warm_up)? {
                     Some(time) => so_far.push(time),
                     None => *times = None,
                 }
@@ -45,9 +45,8 @@ mod tests {
 
     #[test]
     fn warming_up_does_not_count_and_a_failure_ends_a_contestant() {
-        let mut contestants = [vec![99.0, 12.0, 2.0, 4.0, 3.0, 4.0].into_iter(), vec![1.0, 1.0].into_iter()];
-        let times =
-            Rounds { warm_up: 1, measured: 5 }.take_turns(&mut contestants, |times, _| Ok::<_, ()>(times.next()));
+        let mut subjects = [vec![99.0, 12.0, 2.0, 4.0, 3.0, 4.0].into_iter(), vec![1.0, 1.0].into_iter()];
+        let times = Rounds { warm_up: 1, measured: 5 }.take_turns(&mut subjects, |times, _| Ok::<_, ()>(times.next()));
         assert_eq!(times, Ok(vec![Some([4.0, 2.0, 5.0, 4.0]), None]));
     }
 }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Backend, BackendError, Calls, Influence, KernelKind,
-    worker::{Recipe, Worker},
+    worker::{KernelPlan, Worker},
 };
 use crate::{
     expression::{Constant, Program},
@@ -173,7 +173,9 @@ impl<'a> Evaluator<'a> {
     pub fn prepare(&mut self, program: &Program) -> Option<KernelKind> {
         let kind = self.backend.kernel_for(program)?;
         match &mut self.engine {
-            Engine::Isolated(worker) if kind == KernelKind::Fused => worker.prepare(Recipe::Fused(program.to_string())),
+            Engine::Isolated(worker) if kind == KernelKind::Fused => {
+                worker.prepare(KernelPlan::Fused(program.to_string()))
+            }
             _ => self.prepare_stepwise(program),
         }
         Some(kind)
@@ -185,7 +187,7 @@ impl<'a> Evaluator<'a> {
             Engine::Batched(.., machine) => *machine = Some(Machine::of_intervals(program)),
             Engine::Isolated(worker) => {
                 let enclosure = |constant: &Constant| <[f64; 2]>::from(constant.enclosure()).map(Hex);
-                worker.prepare(Recipe::Stepwise(
+                worker.prepare(KernelPlan::Stepwise(
                     program.steps().iter().map(|step| step.with_constants(&enclosure)).collect(),
                 ))
             }

@@ -76,14 +76,14 @@ pub struct Backend {
     pub build: Result<Description, String>,
     /// The file that it came from, if it is a plugin.
     pub plugin: Option<PathBuf>,
-    source: Source,
+    source: Origin,
     /// How it evaluates batches in SIMD, if it is our own code. That needs no worker.
     batched: Option<StepFunction<2>>,
 }
 
 /// Where a worker gets its library.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-enum Source {
+enum Origin {
     /// An index into `NATIVES`.
     Native(usize),
     /// An index into `CRATES`.
@@ -91,7 +91,7 @@ enum Source {
     Plugin(PathBuf),
 }
 
-impl Source {
+impl Origin {
     fn open(&self) -> Result<Library, String> {
         match self {
             Self::Native(index) => Library::linked(*index),
@@ -172,7 +172,7 @@ pub fn check_name(name: &str) -> Result<String, String> {
 impl Backend {
     /// Every backend that this program knows, available or not.
     pub fn built_in() -> Vec<Self> {
-        let hosted = |name: &str, method, licence, is_default, source: Source| Self {
+        let hosted = |name: &str, method, licence, is_default, source: Origin| Self {
             name: name.into(),
             method,
             licence,
@@ -184,19 +184,19 @@ impl Backend {
             batched: None,
         };
         let natives = NATIVES.iter().enumerate().map(|(index, native)| {
-            hosted(native.name, native.method, native.package.licence, native.is_default, Source::Native(index))
+            hosted(native.name, native.method, native.package.licence, native.is_default, Origin::Native(index))
         });
         let crates = CRATES.iter().enumerate().map(|(index, library)| Self {
             batched: library.batched,
             sample_limit: library.sample_limit,
-            ..hosted(library.name, library.method, library.licence, library.is_default, Source::Crate(index))
+            ..hosted(library.name, library.method, library.licence, library.is_default, Origin::Crate(index))
         });
         natives.chain(crates).collect()
     }
 
     /// The backend in a plugin. Only workers load the file.
     pub fn plugin(path: &Path) -> Result<Self, BackendError> {
-        let source = Source::Plugin(path.canonicalize().map_err(|error| BackendError::Worker(error.to_string()))?);
+        let source = Origin::Plugin(path.canonicalize().map_err(|error| BackendError::Worker(error.to_string()))?);
         let mut description = Worker::new(source.clone())?.describe()?;
         check_name(&description.name).map_err(BackendError::Worker)?;
         if description.version.is_empty() {
@@ -223,9 +223,9 @@ impl Backend {
     /// What its result for a sample may depend on.
     pub fn influence(&self) -> Influence {
         match self.source {
-            Source::Crate(_) => Influence::Nothing,
-            Source::Native(_) => Influence::Call,
-            Source::Plugin(_) => Influence::History,
+            Origin::Crate(_) => Influence::Nothing,
+            Origin::Native(_) => Influence::Call,
+            Origin::Plugin(_) => Influence::History,
         }
     }
 

@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// The built-in queries of each kind.
-const MADE_UP: usize = 250;
+const SYNTHETIC_QUERIES: usize = 250;
 
 /// Detect collisions by interval root finding, and count false positives and false negatives
 #[derive(Debug, Args)]
@@ -64,7 +64,8 @@ fn parse_kind(text: &str) -> Result<Contact, &'static str> {
 
 impl Ccd {
     pub(super) fn execute(self) -> Result<Ending> {
-        let mut queries = if self.paths.is_empty() { ccd::made_up(self.common.seed, MADE_UP) } else { Vec::new() };
+        let mut queries =
+            if self.paths.is_empty() { ccd::synthetic(self.common.seed, SYNTHETIC_QUERIES) } else { Vec::new() };
         self.paths.iter().try_for_each(|path| ccd::read(path, self.kind, &mut queries))?;
         queries.retain(|query| self.kind.is_none_or(|kind| kind == query.contact));
         let source = match Vec::from_iter(self.paths.iter().map(|path| path.display().to_string())) {

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::{
     Ending,
-    options::{Backends, Required, Shortfall},
+    options::{Backends, GateFailure, Required},
     print,
     terminal::{alarming, note, table},
 };
@@ -98,12 +98,12 @@ impl Conform {
         }
         print(if self.json { as_json(&records) } else { as_text(&records) })?;
         Ok(Required::gate(&required, |name| match records.iter().find(|(backend, _)| backend == name) {
-            Some((_, record)) if record.total.wrong > 0 => Some(Shortfall::Wrong),
+            Some((_, record)) if record.total.wrong > 0 => Some(GateFailure::Wrong),
             Some((_, record)) if record.findings.iter().any(|finding| finding.is_breakdown) => {
-                Some(Shortfall::BreaksDown)
+                Some(GateFailure::BreaksDown)
             }
             Some((_, record)) if record.total.tightest + record.total.wider > 0 && !record.was_given_up => None,
-            _ => Some(Shortfall::NoEvidence),
+            _ => Some(GateFailure::NoEvidence),
         }))
     }
 

@@ -6,7 +6,7 @@ use clap::{Args, value_parser};
 use super::{Ending, is_heard, options::parse_positive, terminal::note};
 use crate::{
     expression::MAX_VARIABLES,
-    generate::{Impossible, MAX_OPERATIONS, Mix, Shape},
+    generate::{ExpressionSpec, Impossible, MAX_OPERATIONS, Mix},
     inputs::DEFAULT_SEED,
 };
 
@@ -63,10 +63,11 @@ impl Generate {
         Ok(Ending::Done)
     }
 
-    fn shapes(&self) -> impl Iterator<Item = Shape<'_>> {
+    fn shapes(&self) -> impl Iterator<Item = ExpressionSpec<'_>> {
         self.operators.iter().flat_map(move |mix| {
             self.variables.iter().flat_map(move |&variables| {
-                let shape = move |&count: &u16| Shape { mix, variables: variables.into(), operations: count.into() };
+                let shape =
+                    move |&count: &u16| ExpressionSpec { mix, variables: variables.into(), operations: count.into() };
                 self.operations.iter().map(shape)
             })
         })

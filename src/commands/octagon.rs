@@ -16,7 +16,7 @@ use crate::{
     results::{Algorithm, OctagonRow, figure},
     run::Observer,
     stopwatch::Rounds,
-    workloads::octagon::Contest,
+    workloads::octagon::ClosureRunner,
 };
 
 /// Close octagons with each backend's upper bounds, check them against the exact closure, and time that
@@ -62,7 +62,7 @@ impl Octagon {
 
     fn close(&self, backends: &[Backend]) -> Result<Vec<OctagonRow>> {
         let rounds = Rounds { warm_up: self.warmup.into(), measured: self.rounds.into() };
-        let mut contest = Contest::new(backends, self.common.seed, rounds, self.common.backends.path())?;
+        let mut runner = ClosureRunner::new(backends, self.common.seed, rounds, self.common.backends.path())?;
         let sizes = self.variables.iter().map(|&variables| usize::from(variables));
         let grid = BTreeSet::from_iter(
             sizes.flat_map(|variables| self.density.iter().map(move |&density| (variables, density))),
@@ -70,7 +70,7 @@ impl Octagon {
         let (progress, mut rows, work) = (Progress::new(), Vec::new(), |variables: usize| variables.pow(3) as u64);
         progress.begin("octagon", grid.iter().map(|&(variables, _)| work(variables)).sum());
         for (variables, density) in grid {
-            rows.extend(contest.run(variables, density)?);
+            rows.extend(runner.run(variables, density)?);
             progress.advance(&format!("{variables} variables, {density}%"), work(variables));
         }
         Ok(rows)

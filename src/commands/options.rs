@@ -150,7 +150,7 @@ pub struct Required {
 }
 
 /// Why a backend that ran does not pass.
-pub enum Shortfall {
+pub enum GateFailure {
     Wrong,
     BreaksDown,
     NoEvidence,
@@ -162,14 +162,14 @@ impl Required {
     }
 
     /// Says which of the `required` backends fall short.
-    pub(super) fn gate(required: &[&Backend], shortfall: impl Fn(&str) -> Option<Shortfall>) -> Ending {
+    pub(super) fn gate(required: &[&Backend], failure: impl Fn(&str) -> Option<GateFailure>) -> Ending {
         let mut ending = Ending::Done;
         for Backend { name, build, .. } in required {
-            let problem = match (build, shortfall(name)) {
+            let problem = match (build, failure(name)) {
                 (Err(reason), _) => format!("is not available: {reason}"),
-                (_, Some(Shortfall::Wrong)) => "is not correct".into(),
-                (_, Some(Shortfall::BreaksDown)) => "crashes, hangs or refuses an ordinary operation".into(),
-                (_, Some(Shortfall::NoEvidence)) => "was given up on, or has no verdict on a part of the work".into(),
+                (_, Some(GateFailure::Wrong)) => "is not correct".into(),
+                (_, Some(GateFailure::BreaksDown)) => "crashes, hangs or refuses an ordinary operation".into(),
+                (_, Some(GateFailure::NoEvidence)) => "was given up on, or has no verdict on a part of the work".into(),
                 (_, None) => continue,
             };
             note(format_args!("{name} is required, but {problem}"));

@@ -12,7 +12,7 @@ use indicatif::DecimalBytes;
 use super::{
     Ending,
     files::Inputs,
-    options::{Backends, Jobs, Required, Shortfall, Suites, note_precisions, parse_count, parse_positive},
+    options::{Backends, GateFailure, Jobs, Required, Suites, note_precisions, parse_count, parse_positive},
     print, report, summary,
     terminal::{Progress, note},
 };
@@ -139,10 +139,10 @@ impl Run {
         print(format_args!("Results are in {}; {REPORT} there shows them in full.", out.display()))?;
         let standings = results.standings();
         Ok(Required::gate(&required, |name| match standings.iter().find(|standing| standing.backend == name) {
-            Some(standing) if standing.total.wrong > 0 => Some(Shortfall::Wrong),
-            Some(standing) if standing.breaks_down => Some(Shortfall::BreaksDown),
+            Some(standing) if standing.total.wrong > 0 => Some(GateFailure::Wrong),
+            Some(standing) if standing.breaks_down => Some(GateFailure::BreaksDown),
             Some(standing) if standing.passes() => None,
-            _ => Some(Shortfall::NoEvidence),
+            _ => Some(GateFailure::NoEvidence),
         }))
     }
 

@@ -4,7 +4,7 @@ use console::style;
 use indicatif::HumanCount;
 
 use super::terminal::table;
-use crate::results::{Counts, Platform, Ranked, Remark, Results, Section, Standing, counted, figure};
+use crate::results::{Counts, Platform, Ranked, Remark, Results, Section, SummaryRow, counted, figure};
 
 pub fn render(results: &Results) -> String {
     let (manifest, standings) = (&results.manifest, results.standings());
@@ -14,7 +14,7 @@ pub fn render(results: &Results) -> String {
     parts.extend(sections.iter().map(|one| section(results, one)));
     parts.push(style(legend(results, &standings)).dim().to_string());
 
-    let name = |Standing { backend, breaks_down, .. }: &Standing| {
+    let name = |SummaryRow { backend, breaks_down, .. }: &SummaryRow| {
         if *breaks_down { format!("{backend} (but it fails on ordinary inputs)") } else { backend.clone() }
     };
     let correct = Vec::from_iter(standings.iter().filter(|standing| standing.passes()).map(name));
@@ -50,12 +50,12 @@ fn section(results: &Results, Section { title, expressions, samples, standings, 
     format!("{}: {size}\n{}", style(title).bold().underlined(), table(header, standings.iter().map(row)))
 }
 
-fn legend(results: &Results, standings: &[Standing]) -> String {
+fn legend(results: &Results, standings: &[SummaryRow]) -> String {
     let mut lines = vec![
         "ok n, WRONG k/n: of n expressions, k have a missed or empty result. #: rank, with ! if the backend is not correct.".into(),
         "ulps: geometric mean of median widths, less all but one ulp of a known range. ns: mean time of one evaluation.".into(),
     ];
-    let is_batched = |standing: &&Standing| {
+    let is_batched = |standing: &&SummaryRow| {
         standing.speed.is_some() && results.manifest.backend(&standing.backend).is_some_and(|record| record.batched)
     };
     let batched = Vec::from_iter(standings.iter().filter(is_batched).map(|standing| &*standing.backend));
@@ -68,7 +68,7 @@ fn legend(results: &Results, standings: &[Standing]) -> String {
     lines.join("\n")
 }
 
-fn row(standing: &Standing) -> [String; 8] {
+fn row(standing: &SummaryRow) -> [String; 8] {
     let [arithmetic, transcendental, composite] = standing.classes.map(correctness);
     let mark = if standing.total.wrong > 0 { "!" } else { "" };
     let ranked = |ranked: Option<Ranked>| {

@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum};
 use super::{
     Ending,
     files::Inputs,
-    options::{Backends, Required, Shortfall},
+    options::{Backends, GateFailure, Required},
     print,
     terminal::note,
 };
@@ -106,9 +106,9 @@ impl Common {
         })?;
         Ok(Required::gate(&required, |name| {
             match Vec::from_iter(saved.rows.iter().filter(|row| row.backend() == name)) {
-                rows if rows.iter().any(|row| row.is_wrong()) => Some(Shortfall::Wrong),
-                rows if rows.iter().any(|row| row.breaks_down()) => Some(Shortfall::BreaksDown),
-                rows if rows.is_empty() || !rows.iter().all(|row| row.has_result()) => Some(Shortfall::NoEvidence),
+                rows if rows.iter().any(|row| row.is_wrong()) => Some(GateFailure::Wrong),
+                rows if rows.iter().any(|row| row.breaks_down()) => Some(GateFailure::BreaksDown),
+                rows if rows.is_empty() || !rows.iter().all(|row| row.has_result()) => Some(GateFailure::NoEvidence),
                 _ => None,
             }
         }))

@@ -151,7 +151,7 @@ pub struct Comparison {
 
 /// What was done with one backend's expressions on one platform.
 #[derive(Clone, Copy, Debug, Default)]
-struct Use {
+struct BackendCoverage {
     as_reference: usize,
     compared: usize,
     different: usize,
@@ -183,9 +183,9 @@ impl Comparison {
         let mut shorter: BTreeMap<_, Vec<&str>> = BTreeMap::new();
         for name in backend_names(runs) {
             if chosen.is_empty() || chosen.iter().any(|chosen| chosen.eq_ignore_ascii_case(name)) {
-                let uses = comparison.compare_backend(&indices, name);
-                comparison.add_row(runs, name, &uses);
-                for (run, sizes) in uses.iter().enumerate().filter_map(|(run, used)| Some((run, used.shorter?))) {
+                let coverage = comparison.compare_backend(&indices, name);
+                comparison.add_row(runs, name, &coverage);
+                for (run, sizes) in coverage.iter().enumerate().filter_map(|(run, used)| Some((run, used.shorter?))) {
                     shorter.entry((run, sizes)).or_default().push(name);
                 }
             }
@@ -223,8 +223,8 @@ impl Comparison {
         Ok(comparison)
     }
 
-    fn compare_backend(&mut self, indices: &[Index], backend: &str) -> Vec<Use> {
-        let mut uses = vec![Use::default(); indices.len()];
+    fn compare_backend(&mut self, indices: &[Index], backend: &str) -> Vec<BackendCoverage> {
+        let mut coverage = vec![BackendCoverage::default(); indices.len()];
         let rows = indices.iter().flat_map(|index| &index.run.digests).filter(|row| row.backend == backend);
         for key in distinct(rows.map(|row: &DigestRow| (row.expression.as_str(), row.inputs, backend))) {
             let cells: Vec<_> =
@@ -235,11 +235,11 @@ impl Comparison {
             }
             let (reference_run, reference) =
                 cells.iter().rev().max_by_key(|(_, cell)| cell.samples()).expect("it is in some run");
-            uses[*reference_run].as_reference += usize::from(cells.len() > 1);
+            coverage[*reference_run].as_reference += usize::from(cells.len() > 1);
             for (run, other) in cells.iter().filter(|(run, _)| run != reference_run) {
-                uses[*run].compared += 1;
+                coverage[*run].compared += 1;
                 if other.samples() < reference.samples() {
-                    uses[*run].shorter = uses[*run].shorter.max(Some([reference.samples(), other.samples()]));
+                    coverage[*run].shorter = coverage[*run].shorter.max(Some([reference.samples(), other.samples()]));
                 }
                 // A run of the same size shares more samples. One that itself differs would shift its blame to this
                 // one.
@@ -250,34 +250,40 @@ impl Comparison {
                     .chain(peer.filter(|peer| peer.samples() < reference.samples()))
                     .find_map(|reference| Some((reference, reference.difference(other)?)));
                 if let Some((reference, difference)) = found {
-                    uses[*run].different += 1;
+                    coverage[*run].different += 1;
                     self.differences.push(difference);
                     self.verdicts.extend(reference.verdict_change(other));
                     self.widths.extend(reference.width_shift(other));
                 }
             }
         }
-        uses
+        coverage
     }
 
-    fn add_row(&mut self, runs: &[Results], name: &str, uses: &[Use]) {
-        let agreement = |(run, &Use { as_reference, compared, different, .. }): (&Results, &Use)| match run
-            .manifest
-            .backend(name)
-        {
-            _ if different > 0 => Agreement::Different { expressions: compared, different },
-            _ if compared > 0 => Agreement::Identical { expressions: compared },
-            _ if as_reference > 0 => Agreement::Reference { expressions: as_reference },
-            Some(record) if record.selected => Agreement::Alone,
-            Some(record) => record.reason.clone().map_or(Agreement::NotRun, |reason| Agreement::Unavailable { reason }),
-            None => Agreement::NotRun,
-        };
-        let compared_on = runs.iter().zip(uses).filter(|(_, used)| used.compared + used.as_reference > 0);
+    fn add_row(&mut self, runs: &[Results], name: &str, coverage: &[BackendCoverage]) {
+        let agreement =
+            |(run, &BackendCoverage { as_reference, compared, different, .. }): (&Results, &BackendCoverage)| match run
+                .manifest
+                .backend(name)
+            {
+                _ if different > 0 => Agreement::Different { expressions: compared, different },
+                _ if compared > 0 => Agreement::Identical { expressions: compared },
+                _ if as_reference > 0 => Agreement::Reference { expressions: as_reference },
+                Some(record) if record.selected => Agreement::Alone,
+                Some(record) => {
+                    record.reason.clone().map_or(Agreement::NotRun, |reason| Agreement::Unavailable { reason })
+                }
+                None => Agreement::NotRun,
+            };
+        let compared_on = runs.iter().zip(coverage).filter(|(_, used)| used.compared + used.as_reference > 0);
         self.backends.push(BackendAgreement {
             name: name.into(),
-            identical: uses.iter().any(|used| used.compared > 0).then(|| uses.iter().all(|used| used.different == 0)),
+            identical: coverage
+                .iter()
+                .any(|used| used.compared > 0)
+                .then(|| coverage.iter().all(|used| used.different == 0)),
             compared_on: compared_on.map(|(run, _)| run.name.clone()).collect(),
-            platforms: runs.iter().zip(uses).map(agreement).collect(),
+            platforms: runs.iter().zip(coverage).map(agreement).collect(),
         });
     }
 }

@@ -5,7 +5,7 @@ use super::{
     tokens::{Token, tokens},
 };
 use crate::{
-    expression::{Fault, Locator, Operator, SyntaxError},
+    expression::{Locator, OffsetError, Operator, SyntaxError},
     numeric::Bounds,
 };
 
@@ -65,22 +65,23 @@ pub fn parse(text: &str) -> Result<Vec<Statement>, SyntaxError> {
             let words = rest.iter().take_while(is_word).count();
             match rest.get(words) {
                 Some((_, "{")) if words > 1 && keyword.eq_ignore_ascii_case("testcase") => rest = &rest[words + 1..],
-                _ => return Err(Fault(start, "expected `testcase NAME {`".into())),
+                _ => return Err(OffsetError(start, "expected `testcase NAME {`".into())),
             }
             while let [(offset, operation), ..] = *rest
                 && operation != "}"
             {
                 let (words, after) = split_statement(rest)?;
                 if !words.is_empty() {
-                    let line = locator.locate(Fault(offset, String::new())).line;
+                    let line = locator.locate(OffsetError(offset, String::new())).line;
                     let is_ours = operator_named(operation).is_some();
                     let operation = if is_ours { operation.to_ascii_lowercase() } else { operation.into() };
                     statements.push(Statement { line, operation, case: case(words)? });
                 }
                 rest = after;
             }
-            rest =
-                rest.get(1..).ok_or_else(|| Fault(start, "this testcase is never closed: a `}` is missing".into()))?;
+            rest = rest
+                .get(1..)
+                .ok_or_else(|| OffsetError(start, "this testcase is never closed: a `}` is missing".into()))?;
         }
         Ok(statements)
     };
@@ -88,13 +89,13 @@ pub fn parse(text: &str) -> Result<Vec<Statement>, SyntaxError> {
 }
 
 /// The tokens up to the next `;`, and those after it.
-fn split_statement<'t, 'a>(tokens: &'t [Token<'a>]) -> Result<(&'t [Token<'a>], &'t [Token<'a>]), Fault> {
+fn split_statement<'t, 'a>(tokens: &'t [Token<'a>]) -> Result<(&'t [Token<'a>], &'t [Token<'a>]), OffsetError> {
     let end = tokens.iter().position(|&(_, token)| token == ";");
     let count = |end: usize, sign: &str| tokens[..end].iter().filter(|&&(_, token)| token == sign).count();
     // Braces within a statement hold an array.
     match end.filter(|&end| count(end, "=") <= 1 + count(end, "<") && count(end, "{") == count(end, "}")) {
         Some(end) => Ok((&tokens[..end], &tokens[end + 1..])),
-        None => Err(Fault(tokens[0].0, "this statement has no `;` at its end".into())),
+        None => Err(OffsetError(tokens[0].0, "this statement has no `;` at its end".into())),
     }
 }
 
@@ -103,7 +104,7 @@ fn operator_named(name: &str) -> Option<Operator> {
     ours.chain(ALIASES).find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, operator)| operator)
 }
 
-fn case(words: &[Token]) -> Result<Result<Case, Skip>, Fault> {
+fn case(words: &[Token]) -> Result<Result<Case, Skip>, OffsetError> {
     let (offset, name) = words[0];
     let Some(operator) = operator_named(name) else { return Ok(Err(Skip::OtherOperator)) };
     let is_decorated = |&(_, word): &Token| {
@@ -117,7 +118,7 @@ fn case(words: &[Token]) -> Result<Result<Case, Skip>, Fault> {
         words[1..].split_at(words[1..].iter().take_while(|(_, word)| !["=", "<"].contains(word)).count());
     let operands = literal::all(operands)?;
     let malformed =
-        || Fault(offset, format!("expected {} operand(s) of `{name}`, `=`, a result and `;`", operator.arity()));
+        || OffsetError(offset, format!("expected {} operand(s) of `{name}`, `=`, a result and `;`", operator.arity()));
     let expected = match results {
         _ if operands.len() != operator.arity() => return Err(malformed()),
         [(_, "<"), (_, "="), ..] => return Ok(Err(Skip::NoTightestResult)),

@@ -2,7 +2,7 @@
 
 use super::tokens::Token;
 use crate::{
-    expression::{Constant, Fault, NumberError, nearest_double},
+    expression::{Constant, NumberError, OffsetError, nearest_double},
     numeric::Bounds,
 };
 
@@ -22,11 +22,12 @@ pub struct Interval {
 }
 
 /// Divides `tokens` into literals.
-pub fn all<'t, 'a>(mut tokens: &'t [Token<'a>]) -> Result<Vec<Literal<'t, 'a>>, Fault> {
+pub fn all<'t, 'a>(mut tokens: &'t [Token<'a>]) -> Result<Vec<Literal<'t, 'a>>, OffsetError> {
     let mut literals = Vec::new();
     while let [(offset, first), ..] = *tokens {
         let closing = if first == "[" { tokens.iter().position(|&(_, token)| token == "]") } else { Some(0) };
-        let (literal, rest) = tokens.split_at(1 + closing.ok_or(Fault(offset, "this `[` is never closed".into()))?);
+        let (literal, rest) =
+            tokens.split_at(1 + closing.ok_or(OffsetError(offset, "this `[` is never closed".into()))?);
         literals.push(Literal(literal));
         tokens = rest;
     }
@@ -35,8 +36,8 @@ pub fn all<'t, 'a>(mut tokens: &'t [Token<'a>]) -> Result<Vec<Literal<'t, 'a>>, 
 
 impl Literal<'_, '_> {
     /// A missing bound means an infinity.
-    pub fn interval(self) -> Result<Interval, Fault> {
-        let fault = |problem| Fault(self.0[0].0, format!("this is not an interval: {problem}"));
+    pub fn interval(self) -> Result<Interval, OffsetError> {
+        let fault = |problem| OffsetError(self.0[0].0, format!("this is not an interval: {problem}"));
         let shape = || fault("write it like [1, 2], [empty] or [entire]");
         let [(_, "["), inside @ .., (_, "]")] = self.0 else { return Err(shape()) };
         let is = |word: &str, name: &str| word.to_ascii_lowercase().trim_end_matches(['f', 'l']) == name;
@@ -61,13 +62,13 @@ impl Literal<'_, '_> {
     }
 
     /// An integer, as a point; nothing if C's `int` cannot hold it.
-    pub fn exponent(self) -> Result<Option<Interval>, Fault> {
+    pub fn exponent(self) -> Result<Option<Interval>, OffsetError> {
         let (offset, text) = self.0[0];
         match Constant::parse(text.trim_end_matches(['u', 'U', 'l', 'L'])) {
             Ok(ref n @ Constant::Rational(ref value)) if value.is_int() => {
                 Ok(n.small_integer().map(|n| Interval::of(Bounds::point(n.into()))))
             }
-            _ => Err(Fault(offset, "expected an integer".into())),
+            _ => Err(OffsetError(offset, "expected an integer".into())),
         }
     }
 }
@@ -79,7 +80,7 @@ impl Interval {
 }
 
 /// A number means the nearest of its type.
-fn number((offset, text): Token) -> Result<Interval, Fault> {
+fn number((offset, text): Token) -> Result<Interval, OffsetError> {
     let read = || -> Result<Interval, NumberError> {
         // Text that is a number as it stands has no suffix, although it may end in the hexadecimal digit `f`.
         let plain = nearest_double(text);
@@ -94,5 +95,5 @@ fn number((offset, text): Token) -> Result<Interval, Fault> {
         };
         Ok(Interval { bounds: Bounds::point(value), has_suffix: true, is_exact })
     };
-    read().map_err(|error| Fault(offset, format!("`{text}` is {error}")))
+    read().map_err(|error| OffsetError(offset, format!("`{text}` is {error}")))
 }

@@ -12,7 +12,7 @@ use crate::{
     expression::{Operator, Program},
     inputs::CHUNK,
     numeric::{Bounds, BoundsColumn, SimdPath},
-    oracle::Range,
+    oracle::ExactRange,
 };
 
 /// The least number of places in longer calls at which each case is tried.
@@ -57,7 +57,7 @@ impl Outcome {
 impl Case {
     /// The tightest result by our own oracle, if that is not the expected one.
     pub fn disputed(&self) -> Option<Bounds> {
-        let range = Range::of(self.operator, self.operands[0], self.operands[1]).bounds;
+        let range = ExactRange::of(self.operator, self.operands[0], self.operands[1]).bounds;
         (self.outcome(range) != Outcome::Tightest).then_some(range)
     }
 

@@ -1,6 +1,6 @@
 //! The words and signs of an ITF1788 file.
 
-use crate::expression::Fault;
+use crate::expression::OffsetError;
 
 /// A word, a string or a sign, after its offset.
 pub type Token<'a> = (usize, &'a str);
@@ -8,12 +8,12 @@ pub type Token<'a> = (usize, &'a str);
 const SIGNS: &str = "[]{};=<,";
 
 /// The tokens of `text`, without its comments: `//` and `#` to the end of the line, `/* */` and `#* *#`.
-pub fn tokens(text: &str) -> Result<Vec<Token<'_>>, Fault> {
+pub fn tokens(text: &str) -> Result<Vec<Token<'_>>, OffsetError> {
     let (mut tokens, mut rest) = (Vec::new(), text.trim_start_matches('\u{feff}').trim_start());
     let mut open_bracket = None;
     while let Some(first) = rest.chars().next() {
         let offset = text.len() - rest.len();
-        let never_closed = |offset, opening: &str| Fault(offset, format!("this `{opening}` is never closed"));
+        let never_closed = |offset, opening: &str| OffsetError(offset, format!("this `{opening}` is never closed"));
         let block = |closing: &str| rest[2..].find(closing).map(|length| length + 4);
         let line = || rest.find(['\n', '\r']).unwrap_or(rest.len());
         let (length, is_comment) = match first {

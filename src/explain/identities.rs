@@ -9,7 +9,7 @@ use rug::Integer;
 
 use crate::{
     expression::{Constant, Operator, Program, Step},
-    inputs::Dice,
+    inputs::Random,
     oracle::Real,
 };
 
@@ -24,7 +24,7 @@ pub struct Identities<'a> {
 
 impl<'a> Identities<'a> {
     pub fn of(program: &'a Program) -> Self {
-        let (steps, mut dice) = (program.steps(), Dice::new(0));
+        let (steps, mut random) = (program.steps(), Random::new(0));
         let (mut values, mut first_with_size, mut sources) = (Vec::<u128>::new(), HashMap::new(), HashMap::new());
         for (index, step) in steps.iter().enumerate() {
             let known = match *step {
@@ -32,7 +32,7 @@ impl<'a> Identities<'a> {
                 Step::Apply(operator, [a, b]) => polynomial(operator, values[a], values[b]),
                 _ => None,
             };
-            let value = known.unwrap_or_else(|| dice.below(PRIME as u64).into()) % PRIME;
+            let value = known.unwrap_or_else(|| random.below(PRIME as u64).into()) % PRIME;
             match *first_with_size.entry(value.min(PRIME - value)).or_insert(index) {
                 _ if value == 0 => _ = sources.insert(index, None),
                 source if source == index || matches!(steps[source], Step::Constant(_)) => {}

@@ -14,5 +14,5 @@ pub use self::{
     profile::{Bits, Profile, StepProfile},
     reproducer::Reproducer,
     steps::{Operation, Steps, error_in_bits, error_in_ulps},
-    trace::{Fault, Reference, StepResult, Trace},
+    trace::{Cause, Reference, StepResult, Trace},
 };

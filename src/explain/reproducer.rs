@@ -7,7 +7,7 @@ use crate::{
     backends::{BackendError, Evaluator},
     expression::{Builder, Constant, Operator, Program},
     numeric::{Bounds, BoundsColumn, Machine, Operand, Ports},
-    oracle::Range,
+    oracle::ExactRange,
 };
 
 /// Such an operation.
@@ -54,7 +54,7 @@ impl Reproducer {
     /// Nothing unless `result` is wrong.
     fn of(operator: Operator, operands: Vec<Bounds>, result: Bounds) -> Option<Self> {
         operands.iter().all(|operand| operand.holds_a_real()).then_some(())?;
-        let tightest = Range::of(operator, operands[0], operands[operands.len() - 1]).bounds;
+        let tightest = ExactRange::of(operator, operands[0], operands[operands.len() - 1]).bounds;
         (!tightest.is_empty() && !result.covers(tightest)).then_some(Self { operator, operands, result, tightest })
     }
 

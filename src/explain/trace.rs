@@ -59,7 +59,7 @@ pub struct StepResult {
 /// What a wrong result comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Fault {
+pub enum Cause {
     /// One operation is wrong by itself.
     Operation,
     /// Each is right by itself, but some leave the floating-point environment changed for the next.
@@ -121,14 +121,14 @@ impl Trace {
     }
 
     /// Where the fault lies if `answer`, for the whole expression, is wrong and that can be told.
-    pub fn fault(&self, answer: &Answer) -> Option<Fault> {
+    pub fn fault(&self, answer: &Answer) -> Option<Cause> {
         let all_hold = self.results.iter().all(|result| result.verdict == Verdict::Enclosed);
         let is_right_alone = answer.alone.as_ref().is_some_and(|alone| !alone.verdict.is_wrong());
         let fault = match self.first_lost {
-            _ if is_right_alone => Some(Fault::Circumstances),
-            None if all_hold && answer.changed_environment => Some(Fault::Environment),
-            None if all_hold && answer.kernel == KernelKind::Fused => Some(Fault::FusedKernel),
-            lost => (lost.is_some() || self.reproducer.is_some()).then_some(Fault::Operation),
+            _ if is_right_alone => Some(Cause::Circumstances),
+            None if all_hold && answer.changed_environment => Some(Cause::Environment),
+            None if all_hold && answer.kernel == KernelKind::Fused => Some(Cause::FusedKernel),
+            lost => (lost.is_some() || self.reproducer.is_some()).then_some(Cause::Operation),
         };
         fault.filter(|_| answer.verdict.is_wrong())
     }

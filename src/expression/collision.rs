@@ -29,50 +29,50 @@ impl Contact {
 
     /// One component of the gap between the two at `t`, `u` and `v`. A point is one variable here.
     pub fn gap(self) -> Program {
-        let mut space = Space::default();
-        let [t, u, v] = [8, 9, 10].map(|variable| space.0.variable(variable));
-        let root = match (self, space.positions::<1>(t)) {
+        let mut vectors = VectorBuilder::default();
+        let [t, u, v] = [8, 9, 10].map(|variable| vectors.0.variable(variable));
+        let root = match (self, vectors.positions::<1>(t)) {
             (Self::VertexFace, [p, a, b, c]) => {
-                let [ab, ac] = [b, c].map(|corner| space.minus(corner, a));
+                let [ab, ac] = [b, c].map(|corner| vectors.minus(corner, a));
                 let [along_ab, along_ac] =
-                    [([u], ab), ([v], ac)].map(|(share, side)| space.zip(Operator::Mul, share, side));
-                let partial = space.zip(Operator::Add, a, along_ab);
-                let on_face = space.zip(Operator::Add, partial, along_ac);
-                space.minus(p, on_face)
+                    [([u], ab), ([v], ac)].map(|(share, side)| vectors.zip(Operator::Mul, share, side));
+                let partial = vectors.zip(Operator::Add, a, along_ab);
+                let on_face = vectors.zip(Operator::Add, partial, along_ac);
+                vectors.minus(p, on_face)
             }
             (Self::EdgeEdge, [a, b, c, d]) => {
-                let [second, first] = [(c, d, v), (a, b, u)].map(|(from, to, share)| space.between(from, to, share));
-                space.minus(second, first)
+                let [second, first] = [(c, d, v), (a, b, u)].map(|(from, to, share)| vectors.between(from, to, share));
+                vectors.minus(second, first)
             }
         };
-        space.0.finish(root[0])
+        vectors.0.finish(root[0])
     }
 
     /// Functions of `t` alone: one that is zero when the points are coplanar, and three whose signs then tell whether
     /// the two touch.
     pub fn coplanarity_and_sides(self) -> [Program; 4] {
-        let mut space = Space::default();
-        let t = space.0.variable(24);
-        let roots = match (self, space.positions::<3>(t)) {
+        let mut vectors = VectorBuilder::default();
+        let t = vectors.0.variable(24);
+        let roots = match (self, vectors.positions::<3>(t)) {
             (Self::VertexFace, [p, a, b, c]) => {
-                let (offset, normal) = (space.minus(p, a), space.normal([a, b], [a, c]));
+                let (offset, normal) = (vectors.minus(p, a), vectors.normal([a, b], [a, c]));
                 let sides = [[a, b, c], [b, a, c], [c, a, b]].map(|[q, r, s]| {
-                    let [towards_p, towards_q] = [p, q].map(|point| space.normal([r, s], [r, point]));
-                    space.dot(towards_p, towards_q)
+                    let [towards_p, towards_q] = [p, q].map(|point| vectors.normal([r, s], [r, point]));
+                    vectors.dot(towards_p, towards_q)
                 });
-                [space.dot(offset, normal), sides[0], sides[1], sides[2]]
+                [vectors.dot(offset, normal), sides[0], sides[1], sides[2]]
             }
             (Self::EdgeEdge, [a, b, c, d]) => {
                 let (across, offset, normal) =
-                    (space.normal([a, b], [c, d]), space.minus(c, a), space.normal([a, b], [a, c]));
+                    (vectors.normal([a, b], [c, d]), vectors.minus(c, a), vectors.normal([a, b], [a, c]));
                 let sides = [[b, c], [c, a], [a, b]].map(|[first, second]| {
-                    let turn = space.normal([d, first], [d, second]);
-                    space.dot(turn, normal)
+                    let turn = vectors.normal([d, first], [d, second]);
+                    vectors.dot(turn, normal)
                 });
-                [space.dot(across, offset), sides[0], sides[1], sides[2]]
+                [vectors.dot(across, offset), sides[0], sides[1], sides[2]]
             }
         };
-        roots.map(|root| space.0.finish(root))
+        roots.map(|root| vectors.0.finish(root))
     }
 
     /// The programs of both, which get fused kernels.
@@ -86,9 +86,9 @@ impl Contact {
 
 /// Builds steps for vectors, which are arrays of steps.
 #[derive(Default)]
-struct Space(Builder);
+struct VectorBuilder(Builder);
 
-impl Space {
+impl VectorBuilder {
     fn positions<const D: usize>(&mut self, t: usize) -> [[usize; D]; 4] {
         std::array::from_fn(|point| {
             let [start, end] =

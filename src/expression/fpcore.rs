@@ -4,7 +4,7 @@ use super::{
     Condition, Constant, Expression, Group, SyntaxError,
     definitions::{Definition, Definitions},
     lowering::{Lowering, Negation, identifier},
-    sexpr::{self, Fault, Kind, Locator, Node},
+    sexpr::{self, Kind, Locator, Node, OffsetError},
 };
 
 /// The most variables in one form.
@@ -23,17 +23,17 @@ pub type Form = (String, Result<Expression, SyntaxError>);
 pub fn parse_forms(text: &str, default_name: &str) -> Result<Vec<Form>, SyntaxError> {
     let text = text.trim_start_matches('\u{feff}');
     let mut locator = Locator::new(text);
-    let nodes = sexpr::read(text).map_err(|fault| locator.locate(fault))?;
+    let nodes = sexpr::read(text).map_err(|error| locator.locate(error))?;
     let (mut forms, mut terms) = (Vec::new(), 0);
     let outlines =
-        nodes.iter().map(Outline::of).collect::<Result<Vec<_>, _>>().map_err(|fault| locator.locate(fault))?;
+        nodes.iter().map(Outline::of).collect::<Result<Vec<_>, _>>().map_err(|error| locator.locate(error))?;
     let definitions = definitions(&outlines);
     for ((node, outline), position) in nodes.iter().zip(&outlines).zip(1..) {
         let name = outline
             .name()
-            .map_err(|fault| locator.locate(fault))?
+            .map_err(|error| locator.locate(error))?
             .unwrap_or_else(|| format!("{default_name}-{position}"));
-        for steps in outline.steps().map_err(|fault| locator.locate(fault))? {
+        for steps in outline.steps().map_err(|error| locator.locate(error))? {
             let series = steps.map(|(_, count)| (name.clone(), count));
             let name = steps.map_or(name.clone(), |(_, count)| format!("{name}-{count}"));
             let mut lowering = Lowering::new(&definitions, position, Negation::Opposite);
@@ -45,11 +45,11 @@ pub fn parse_forms(text: &str, default_name: &str) -> Result<Vec<Form>, SyntaxEr
             terms += lowering.terms + outline.properties.len() + TERMS_OF_A_FORM;
             if terms > MAX_TERMS {
                 return Err(
-                    locator.locate(node.fault(format!("this file has more terms than the limit of {MAX_TERMS}")))
+                    locator.locate(node.error(format!("this file has more terms than the limit of {MAX_TERMS}")))
                 );
             }
             let expression = expression.map(|expression| Expression { series, ..expression });
-            forms.push((name, expression.map_err(|fault| locator.locate(fault))));
+            forms.push((name, expression.map_err(|error| locator.locate(error))));
         }
     }
     Ok(forms)
@@ -85,19 +85,19 @@ struct Outline<'n, 'a> {
 }
 
 impl<'n, 'a> Outline<'n, 'a> {
-    fn of(node: &'n Node<'a>) -> Result<Self, Fault> {
+    fn of(node: &'n Node<'a>) -> Result<Self, OffsetError> {
         let rest = match node.list() {
             Some([head, rest @ ..]) if head.atom().is_some_and(|head| head.eq_ignore_ascii_case("FPCore")) => rest,
-            _ => return Err(node.fault("expected a form like (FPCore (x) :pre (<= 0 x 1) (sqrt x))")),
+            _ => return Err(node.error("expected a form like (FPCore (x) :pre (<= 0 x 1) (sqrt x))")),
         };
         let identifier = rest.first().and_then(Node::atom);
         let [arguments, properties @ .., body] = &rest[usize::from(identifier.is_some())..] else {
-            return Err(node.fault("a form needs a list of variables and a formula"));
+            return Err(node.error("a form needs a list of variables and a formula"));
         };
         let property = |pair: &'n [Node<'a>]| match (pair[0].atom().filter(|key| key.starts_with(':')), pair.get(1)) {
             (Some(key), Some(value)) => Ok((key.to_ascii_lowercase(), &pair[0], value)),
-            (Some(key), None) => Err(pair[0].fault(format!("{key} or the formula is missing its text"))),
-            (None, _) => Err(pair[0].fault("expected a property like :pre; only the formula has no key")),
+            (Some(key), None) => Err(pair[0].error(format!("{key} or the formula is missing its text"))),
+            (None, _) => Err(pair[0].error("expected a property like :pre; only the formula has no key")),
         };
         Ok(Self {
             identifier,
@@ -111,19 +111,19 @@ impl<'n, 'a> Outline<'n, 'a> {
         self.properties.iter().filter(move |property| property.0 == key).map(|property| property.2)
     }
 
-    fn name(&self) -> Result<Option<String>, Fault> {
+    fn name(&self) -> Result<Option<String>, OffsetError> {
         Ok(self.values(":name").last().map(label).transpose()?.or(self.identifier.map(String::from)))
     }
 
     /// For `:steps (n 1 10)`, the name with each of the counts. Without that property, nothing once.
-    fn steps(&self) -> Result<Vec<Option<(&'a str, u32)>>, Fault> {
+    fn steps(&self) -> Result<Vec<Option<(&'a str, u32)>>, OffsetError> {
         let Some(node) = self.values(":steps").last() else { return Ok(vec![None]) };
         let read = || -> Option<_> {
             let (name, counts) =
                 node.list()?.split_first().filter(|(_, counts)| (1..=MAX_SERIES).contains(&counts.len()))?;
             counts.iter().map(|count| Some(Some((identifier(name).ok()?, count.atom()?.parse().ok()?)))).collect()
         };
-        read().ok_or_else(|| node.fault(format!("expected a name and up to {MAX_SERIES} counts, as in (n 1 10 100)")))
+        read().ok_or_else(|| node.error(format!("expected a name and up to {MAX_SERIES} counts, as in (n 1 10 100)")))
     }
 
     fn expression(
@@ -131,11 +131,11 @@ impl<'n, 'a> Outline<'n, 'a> {
         name: String,
         steps: Option<(&'a str, u32)>,
         lowering: &mut Lowering<'a>,
-    ) -> Result<Expression, Fault> {
+    ) -> Result<Expression, OffsetError> {
         // Unknown properties are allowed, but ignoring this one would quietly change the inputs.
         let misspelt = self.properties.iter().find(|(key, ..)| key.starts_with(":pre") && key != ":precision");
         if let (Some((key, node, _)), None) = (misspelt, self.values(":pre").next()) {
-            return Err(node.fault(format!("unknown property `{key}`; did you mean `:pre`?")));
+            return Err(node.error(format!("unknown property `{key}`; did you mean `:pre`?")));
         }
         let variables = variables(self.arguments, lowering)?;
         steps.into_iter().for_each(|(name, count)| lowering.declare_constant(name, Constant::integer(count.into())));
@@ -161,16 +161,16 @@ impl<'n, 'a> Outline<'n, 'a> {
     }
 }
 
-fn variables<'a>(arguments: &Node<'a>, lowering: &mut Lowering<'a>) -> Result<Vec<&'a str>, Fault> {
-    let nodes = arguments.list().ok_or_else(|| arguments.fault("expected the list of variables"))?;
+fn variables<'a>(arguments: &Node<'a>, lowering: &mut Lowering<'a>) -> Result<Vec<&'a str>, OffsetError> {
+    let nodes = arguments.list().ok_or_else(|| arguments.error("expected the list of variables"))?;
     if nodes.len() > MAX_VARIABLES {
-        return Err(arguments.fault(format!("more variables than the limit of {MAX_VARIABLES}")));
+        return Err(arguments.error(format!("more variables than the limit of {MAX_VARIABLES}")));
     }
     let mut names = Vec::new();
     for node in nodes {
         let name = lowering.parameter(node)?;
         if names.contains(&name) {
-            return Err(node.fault(format!("the variable `{name}` is listed twice")));
+            return Err(node.error(format!("the variable `{name}` is listed twice")));
         }
         lowering.declare_variable(name, names.len());
         names.push(name);
@@ -179,7 +179,7 @@ fn variables<'a>(arguments: &Node<'a>, lowering: &mut Lowering<'a>) -> Result<Ve
 }
 
 /// A name or description, on one line and without control characters.
-fn label(node: &Node) -> Result<String, Fault> {
+fn label(node: &Node) -> Result<String, OffsetError> {
     let text = match &node.kind {
         Kind::Atom(atom) => *atom,
         Kind::Text(text) => text,
@@ -187,13 +187,13 @@ fn label(node: &Node) -> Result<String, Fault> {
     };
     let words: Vec<&str> =
         text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|w| !w.is_empty()).collect();
-    if words.is_empty() { Err(node.fault("expected a name in quotes")) } else { Ok(words.join(" ")) }
+    if words.is_empty() { Err(node.error("expected a name in quotes")) } else { Ok(words.join(" ")) }
 }
 
-fn group_named(node: &Node) -> Result<Group, Fault> {
+fn group_named(node: &Node) -> Result<Group, OffsetError> {
     let name = label(node)?;
     let group = Group::ALL.into_iter().find(|group| group.name().eq_ignore_ascii_case(&name));
-    group.ok_or_else(|| node.fault(format!("the groups are {}", Group::ALL.map(Group::name).join(", "))))
+    group.ok_or_else(|| node.error(format!("the groups are {}", Group::ALL.map(Group::name).join(", "))))
 }
 
 #[cfg(test)]

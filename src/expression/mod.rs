@@ -25,7 +25,7 @@ pub use fpcore::{Form, MAX_VARIABLES, parse, parse_forms};
 pub(crate) use operator::match_operator;
 pub use operator::{Membership, Operator, OperatorVisitor};
 pub use program::{Builder, Program, Step};
-pub(crate) use sexpr::{Fault, Locator};
+pub(crate) use sexpr::{Locator, OffsetError};
 pub use sexpr::{MAX_NESTING, SyntaxError};
 pub use spelling::suggestion;
 

@@ -33,7 +33,7 @@ impl SyntaxError {
 }
 
 /// A message with the byte offset that it is about.
-pub(crate) struct Fault(pub usize, pub String);
+pub(crate) struct OffsetError(pub usize, pub String);
 
 /// Turns offsets into lines and columns, in one pass over the text if they come in order.
 pub(crate) struct Locator<'a> {
@@ -47,7 +47,7 @@ impl<'a> Locator<'a> {
         Self { text, position: (0, 1, 1) }
     }
 
-    pub fn locate(&mut self, Fault(offset, message): Fault) -> SyntaxError {
+    pub fn locate(&mut self, OffsetError(offset, message): OffsetError) -> SyntaxError {
         let (start, mut line, mut column) = if self.position.0 <= offset { self.position } else { (0, 1, 1) };
         for character in self.text[start..offset].replace("\r\n", "\n").chars() {
             (line, column) = if matches!(character, '\n' | '\r') { (line + 1, 1) } else { (line, column + 1) };
@@ -83,8 +83,8 @@ impl<'a> Node<'a> {
         }
     }
 
-    pub fn fault(&self, message: impl Into<String>) -> Fault {
-        Fault(self.offset, message.into())
+    pub fn error(&self, message: impl Into<String>) -> OffsetError {
+        OffsetError(self.offset, message.into())
     }
 }
 
@@ -96,7 +96,7 @@ struct OpenList<'a> {
 }
 
 /// Reads all the top-level nodes of `text`.
-pub(super) fn read(text: &str) -> Result<Vec<Node<'_>>, Fault> {
+pub(super) fn read(text: &str) -> Result<Vec<Node<'_>>, OffsetError> {
     let mut characters = text.char_indices().peekable();
     let mut open: Vec<OpenList> = Vec::new();
     let (mut nodes, mut count) = (Vec::new(), 0);
@@ -105,27 +105,32 @@ pub(super) fn read(text: &str) -> Result<Vec<Node<'_>>, Fault> {
             count += 1;
         }
         if count > MAX_NODES {
-            return Err(Fault(offset, format!("this file has more words and lists than the limit of {MAX_NODES}")));
+            return Err(OffsetError(
+                offset,
+                format!("this file has more words and lists than the limit of {MAX_NODES}"),
+            ));
         }
         match character {
             ';' => while characters.next_if(|(_, next)| !matches!(next, '\n' | '\r')).is_some() {},
             '(' | '[' if open.len() == MAX_NESTING => {
-                return Err(Fault(offset, format!("nested deeper than the limit of {MAX_NESTING} brackets")));
+                return Err(OffsetError(offset, format!("nested deeper than the limit of {MAX_NESTING} brackets")));
             }
             '(' | '[' => {
                 let closer = if character == '(' { ')' } else { ']' };
                 open.push(OpenList { offset, closer, earlier_siblings: std::mem::take(&mut nodes) });
             }
             ')' | ']' => {
-                let list = open.pop().ok_or_else(|| Fault(offset, format!("this `{character}` closes nothing")))?;
+                let list =
+                    open.pop().ok_or_else(|| OffsetError(offset, format!("this `{character}` closes nothing")))?;
                 if list.closer != character {
-                    return Err(Fault(offset, format!("expected `{}`, found `{character}`", list.closer)));
+                    return Err(OffsetError(offset, format!("expected `{}`, found `{character}`", list.closer)));
                 }
                 let items = std::mem::replace(&mut nodes, list.earlier_siblings);
                 nodes.push(Node { offset: list.offset, kind: Kind::List(items) });
             }
             '"' => {
-                let string = string(&mut characters).ok_or_else(|| Fault(offset, "this string never ends".into()))?;
+                let string =
+                    string(&mut characters).ok_or_else(|| OffsetError(offset, "this string never ends".into()))?;
                 nodes.push(Node { offset, kind: Kind::Text(string) });
             }
             _ if character.is_whitespace() => {}
@@ -136,11 +141,16 @@ pub(super) fn read(text: &str) -> Result<Vec<Node<'_>>, Fault> {
             }
         }
         if character != ';' && characters.peek().map_or(text.len(), |&(end, _)| end) - offset > MAX_WORD {
-            return Err(Fault(offset, format!("this word or string is longer than the limit of {MAX_WORD} bytes")));
+            return Err(OffsetError(
+                offset,
+                format!("this word or string is longer than the limit of {MAX_WORD} bytes"),
+            ));
         }
     }
     match open.last() {
-        Some(list) => Err(Fault(list.offset, format!("this bracket is never closed: a `{}` is missing", list.closer))),
+        Some(list) => {
+            Err(OffsetError(list.offset, format!("this bracket is never closed: a `{}` is missing", list.closer)))
+        }
         None => Ok(nodes),
     }
 }

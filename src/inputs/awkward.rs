@@ -3,7 +3,7 @@
 use std::f64::consts::{E, FRAC_PI_2, FRAC_PI_4, LN_2, SQRT_2};
 
 use super::{
-    draw::{Dice, Distribution},
+    draw::{Distribution, Random},
     hard_to_round,
 };
 use crate::{
@@ -100,23 +100,23 @@ impl Awkward {
     }
 
     /// One double of the range.
-    pub fn draw(&self, dice: &mut Dice) -> f64 {
-        let candidate = match dice.below(16) {
-            15 if !self.hard_cases.is_empty() => dice.pick(&self.hard_cases),
+    pub fn draw(&self, random: &mut Random) -> f64 {
+        let candidate = match random.below(16) {
+            15 if !self.hard_cases.is_empty() => random.pick(&self.hard_cases),
             // Next to a multiple of π/2, most often a small one.
             13 | 14 => {
-                let bits = [3, 3, 10, 30, 55][dice.below(5) as usize];
-                let multiple = dice.below(1 << bits) as f64 * FRAC_PI_2 * dice.sign();
-                Some(dice.near(multiple))
+                let bits = [3, 3, 10, 30, 55][random.below(5) as usize];
+                let multiple = random.below(1 << bits) as f64 * FRAC_PI_2 * random.sign();
+                Some(random.near(multiple))
             }
             // Angles that are hard to reduce, up to where doubles are a period apart and beyond.
-            11 | 12 => Some(dice.scaled(30..64) * dice.sign()),
-            10 => Some(dice.scaled(-self.reach..self.reach) * dice.sign()),
+            11 | 12 => Some(random.scaled(30..64) * random.sign()),
+            10 => Some(random.scaled(-self.reach..self.reach) * random.sign()),
             _ => None,
         };
-        candidate.filter(|&x| self.allows(x)).unwrap_or_else(|| match dice.below(10) < self.ordinary_share {
-            true => self.ordinary.draw(dice),
-            false => dice.pick(&self.landmarks).unwrap_or(self.range.lo),
+        candidate.filter(|&x| self.allows(x)).unwrap_or_else(|| match random.below(10) < self.ordinary_share {
+            true => self.ordinary.draw(random),
+            false => random.pick(&self.landmarks).unwrap_or(self.range.lo),
         })
     }
 }

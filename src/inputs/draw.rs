@@ -12,9 +12,9 @@ use crate::numeric::{Bounds, Tile, from_ordinal, ordinal, power_of_two};
 
 /// A seeded stream of random choices.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Dice(Pcg64Mcg);
+pub struct Random(Pcg64Mcg);
 
-impl Dice {
+impl Random {
     /// The stream of `seed`.
     pub fn new(seed: u64) -> Self {
         Self(Pcg64Mcg::seed_from_u64(seed))
@@ -93,27 +93,27 @@ impl Distribution {
     }
 
     /// One value.
-    pub fn draw(&self, dice: &mut Dice) -> f64 {
+    pub fn draw(&self, random: &mut Random) -> f64 {
         match *self {
-            Self::Reals(range) => real(range)(dice.0.next_u64()),
-            Self::Doubles { first, count } => from_ordinal(first.wrapping_add(dice.below(count) as i64)),
-            Self::Awkward(ref awkward) => awkward.draw(dice),
-            Self::Mixture(ref parts) => parts[dice.below(2) as usize].draw(dice),
+            Self::Reals(range) => real(range)(random.0.next_u64()),
+            Self::Doubles { first, count } => from_ordinal(first.wrapping_add(random.below(count) as i64)),
+            Self::Awkward(ref awkward) => awkward.draw(random),
+            Self::Mixture(ref parts) => parts[random.below(2) as usize].draw(random),
         }
     }
 
     /// A tile of values for each variable.
-    pub fn fill_each(all: &[Self], dice: &mut [Dice], tiles: &mut [Tile]) {
-        all.iter().zip(dice).zip(tiles).for_each(|((distribution, dice), tile)| distribution.fill(dice, tile));
+    pub fn fill_each(all: &[Self], random: &mut [Random], tiles: &mut [Tile]) {
+        all.iter().zip(random).zip(tiles).for_each(|((distribution, random), tile)| distribution.fill(random, tile));
     }
 
-    fn fill(&self, dice: &mut Dice, tile: &mut Tile) {
+    fn fill(&self, random: &mut Random, tile: &mut Tile) {
         if let Self::Reals(range) = *self {
             // With the words drawn first, the rest is vectorised.
-            let (words, real) = (tile.0.map(|_| dice.0.next_u64()), real(range));
+            let (words, real) = (tile.0.map(|_| random.0.next_u64()), real(range));
             tile.0.iter_mut().zip(words).for_each(|(value, word)| *value = real(word));
         } else {
-            tile.0.fill_with(|| self.draw(dice));
+            tile.0.fill_with(|| self.draw(random));
         }
     }
 }

@@ -6,20 +6,20 @@
 //! of intervals starts as such a point, which one more stream widens so that it is a corner.
 
 mod awkward;
-mod domain;
 mod draw;
 mod hard_cases;
+mod input_box;
 mod kind;
 mod samples;
-mod shape;
+mod widening;
 
 use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
-use self::{awkward::Awkward, domain::Domain, shape::Shape};
+use self::{awkward::Awkward, input_box::InputBox, widening::Widening};
 pub use self::{
-    draw::{Dice, Distribution},
+    draw::{Distribution, Random},
     hard_cases::hard_to_round,
     kind::InputKind,
     samples::Samples,
@@ -72,7 +72,7 @@ pub enum SampleError {
 
 /// What it took to find and judge samples.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Effort {
+pub struct SamplingCounts {
     /// The candidates drawn.
     pub candidates: u64,
     /// Trips to the exact tier to learn whether a candidate is valid.
@@ -86,7 +86,7 @@ pub struct Effort {
     pub exact_for_audit: u64,
 }
 
-impl AddAssign for Effort {
+impl AddAssign for SamplingCounts {
     fn add_assign(&mut self, other: Self) {
         self.candidates += other.candidates;
         self.exact_for_validity += other.exact_for_validity;
@@ -103,7 +103,7 @@ pub struct Sampler {
     unbounded: Vec<String>,
     distributions: Vec<Distribution>,
     /// One for each variable; none if the samples are points.
-    shapes: Vec<Shape>,
+    widenings: Vec<Widening>,
     tiles: Vec<Tile>,
     /// Whether a tile may take so long that it pays to fill it with candidates that meet the precondition.
     is_costly: bool,
@@ -124,8 +124,11 @@ impl Sampler {
         kernels: Option<FastKernels>,
     ) -> Result<Self, SampleError> {
         let (program, is_hard) = (&expression.program, InputKind::HARD.contains(&kind));
-        let Domain { ranges, rest } =
-            if is_hard && expression.is_one_operator() { Domain::whole(expression) } else { Domain::of(expression) };
+        let InputBox { ranges, rest } = if is_hard && expression.is_one_operator() {
+            InputBox::whole(expression)
+        } else {
+            InputBox::of(expression)
+        };
         if let Some(variable) = ranges.iter().position(|range| !range.holds_a_real()) {
             return Err(SampleError::EmptyRange(expression.variables[variable].clone()));
         }
@@ -137,9 +140,11 @@ impl Sampler {
             InputKind::Wide => Distribution::Awkward(Awkward::wide(range, program)),
         };
         let is_exact = expression.is_one_operator() && oracle.has_exact_ranges();
-        let shape = |&range| match kind {
-            InputKind::Wide => Some(Shape::Wide { range, ends: Awkward::wide(range, program), may_surround: is_exact }),
-            InputKind::Edge if is_exact => Some(Shape::Unbounded),
+        let widening = |&range| match kind {
+            InputKind::Wide => {
+                Some(Widening::Wide { range, ends: Awkward::wide(range, program), may_surround: is_exact })
+            }
+            InputKind::Edge if is_exact => Some(Widening::Unbounded),
             _ => None,
         };
         let mut sampler = Self {
@@ -149,13 +154,13 @@ impl Sampler {
             unbounded: expression
                 .variables
                 .iter()
-                .zip(Domain::of(expression).ranges)
+                .zip(InputBox::of(expression).ranges)
                 .filter(|(_, range)| !range.is_finite())
                 .map(|(name, _)| name.clone())
                 .collect(),
             tiles: vec![Tile([0.0; TILE]); ranges.len()],
             distributions: ranges.iter().map(distribution).collect(),
-            shapes: ranges.iter().filter_map(shape).collect(),
+            widenings: ranges.iter().filter_map(widening).collect(),
             ranges: ranges.clone(),
             oracle,
         };
@@ -174,8 +179,8 @@ impl Sampler {
             (kind == InputKind::Bits, TRIAL_CANDIDATES / 16, mixed),
             (!self.unbounded.is_empty(), TRIAL_CANDIDATES, Distribution::moderate),
         ];
-        for (_, patience, remedy) in remedies.into_iter().filter(|&(applies, ..)| applies) {
-            match self.draw(0, TRIAL_SAMPLES, patience, &mut Samples::default()) {
+        for (_, budget, remedy) in remedies.into_iter().filter(|&(applies, ..)| applies) {
+            match self.draw(0, TRIAL_SAMPLES, budget, &mut Samples::default()) {
                 Ok(effort) if effort.of_unknown_validity < TRIAL_SAMPLES as u64 => break,
                 Ok(_) | Err(SampleError::Scarce { .. }) => {}
                 Err(error) => return Err(error),
@@ -186,13 +191,13 @@ impl Sampler {
     }
 
     /// The first few samples, or quickly an error if valid ones are scarce.
-    pub fn trial(&mut self) -> Result<(Samples, Effort), SampleError> {
+    pub fn trial(&mut self) -> Result<(Samples, SamplingCounts), SampleError> {
         let mut samples = Samples::default();
         self.draw(0, TRIAL_SAMPLES, TRIAL_CANDIDATES, &mut samples).map(|effort| (samples, effort))
     }
 
     /// Replaces `samples` by the first `rows` of `chunk`.
-    pub fn fill(&mut self, chunk: u64, rows: usize, samples: &mut Samples) -> Result<Effort, SampleError> {
+    pub fn fill(&mut self, chunk: u64, rows: usize, samples: &mut Samples) -> Result<SamplingCounts, SampleError> {
         // So generous that an expression that passed its trial does not run into it by chance.
         self.draw(chunk, rows, TRIAL_CANDIDATES * rows.max(TRIAL_SAMPLES) as u64, samples)
     }
@@ -210,15 +215,21 @@ impl Sampler {
         })
     }
 
-    fn draw(&mut self, chunk: u64, rows: usize, patience: u64, samples: &mut Samples) -> Result<Effort, SampleError> {
+    fn draw(
+        &mut self,
+        chunk: u64,
+        rows: usize,
+        budget: u64,
+        samples: &mut Samples,
+    ) -> Result<SamplingCounts, SampleError> {
         let mut generators = Vec::from_iter((0..self.tiles.len()).map(|variable| self.stream(chunk, variable)));
         samples.reset(chunk * CHUNK as u64, self.tiles.len());
 
-        let (mut effort, mut undecided) = (Effort::default(), 0);
+        let (mut effort, mut undecided) = (SamplingCounts::default(), 0);
         while samples.rows() < rows {
             Distribution::fill_each(&self.distributions, &mut generators, &mut self.tiles);
             if self.is_costly {
-                self.sieve(&mut generators, patience, &mut effort)?;
+                self.sieve(&mut generators, budget, &mut effort)?;
             }
             let mut screening = self.oracle.screen(&self.tiles);
             let claims = screening.valid;
@@ -243,7 +254,7 @@ impl Sampler {
             samples.extend(&self.tiles, &screening, accepted);
             effort.candidates += TILE as u64;
 
-            let is_spent = effort.candidates + undecided * UNDECIDED_COST >= patience && samples.rows() < rows;
+            let is_spent = effort.candidates + undecided * UNDECIDED_COST >= budget && samples.rows() < rows;
             if let Some(lane) = is_spent.then(first_rejected).flatten() {
                 let reason = self.oracle.validate(&self.candidate(lane)).err().unwrap_or(Invalid::Undecided);
                 return Err(SampleError::Scarce {
@@ -254,7 +265,7 @@ impl Sampler {
                 });
             }
         }
-        if !self.shapes.is_empty() {
+        if !self.widenings.is_empty() {
             effort.exact_for_verdicts = self.widen(chunk, samples);
         }
         Ok(effort)
@@ -262,7 +273,12 @@ impl Sampler {
 
     /// Packs into the tiles, in order, those of them and of the next ones that the precondition does not refute. What
     /// fills them up is refuted.
-    fn sieve(&mut self, generators: &mut [Dice], patience: u64, effort: &mut Effort) -> Result<(), Disagreement> {
+    fn sieve(
+        &mut self,
+        generators: &mut [Random],
+        budget: u64,
+        effort: &mut SamplingCounts,
+    ) -> Result<(), Disagreement> {
         let (mut drawn, mut ahead, mut packed) = (self.tiles.clone(), generators.to_vec(), 0);
         loop {
             let allowed = self.oracle.screen_precondition(&drawn);
@@ -280,25 +296,25 @@ impl Sampler {
             effort.candidates += if generators == &ahead[..] { 0 } else { TILE as u64 };
             generators.clone_from_slice(&ahead);
             packed += kept.len();
-            if effort.candidates + TILE as u64 >= patience {
+            if effort.candidates + TILE as u64 >= budget {
                 return Ok(());
             }
             Distribution::fill_each(&self.distributions, &mut ahead, &mut drawn);
         }
     }
 
-    fn stream(&self, chunk: u64, number: usize) -> Dice {
-        Dice::new(fingerprint([self.key, chunk, number as u64].map(u64::to_le_bytes).as_flattened()))
+    fn stream(&self, chunk: u64, number: usize) -> Random {
+        Random::new(fingerprint([self.key, chunk, number as u64].map(u64::to_le_bytes).as_flattened()))
     }
 
     /// Turns points into intervals, and returns the trips to the exact tier that their brackets took.
     fn widen(&mut self, chunk: u64, samples: &mut Samples) -> u64 {
-        let (mut dice, rows) = (self.stream(chunk, self.shapes.len()), samples.rows());
+        let (mut random, rows) = (self.stream(chunk, self.widenings.len()), samples.rows());
         samples.uppers.clone_from(&samples.columns);
         for row in 0..rows {
-            let side = dice.sign();
-            for ((shape, lower), upper) in self.shapes.iter().zip(&mut samples.columns).zip(&mut samples.uppers) {
-                Bounds { lo: lower[row], hi: upper[row] } = shape.widen(lower[row], side, &mut dice);
+            let side = random.sign();
+            for ((widening, lower), upper) in self.widenings.iter().zip(&mut samples.columns).zip(&mut samples.uppers) {
+                Bounds { lo: lower[row], hi: upper[row] } = widening.widen(lower[row], side, &mut random);
             }
         }
         let mut brackets = std::mem::take(&mut samples.brackets);
@@ -309,7 +325,7 @@ impl Sampler {
 
     /// Asks the exact tier about the candidates that the fast one left open, until `wanted` are valid. Returns how
     /// many took it to its highest precision in vain.
-    fn settle(&mut self, screening: &mut Screening, mut wanted: usize, effort: &mut Effort) -> u64 {
+    fn settle(&mut self, screening: &mut Screening, mut wanted: usize, effort: &mut SamplingCounts) -> u64 {
         let mut undecided = 0;
         // A fold, unlike `any`, is vectorised.
         if screening.valid.iter().fold(false, |open, &valid| open | (valid == Certainty::Unknown)) {

@@ -5,8 +5,8 @@
 
 use super::{
     Mode,
+    lane_interval::LaneInterval,
     point::{at, at_angle},
-    span::Span,
 };
 use crate::{
     expression::{Operator, match_operator},
@@ -18,7 +18,7 @@ use crate::{
 
 /// The image of `x`, and of `y` if the operator has two operands. The exponent of `pown` is an integer point.
 #[inline(always)]
-pub fn image<L: Lanes, M: Mode, const OP: usize>(x: Span<L>, y: Span<L>) -> Span<L> {
+pub fn image<L: Lanes, M: Mode, const OP: usize>(x: LaneInterval<L>, y: LaneInterval<L>) -> LaneInterval<L> {
     match_operator!(OP {
         Operator::Add => x.add(y),
         Operator::Sub => x.add(y.neg()),
@@ -32,7 +32,7 @@ pub fn image<L: Lanes, M: Mode, const OP: usize>(x: Span<L>, y: Span<L>) -> Span
         Operator::Exp | Operator::Atan | Operator::Sinh | Operator::Tanh => between::<L, M, OP>(x, x),
         Operator::Cosh => between::<L, M, OP>(x.abs(), x),
         Operator::Hypot => between::<L, M, OP>(x.abs(), y.abs()).empty_if(x.is_empty() | y.is_empty()),
-        Operator::Asin | Operator::Acos => inverse_wave::<L, M, OP>(x),
+        Operator::Asin | Operator::Acos => asin_or_acos::<L, M, OP>(x),
         Operator::Log => log::<L, M, OP>(x),
         Operator::Sin | Operator::Cos | Operator::Tan => periodic::<L, M, OP>(x),
         Operator::Atan2 => atan2::<L, M, OP>(x, y),
@@ -43,7 +43,11 @@ pub fn image<L: Lanes, M: Mode, const OP: usize>(x: Span<L>, y: Span<L>) -> Span
 
 /// `function` of the lower ends and of the upper ends.
 #[inline(always)]
-fn at_ends<L: Lanes, const N: usize>(x: Span<L>, y: Span<L>, function: impl Fn(L, L) -> [L; N]) -> [[L; N]; 2] {
+fn at_ends<L: Lanes, const N: usize>(
+    x: LaneInterval<L>,
+    y: LaneInterval<L>,
+    function: impl Fn(L, L) -> [L; N],
+) -> [[L; N]; 2] {
     // Adding zero makes both zeros the same point.
     let [lower, upper] = [[x.lo + 0.0, y.lo + 0.0], [x.hi + 0.0, y.hi + 0.0]];
     if L::IS_TWIN {
@@ -60,27 +64,28 @@ fn at_ends<L: Lanes, const N: usize>(x: Span<L>, y: Span<L>, function: impl Fn(L
 
 /// For an operator that is least at the `lo`s and greatest at the `hi`s, which may be in either order.
 #[inline(always)]
-fn between<L: Lanes, M: Mode, const OP: usize>(x: Span<L>, y: Span<L>) -> Span<L> {
+fn between<L: Lanes, M: Mode, const OP: usize>(x: LaneInterval<L>, y: LaneInterval<L>) -> LaneInterval<L> {
     let [[lo, _], [_, hi]] = at_ends(
         x,
         if Operator::ALL[OP].arity() == 2 { y } else { x },
         #[inline(always)]
         |x, y| at::<L, M, OP>(x, y).ends(),
     );
-    Span { lo, hi }
+    LaneInterval { lo, hi }
 }
 
 #[inline(always)]
-fn inverse_wave<L: Lanes, M: Mode, const OP: usize>(x: Span<L>) -> Span<L> {
-    let Span { lo, hi } = x.within(-1.0, 1.0);
-    let ends = if Operator::ALL[OP] == Operator::Acos { Span { lo: hi, hi: lo } } else { Span { lo, hi } };
+fn asin_or_acos<L: Lanes, M: Mode, const OP: usize>(x: LaneInterval<L>) -> LaneInterval<L> {
+    let LaneInterval { lo, hi } = x.within(-1.0, 1.0);
+    let ends =
+        if Operator::ALL[OP] == Operator::Acos { LaneInterval { lo: hi, hi: lo } } else { LaneInterval { lo, hi } };
     between::<L, M, OP>(ends, ends).empty_if(!lo.le(hi))
 }
 
 #[inline(always)]
-fn log<L: Lanes, M: Mode, const OP: usize>(x: Span<L>) -> Span<L> {
-    let Span { lo, hi } = between::<L, M, OP>(x, x);
-    Span { lo: lo.unless(x.lo.le(0.0), f64::NEG_INFINITY), hi: hi.unless(x.hi.gt(f64::MAX), f64::INFINITY) }
+fn log<L: Lanes, M: Mode, const OP: usize>(x: LaneInterval<L>) -> LaneInterval<L> {
+    let LaneInterval { lo, hi } = between::<L, M, OP>(x, x);
+    LaneInterval { lo: lo.unless(x.lo.le(0.0), f64::NEG_INFINITY), hi: hi.unless(x.hi.gt(f64::MAX), f64::INFINITY) }
         .empty_if(!x.hi.gt(0.0))
 }
 
@@ -89,7 +94,7 @@ fn log<L: Lanes, M: Mode, const OP: usize>(x: Span<L>) -> Span<L> {
 /// The quadrants of the ends give the number `n` of multiples of π/2 between them modulo 4, and the width the rest:
 /// it is below `(n + 1) π/2`, and with four more above `(n + 3) π/2`. For `n <= 3`, `1.5 n + 3` lies well between.
 #[inline(always)]
-fn periodic<L: Lanes, M: Mode, const OP: usize>(x: Span<L>) -> Span<L> {
+fn periodic<L: Lanes, M: Mode, const OP: usize>(x: LaneInterval<L>) -> LaneInterval<L> {
     let width = x.hi - x.lo;
     // Beyond a period the ends do not matter, and huge ones are slow to reduce.
     let ends = x.exactly_if(width.gt(7.5), 1.0);
@@ -98,11 +103,11 @@ fn periodic<L: Lanes, M: Mode, const OP: usize>(x: Span<L>) -> Span<L> {
         ends,
         #[inline(always)]
         |x, _| {
-            let (Span { lo, hi }, quadrant) = at_angle::<L, M, OP>(x);
+            let (LaneInterval { lo, hi }, quadrant) = at_angle::<L, M, OP>(x);
             [lo, hi, quadrant]
         },
     );
-    let hull = Span { lo, hi }.hull(Span { lo: other_lo, hi: other_hi });
+    let hull = LaneInterval { lo, hi }.hull(LaneInterval { lo: other_lo, hi: other_hi });
     if (start.eq(end) & width.lt(3.0)).all() {
         return hull;
     }
@@ -111,23 +116,23 @@ fn periodic<L: Lanes, M: Mode, const OP: usize>(x: Span<L>) -> Span<L> {
     let (leaves_0, leaves_2) = (Angle::modulo_4(-start).lt(passed), Angle::modulo_4(-start + 2.0).lt(passed));
     match Operator::ALL[OP] {
         Operator::Tan => hull.entire_if(leaves_0 | leaves_2),
-        _ => Span { lo: hull.lo.unless(leaves_2, -1.0), hi: hull.hi.unless(leaves_0, 1.0) },
+        _ => LaneInterval { lo: hull.lo.unless(leaves_2, -1.0), hi: hull.hi.unless(leaves_0, 1.0) },
     }
     .empty_if(x.is_empty())
 }
 
 /// A box that reaches the negative x-axis from below has all angles. Any other has its extremes at two corners.
 #[inline(always)]
-fn atan2<L: Lanes, M: Mode, const OP: usize>(y: Span<L>, x: Span<L>) -> Span<L> {
+fn atan2<L: Lanes, M: Mode, const OP: usize>(y: LaneInterval<L>, x: LaneInterval<L>) -> LaneInterval<L> {
     let (dips, is_below) = (y.lo.lt(0.0), y.lo.lt(0.0) & y.hi.le(0.0));
-    let bases = Span { lo: x.hi.unless(dips, x.lo), hi: x.lo.unless(is_below, x.hi) };
+    let bases = LaneInterval { lo: x.hi.unless(dips, x.lo), hi: x.lo.unless(is_below, x.hi) };
     // The angle rises with the height on the right, and falls on the left. On the y-axis only the sign counts.
-    let heights = Span {
+    let heights = LaneInterval {
         lo: y.lo.unless(bases.lo.lt(0.0) | bases.lo.eq(0.0) & !dips, y.hi),
         hi: y.hi.unless(bases.hi.lt(0.0) | bases.hi.eq(0.0) & is_below, y.lo),
     };
     // A corner is the origin only if the box lies on the x-axis, and then its other end has the angle.
-    let bases = Span {
+    let bases = LaneInterval {
         lo: bases.lo.unless(y.is_zero() & bases.lo.eq(0.0), x.lo),
         hi: bases.hi.unless(y.is_zero() & bases.hi.eq(0.0), x.hi),
     };
@@ -139,9 +144,9 @@ fn atan2<L: Lanes, M: Mode, const OP: usize>(y: Span<L>, x: Span<L>) -> Span<L> 
 
 /// `x^y = e^(y ln x)` is extreme where that product is, so its corners are chosen as those of a product are.
 #[inline(always)]
-fn pow<L: Lanes, M: Mode, const OP: usize>(x: Span<L>, y: Span<L>) -> Span<L> {
+fn pow<L: Lanes, M: Mode, const OP: usize>(x: LaneInterval<L>, y: LaneInterval<L>) -> LaneInterval<L> {
     let base = x.within(0.0, f64::INFINITY);
-    let reversed = Span { lo: base.hi, hi: base.lo };
+    let reversed = LaneInterval { lo: base.hi, hi: base.lo };
     let mut power = raised::<L, M, OP>(base.unless(y.lo.lt(0.0), reversed), y);
     if y.straddles_zero().any() {
         power = power.unless(y.straddles_zero(), power.hull(raised::<L, M, OP>(base, y)));
@@ -152,21 +157,21 @@ fn pow<L: Lanes, M: Mode, const OP: usize>(x: Span<L>, y: Span<L>) -> Span<L> {
 
 /// The least power of `bases.lo`, and the greatest of `bases.hi`, to an exponent in `y`.
 #[inline(always)]
-fn raised<L: Lanes, M: Mode, const OP: usize>(bases: Span<L>, y: Span<L>) -> Span<L> {
-    let exponents = Span { lo: y.lo.unless(bases.lo.lt(1.0), y.hi), hi: y.hi.unless(bases.hi.lt(1.0), y.lo) };
+fn raised<L: Lanes, M: Mode, const OP: usize>(bases: LaneInterval<L>, y: LaneInterval<L>) -> LaneInterval<L> {
+    let exponents = LaneInterval { lo: y.lo.unless(bases.lo.lt(1.0), y.hi), hi: y.hi.unless(bases.hi.lt(1.0), y.lo) };
     between::<L, M, OP>(bases, exponents)
 }
 
 /// An odd positive power rises. Any other is monotonic in `|x|`, and an odd negative one has a pole between its signs.
 #[inline(always)]
-fn pown<L: Lanes, M: Mode, const OP: usize>(x: Span<L>, n: L) -> Span<L> {
+fn pown<L: Lanes, M: Mode, const OP: usize>(x: LaneInterval<L>, n: L) -> LaneInterval<L> {
     if n.eq(2.0).all() {
         return x.square();
     }
     let (size, falls) = (x.abs(), n.lt(0.0));
-    let ends = size.unless(n.is_odd(), x).unless(falls, Span { lo: size.hi, hi: size.lo });
+    let ends = size.unless(n.is_odd(), x).unless(falls, LaneInterval { lo: size.hi, hi: size.lo });
     let has_pole = falls & n.is_odd();
-    between::<L, M, OP>(ends, Span { lo: n, hi: n })
+    between::<L, M, OP>(ends, LaneInterval { lo: n, hi: n })
         .neg_if(has_pole & x.hi.le(0.0))
         .entire_if(has_pole & x.straddles_zero())
         .unless(n.eq(2.0), x.square())

@@ -34,13 +34,13 @@
 
 mod batch;
 mod image;
+mod lane_interval;
 mod number;
 mod point;
-mod span;
 mod tighten;
 
 pub use self::{batch::Batch, number::Interval};
-use self::{sealed::Rounding, span::Span};
+use self::{lane_interval::LaneInterval, sealed::Rounding};
 use crate::numeric::{Arithmetic, Lanes, elementary::Accuracy};
 
 /// How narrow results are: [`Tight`] or [`Fast`].
@@ -65,7 +65,7 @@ mod sealed {
         const ACCURACY: Accuracy;
 
         /// What becomes of the `enclosure` of `Operator::ALL[OP]` at a point.
-        fn finish<L: Lanes, const OP: usize>(enclosure: Span<L>, x: L, y: L) -> Span<L>;
+        fn finish<L: Lanes, const OP: usize>(enclosure: LaneInterval<L>, x: L, y: L) -> LaneInterval<L>;
     }
 }
 
@@ -73,7 +73,7 @@ impl Rounding for Tight {
     const ACCURACY: Accuracy = Accuracy::Fine;
 
     #[inline(always)]
-    fn finish<L: Lanes, const OP: usize>(enclosure: Span<L>, x: L, y: L) -> Span<L> {
+    fn finish<L: Lanes, const OP: usize>(enclosure: LaneInterval<L>, x: L, y: L) -> LaneInterval<L> {
         tighten::tighten::<L, OP>(enclosure, x, y)
     }
 }
@@ -82,7 +82,7 @@ impl Rounding for Fast {
     const ACCURACY: Accuracy = Accuracy::Coarse;
 
     #[inline(always)]
-    fn finish<L: Lanes, const OP: usize>(enclosure: Span<L>, _: L, _: L) -> Span<L> {
+    fn finish<L: Lanes, const OP: usize>(enclosure: LaneInterval<L>, _: L, _: L) -> LaneInterval<L> {
         enclosure
     }
 }
@@ -90,7 +90,8 @@ impl Rounding for Fast {
 impl<M: Mode> Arithmetic<2> for M {
     #[inline(always)]
     fn apply<L: Lanes, const OP: usize>(x: [L; 2], y: [L; 2]) -> [L; 2] {
-        let Span { lo, hi } = image::image::<L, M, OP>(Span { lo: x[0], hi: x[1] }, Span { lo: y[0], hi: y[1] });
+        let LaneInterval { lo, hi } =
+            image::image::<L, M, OP>(LaneInterval { lo: x[0], hi: x[1] }, LaneInterval { lo: y[0], hi: y[1] });
         [lo, hi]
     }
 }

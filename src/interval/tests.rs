@@ -8,7 +8,7 @@ use super::*;
 use crate::{
     expression::{Operator, OperatorVisitor, Program},
     numeric::{Bounds, BoundsColumn, SimdPath, TILE, steps_between},
-    oracle::Range,
+    oracle::ExactRange,
     testing::Doubles,
 };
 
@@ -74,7 +74,7 @@ fn check(operator: Operator, seed: u64, count: usize, shape: fn(&mut Doubles, f6
     let cases: Vec<Case> = (0..count).map(case).collect();
     let results = evaluate::<Tight>(operator, &cases).into_iter().zip(evaluate::<Fast>(operator, &cases));
     for (&[x, y], (tight, fast)) in cases.iter().zip(results) {
-        let exact = Range::of(operator, x, y).bounds;
+        let exact = ExactRange::of(operator, x, y).bounds;
         let is_right = if exact.is_empty() {
             [tight.lo, tight.hi, fast.lo, fast.hi].iter().all(|bound| bound.is_nan())
         } else {

@@ -4,7 +4,7 @@
 //! thousand times, and MPFR decides. It also happens to whole classes of arguments, such as tiny ones and exact powers.
 //! Inequalities decide those first, in SIMD. Each is strict, unless it gives the value itself.
 
-use super::{point::around_ball, span::Span};
+use super::{lane_interval::LaneInterval, point::around_ball};
 use crate::{
     expression::{Operator, match_operator},
     numeric::{
@@ -16,7 +16,7 @@ use crate::{
 
 /// The tightest interval around the operator at `x` and `y`, given an `enclosure`.
 #[inline(always)]
-pub fn tighten<L: Lanes, const OP: usize>(enclosure: Span<L>, x: L, y: L) -> Span<L> {
+pub fn tighten<L: Lanes, const OP: usize>(enclosure: LaneInterval<L>, x: L, y: L) -> LaneInterval<L> {
     if !is_loose(enclosure).any() {
         return enclosure;
     }
@@ -29,16 +29,16 @@ pub fn tighten<L: Lanes, const OP: usize>(enclosure: Span<L>, x: L, y: L) -> Spa
         lanes.store(column);
     }
     settle(Operator::ALL[OP], &mut columns, is_loose(enclosure).bits());
-    Span { lo: x.load(&columns[2]), hi: x.load(&columns[3]) }
+    LaneInterval { lo: x.load(&columns[2]), hi: x.load(&columns[3]) }
 }
 
 #[inline(always)]
-fn is_loose<L: Lanes>(enclosure: Span<L>) -> L::Mask {
+fn is_loose<L: Lanes>(enclosure: LaneInterval<L>) -> L::Mask {
     (enclosure.lo + 0.0).stepped(true, enclosure.lo.lt(enclosure.hi)).lt(enclosure.hi)
 }
 
 #[inline(always)]
-fn by_inequalities<L: Lanes, const OP: usize>(enclosure: Span<L>, x: L, y: L) -> Span<L> {
+fn by_inequalities<L: Lanes, const OP: usize>(enclosure: LaneInterval<L>, x: L, y: L) -> LaneInterval<L> {
     let one = x.splat(1.0);
     match_operator!(OP {
         Operator::Sin => beyond_cubic(enclosure, x, -6.0),
@@ -68,7 +68,7 @@ fn by_inequalities<L: Lanes, const OP: usize>(enclosure: Span<L>, x: L, y: L) ->
 /// For an odd function whose series starts `x + x³/divisor`. Between 0 and 1 each of ours is above those two terms, and
 /// below `x` if the second is negative.
 #[inline(always)]
-fn beyond_cubic<L: Lanes>(enclosure: Span<L>, x: L, divisor: f64) -> Span<L> {
+fn beyond_cubic<L: Lanes>(enclosure: LaneInterval<L>, x: L, divisor: f64) -> LaneInterval<L> {
     let (size, rounding) = (x.abs(), if divisor < 0.0 { Up } else { Down });
     let term = rounding.quotient(rounding.product(rounding.product(size, size), size), x.splat(divisor.abs()));
     let narrowed = enclosure.neg_if(x.lt(0.0)).above(size.lt(1.0), Down.sum(size, term * divisor.signum()));
@@ -77,7 +77,7 @@ fn beyond_cubic<L: Lanes>(enclosure: Span<L>, x: L, divisor: f64) -> Span<L> {
 
 /// For a power of `x` that is `known` times `x^excess`. That factor is on the side of 1 that `(x - 1) excess` is of 0.
 #[inline(always)]
-fn beside_power<L: Lanes>(enclosure: Span<L>, x: L, excess: L, known: L) -> Span<L> {
+fn beside_power<L: Lanes>(enclosure: LaneInterval<L>, x: L, excess: L, known: L) -> LaneInterval<L> {
     let (is_one, shrinks) = (x.eq(1.0) | excess.eq(0.0), (x - 1.0).times_sign(excess).has_minus_sign());
     enclosure.above(is_one | !shrinks, known).below(is_one | shrinks, known)
 }
@@ -90,7 +90,7 @@ fn half_square<L: Lanes>(direction: Direction, x: L) -> L {
 
 /// Narrows an enclosure of `x^y` where `y` is a moderate integer, or half of one.
 #[inline(always)]
-fn by_products<L: Lanes>(enclosure: Span<L>, x: L, y: L) -> Span<L> {
+fn by_products<L: Lanes>(enclosure: LaneInterval<L>, x: L, y: L) -> LaneInterval<L> {
     let (is_whole, twice) = (y.rounded().eq(y), y + y);
     let applies = twice.rounded().eq(twice) & y.abs().lt(power_of_two(11));
     let base = Ball::of(x).sqrt().unless(is_whole, Ball::of(x));
@@ -98,7 +98,7 @@ fn by_products<L: Lanes>(enclosure: Span<L>, x: L, y: L) -> Span<L> {
     enclosure.above(applies, power.lo).below(applies, power.hi)
 }
 
-impl<L: Lanes> Span<L> {
+impl<L: Lanes> LaneInterval<L> {
     /// The part from `bound` up, where `mask` is true.
     #[inline(always)]
     fn above(self, mask: L::Mask, bound: L) -> Self {

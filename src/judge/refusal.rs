@@ -7,12 +7,12 @@ use crate::{
     backends::{BackendError, Calls, Evaluation, Evaluator},
     expression::{Operator, Program},
     numeric::{Bounds, BoundsColumn, Machine, Operand, Ports, SimdPath, TILE},
-    oracle::Range,
+    oracle::ExactRange,
 };
 
 /// Whether the operands are bounded and inside the domain, and the result does not overflow.
 pub fn is_ordinary(operator: Operator, [x, y]: [Bounds; 2]) -> bool {
-    let range = Range::of(operator, x, y);
+    let range = ExactRange::of(operator, x, y);
     x.is_finite() && y.is_finite() && range.is_total && range.bounds.is_finite()
 }
 

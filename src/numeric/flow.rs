@@ -6,7 +6,7 @@
 //! A comparison with an undefined side is false. An interval holds only the values that exist, so where that matters
 //! each carries whether it may be undefined, and the library is not asked for one that certainly is.
 
-use super::{Ball, Bounds, Ports, Register, Scalar, Source, TILE, Target, Tile, source, target};
+use super::{Ball, Bounds, Ports, Register, Scalar, TILE, Tile, TilesMut, TilesRef, source, target};
 use crate::expression::{
     Block, Control, ControlKind, MAX_DOUBTFUL_ROUNDS, MAX_ROUNDS, Membership, Operator, Step, may_compare_undefined,
 };
@@ -152,7 +152,7 @@ enum Node<const N: usize> {
 }
 
 /// What all blocks share while a tile runs.
-struct Journey<'a, const N: usize> {
+struct FlowState<'a, const N: usize> {
     apply: &'a mut dyn FnMut(Operator, &mut Ports<N>),
     /// The lanes that are neither spoilt nor cut off.
     is_on: Reached,
@@ -189,8 +189,8 @@ where
     /// A lane with a NaN input is not evaluated, and yields NaN.
     pub fn run<'a>(
         &mut self,
-        input: impl Fn(usize) -> Source<'a, N>,
-        output: Target<N>,
+        input: impl Fn(usize) -> TilesRef<'a, N>,
+        output: TilesMut<N>,
         apply: &mut dyn FnMut(Operator, &mut Ports<N>),
     ) {
         let count = self.body.variables.iter().flatten().max().map_or(0, |last| last + 1);
@@ -198,7 +198,7 @@ where
             Vec::from_iter((0..count).map(|variable| Values::new(input(variable).map(|column| Tile(*column)))));
         let is_on = std::array::from_fn(|lane| !inputs.iter().any(|input| input.register[0].0[lane].is_nan()));
         let operands = Box::new([Values::filled([0.0; N]); 2]);
-        let mut journey = Journey {
+        let mut state = FlowState {
             apply,
             is_on,
             is_cut_off: [false; TILE],
@@ -206,12 +206,12 @@ where
             tolerates_undefined: self.tolerates_undefined,
             operands,
         };
-        let mut result = *self.body.run(&inputs, &is_on, &mut journey).output(&inputs, 0);
-        for lane in (0..TILE).filter(|&lane| !journey.is_on[lane]) {
-            result.set(lane, if journey.is_cut_off[lane] { Enclosing::anything() } else { [f64::NAN; N] });
+        let mut result = *self.body.run(&inputs, &is_on, &mut state).output(&inputs, 0);
+        for lane in (0..TILE).filter(|&lane| !state.is_on[lane]) {
+            result.set(lane, if state.is_cut_off[lane] { Enclosing::anything() } else { [f64::NAN; N] });
         }
         output.into_iter().zip(result.register).for_each(|(column, tile)| *column = tile.0);
-        self.is_cut_off = journey.is_cut_off;
+        self.is_cut_off = state.is_cut_off;
     }
 }
 
@@ -241,9 +241,9 @@ where
         self.variables[step].map_or(&self.registers[step], |variable| &arguments[variable])
     }
 
-    fn run(&mut self, arguments: &[Values<N>], reached: &Reached, journey: &mut Journey<N>) -> &Self {
+    fn run(&mut self, arguments: &[Values<N>], reached: &Reached, state: &mut FlowState<N>) -> &Self {
         for (index, step) in self.steps.iter_mut().enumerate() {
-            let live: Reached = std::array::from_fn(|lane| reached[lane] & journey.is_on[lane]);
+            let live: Reached = std::array::from_fn(|lane| reached[lane] & state.is_on[lane]);
             if live == [false; TILE] {
                 break;
             }
@@ -254,17 +254,17 @@ where
             match step {
                 Node::Given if self.variables[index].is_some() => continue,
                 Node::Given => {}
-                Node::Apply(operator, operands) => journey.apply(*operator, operands.map(read), &live, result),
+                Node::Apply(operator, operands) => state.apply(*operator, operands.map(read), &live, result),
                 Node::Control(ControlKind::Test(relation), operands, _) => {
                     test(relation.admits(), [read(operands[0]), read(operands[1])], &live, result);
                 }
                 Node::Control(kind, operands, blocks) => {
                     let arguments = Vec::from_iter(operands.iter().map(|&step| *read(step)));
                     let follow = if *kind == ControlKind::If { Self::branch } else { Self::repeat };
-                    follow(blocks, arguments, &live, journey, result);
+                    follow(blocks, arguments, &live, state, result);
                 }
             }
-            (0..TILE).for_each(|lane| journey.is_on[lane] &= !(live[lane] & result.get(lane).spoils()));
+            (0..TILE).for_each(|lane| state.is_on[lane] &= !(live[lane] & result.get(lane).spoils()));
         }
         self
     }
@@ -273,13 +273,13 @@ where
         blocks: &mut [Self],
         arguments: Vec<Values<N>>,
         live: &Reached,
-        journey: &mut Journey<N>,
+        state: &mut FlowState<N>,
         result: &mut Values<N>,
     ) {
-        let mut outcome = Outcome::new(1);
+        let mut outcome = JoinedValues::new(1);
         for (block, truth) in blocks.iter_mut().zip([1, 0]) {
             let reached = std::array::from_fn(|lane| live[lane] && arguments[0].get(lane).truths()[truth]);
-            let value = block.run(&arguments, &reached, journey).output(&arguments, 0);
+            let value = block.run(&arguments, &reached, state).output(&arguments, 0);
             lanes(&reached).for_each(|lane| outcome.add(std::slice::from_ref(value), lane));
         }
         *result = outcome.values[0];
@@ -289,38 +289,38 @@ where
         blocks: &mut [Self],
         mut arguments: Vec<Values<N>>,
         live: &Reached,
-        journey: &mut Journey<N>,
+        state: &mut FlowState<N>,
         result: &mut Values<N>,
     ) {
         let [condition, update, body] = blocks else { unreachable!("a loop has three blocks") };
         let states = update.outputs.len();
-        let (mut ends, mut next) = (Outcome::new(states), arguments[..states].to_vec());
+        let (mut ends, mut next) = (JoinedValues::new(states), arguments[..states].to_vec());
         let (mut goes_on, mut doubts) = (*live, [0; TILE]);
         while goes_on != [false; TILE] {
-            let truth = condition.run(&arguments, &goes_on, journey).output(&arguments, 0);
+            let truth = condition.run(&arguments, &goes_on, state).output(&arguments, 0);
             for lane in lanes(&{ goes_on }) {
                 let [may_end, may_go_on] = truth.get(lane).truths();
                 if may_end {
                     ends.add(&arguments[..states], lane);
                 }
-                goes_on[lane] = may_go_on && journey.is_on[lane];
-                journey.rounds[lane] += u32::from(goes_on[lane]);
+                goes_on[lane] = may_go_on && state.is_on[lane];
+                state.rounds[lane] += u32::from(goes_on[lane]);
                 doubts[lane] += u32::from(may_end);
-                if goes_on[lane] && (journey.rounds[lane] > MAX_ROUNDS || doubts[lane] > MAX_DOUBTFUL_ROUNDS) {
-                    (goes_on[lane], journey.is_on[lane], journey.is_cut_off[lane]) = (false, false, true);
+                if goes_on[lane] && (state.rounds[lane] > MAX_ROUNDS || doubts[lane] > MAX_DOUBTFUL_ROUNDS) {
+                    (goes_on[lane], state.is_on[lane], state.is_cut_off[lane]) = (false, false, true);
                 }
             }
-            let updated = update.run(&arguments, &goes_on, journey);
+            let updated = update.run(&arguments, &goes_on, state);
             next.iter_mut().enumerate().for_each(|(state, next)| *next = *updated.output(&arguments, state));
             arguments[..states].copy_from_slice(&next);
         }
         arguments[..states].copy_from_slice(&ends.values);
-        *result = *body.run(&arguments, &ends.is_known, journey).output(&arguments, 0);
+        *result = *body.run(&arguments, &ends.is_known, state).output(&arguments, 0);
         (0..TILE).filter(|&lane| !ends.is_known[lane]).for_each(|lane| result.set(lane, [f64::NAN; N]));
     }
 }
 
-impl<const N: usize> Journey<'_, N>
+impl<const N: usize> FlowState<'_, N>
 where
     [f64; N]: Enclosing,
 {
@@ -378,12 +378,12 @@ where
 }
 
 /// The join of the values with which lanes have come to one place; NaN for those that have not.
-struct Outcome<const N: usize> {
+struct JoinedValues<const N: usize> {
     values: Vec<Values<N>>,
     is_known: Reached,
 }
 
-impl<const N: usize> Outcome<N>
+impl<const N: usize> JoinedValues<N>
 where
     [f64; N]: Enclosing,
 {

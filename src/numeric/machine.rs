@@ -17,17 +17,17 @@ pub struct Tile(pub [f64; TILE]);
 pub type Register<const N: usize> = [Tile; N];
 
 /// Such values to read, wherever they lie.
-pub type Source<'a, const N: usize> = [&'a [f64; TILE]; N];
+pub type TilesRef<'a, const N: usize> = [&'a [f64; TILE]; N];
 /// Where to write such values.
-pub type Target<'a, const N: usize> = [&'a mut [f64; TILE]; N];
+pub type TilesMut<'a, const N: usize> = [&'a mut [f64; TILE]; N];
 
 /// A register, to be read.
-pub fn source<const N: usize>(register: &Register<N>) -> Source<'_, N> {
+pub fn source<const N: usize>(register: &Register<N>) -> TilesRef<'_, N> {
     register.each_ref().map(|tile| &tile.0)
 }
 
 /// A register, to be written.
-pub fn target<const N: usize>(register: &mut Register<N>) -> Target<'_, N> {
+pub fn target<const N: usize>(register: &mut Register<N>) -> TilesMut<'_, N> {
     register.each_mut().map(|tile| &mut tile.0)
 }
 
@@ -35,9 +35,9 @@ pub fn target<const N: usize>(register: &mut Register<N>) -> Target<'_, N> {
 #[derive(Debug)]
 pub struct Ports<'a, const N: usize> {
     /// The operands. A unary operator has its one twice.
-    pub operands: [Source<'a, N>; 2],
+    pub operands: [TilesRef<'a, N>; 2],
     /// The result.
-    pub target: Target<'a, N>,
+    pub target: TilesMut<'a, N>,
 }
 
 /// Where a step's values are.
@@ -113,8 +113,8 @@ where
     #[inline]
     pub fn run<'a>(
         &mut self,
-        input: impl Fn(usize) -> Source<'a, N>,
-        output: Target<N>,
+        input: impl Fn(usize) -> TilesRef<'a, N>,
+        output: TilesMut<N>,
         mut apply: impl FnMut(Operator, &mut Ports<N>),
     ) {
         if let Some(flow) = &mut self.flow {
@@ -259,8 +259,8 @@ impl<A: Arithmetic<N>, const N: usize, const OP: usize> SimdKernel for Specialis
 #[inline(always)]
 pub fn map_tiles<L: Lanes, const N: usize, const M: usize>(
     like: L,
-    operands: [Source<N>; 2],
-    mut target: Target<M>,
+    operands: [TilesRef<N>; 2],
+    mut target: TilesMut<M>,
     function: impl Fn([L; N], [L; N]) -> [L; M],
 ) {
     for group in 0..TILE / L::COUNT {

@@ -24,7 +24,8 @@ pub use double_double::DoubleDouble;
 pub use flow::Enclosing;
 pub use lanes::{Broadcast, Lanes, MAX_LANES, Mask, Scalar};
 pub use machine::{
-    Arithmetic, Machine, Ports, Register, Source, StepFunction, TILE, Target, Tile, map_tiles, pieces, source, target,
+    Arithmetic, Machine, Ports, Register, StepFunction, TILE, Tile, TilesMut, TilesRef, map_tiles, pieces, source,
+    target,
 };
 pub use mpfr::by_mpfr;
 pub use pair::Pair;

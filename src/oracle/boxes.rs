@@ -3,7 +3,7 @@
 //! For one operator on independent operands that is its exact range. For any other expression it is the values at some
 //! corners and inner points of the box, which can show a miss but cannot prove that there is none.
 
-use super::{Certainty, Invalid, Oracle, Range, Truth};
+use super::{Certainty, ExactRange, Invalid, Oracle, Truth};
 use crate::{
     expression::{Operator, Program, Step},
     numeric::{Bounds, BoundsColumn, Operand, TILE, Tile, pieces},
@@ -40,7 +40,7 @@ pub fn probes(inputs: &[Bounds]) -> impl Iterator<Item = Vec<f64>> {
 
 /// One operator whose operands are different variables, or doubles.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Lone(Operator, [Leaf; 2]);
+pub(super) struct SingleOperation(Operator, [Leaf; 2]);
 
 #[derive(Clone, Copy, Debug)]
 enum Leaf {
@@ -48,7 +48,7 @@ enum Leaf {
     Double(f64),
 }
 
-impl Lone {
+impl SingleOperation {
     pub fn of(program: &Program) -> Option<Self> {
         let steps = program.steps();
         let Step::Apply(operator, [a, b]) = steps[program.result()] else { return None };
@@ -67,14 +67,14 @@ impl Lone {
             Leaf::Variable(variable) => input(variable),
             Leaf::Double(x) => Bounds::point(x),
         });
-        Range::of(self.0, x, y).bounds
+        ExactRange::of(self.0, x, y).bounds
     }
 }
 
 impl Oracle {
     /// Whether it knows the exact range over intervals.
     pub fn has_exact_ranges(&self) -> bool {
-        self.lone.is_some()
+        self.single.is_some()
     }
 
     /// Finds with the exact tier what a result for `inputs` must hold, or as much of that as is `enough`.
@@ -82,8 +82,8 @@ impl Oracle {
         if let Some(point) = Bounds::points(inputs) {
             return self.exact.evaluate(&point, enough);
         }
-        if let Some(lone) = self.lone {
-            let range = lone.range(|variable| inputs[variable]);
+        if let Some(single) = self.single {
+            let range = single.range(|variable| inputs[variable]);
             return if range.is_empty() { Err(Invalid::Undefined) } else { Ok(Truth::settled(range)) };
         }
         let outcomes = probes(inputs).map(|point| self.exact.evaluate(&point, &enough));
@@ -107,8 +107,8 @@ impl Oracle {
     /// to the exact tier.
     pub fn bracket_boxes(&mut self, operands: &[Operand], brackets: &mut BoundsColumn) -> u64 {
         let count = brackets.lo.len();
-        if let Some(lone) = self.lone {
-            (0..count).for_each(|row| brackets.set(row, lone.range(|variable| operands[variable].get(row))));
+        if let Some(single) = self.single {
+            (0..count).for_each(|row| brackets.set(row, single.range(|variable| operands[variable].get(row))));
             return count as u64;
         }
         let (mut tiles, mut trips) = (vec![Tile([0.0; TILE]); operands.len()], 0);

@@ -15,10 +15,10 @@ use std::array::from_fn;
 pub use boxes::probes;
 pub use exact::{ExactTier, Invalid, Overflow, Real};
 pub use fast::{Estimate, FastKernels};
-pub use range::Range;
+pub use range::ExactRange;
 pub use truth::{Certainty, Truth};
 
-use self::{boxes::Lone, fast::FastTier, precondition::Precondition};
+use self::{boxes::SingleOperation, fast::FastTier, precondition::Precondition};
 use crate::{
     expression::{Condition, Program},
     numeric::{Bounds, TILE, Tile},
@@ -50,7 +50,7 @@ pub struct Oracle {
     precondition: Precondition,
     fast: Option<FastTier>,
     exact: ExactTier,
-    lone: Option<Lone>,
+    single: Option<SingleOperation>,
     has_loop: bool,
 }
 
@@ -61,7 +61,7 @@ impl Oracle {
             precondition: Precondition::new(condition, kernels),
             fast: kernels.map(|kernels| FastTier::new(program, overflow, kernels)),
             exact: ExactTier::new(program, overflow),
-            lone: Lone::of(program),
+            single: SingleOperation::of(program),
             has_loop: program.has_loop(),
         }
     }

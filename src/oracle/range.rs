@@ -46,14 +46,14 @@ impl Probe {
 
 /// What an operator does to some intervals.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Range {
+pub struct ExactRange {
     /// The tightest interval around its values at the points where it is defined; NaN if there are none.
     pub bounds: Bounds,
     /// Whether it is defined at all their points.
     pub is_total: bool,
 }
 
-impl Range {
+impl ExactRange {
     /// That of `operator` over `x`, and over `y` if it has two operands. A NaN operand is the empty set.
     pub fn of(operator: Operator, x: Bounds, y: Bounds) -> Self {
         let y = if operator.arity() == 2 { y } else { Bounds::point(1.0) };

@@ -7,20 +7,20 @@ use serde::Serialize;
 use crate::{
     compare::{Agreement, Comparison, backend_names, distinct},
     inputs::InputKind,
-    results::{Ranked, Results, Section, Standing},
+    results::{Ranked, Results, Section, SummaryRow},
 };
 
 /// A run with its summary.
 pub struct Platform<'a> {
     pub run: &'a Results,
     /// Over the whole run.
-    pub standings: Vec<Standing>,
+    pub standings: Vec<SummaryRow>,
     pub sections: Vec<Section>,
 }
 
 impl Platform<'_> {
     /// That of `backend` in the section with this title, or over all inputs.
-    fn standing(&self, backend: &str, section: Option<&str>) -> Option<&Standing> {
+    fn standing(&self, backend: &str, section: Option<&str>) -> Option<&SummaryRow> {
         let standings = match section {
             Some(title) => &self.sections.iter().find(|section| section.title == title)?.standings,
             None => &self.standings,
@@ -90,10 +90,10 @@ impl<'a> Sources<'a, '_> {
     /// The row of `backend` in the section with this title, or over all inputs.
     fn row(&self, backend: &'a str, section: Option<&str>) -> Row<'a> {
         let standing = |platform: &'a Platform| platform.standing(backend, section);
-        let standings: Vec<&Standing> = self.platforms.iter().filter_map(standing).collect();
+        let standings: Vec<&SummaryRow> = self.platforms.iter().filter_map(standing).collect();
         let compared =
             self.comparison.and_then(|comparison| comparison.backends.iter().find(|row| row.name == backend));
-        let is_wrong = |standing: &Standing| standing.backend == backend && standing.total.wrong > 0;
+        let is_wrong = |standing: &SummaryRow| standing.backend == backend && standing.total.wrong > 0;
         let sections = self.platforms.iter().flat_map(|platform| &platform.sections);
         let is_available =
             |platform: &&Platform| platform.run.manifest.backend(backend).is_some_and(|record| record.available);

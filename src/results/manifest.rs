@@ -8,7 +8,7 @@ use super::{Platform, ViolationRow, explain_command};
 use crate::{
     backends::{Backend, varied_call},
     expression::{Expression, Operator},
-    inputs::{CHUNK, DEFAULT_SEED, Effort, InputKind},
+    inputs::{CHUNK, DEFAULT_SEED, InputKind, SamplingCounts},
 };
 
 /// The version of the files' formats.
@@ -196,7 +196,7 @@ pub struct ExpressionRecord {
     pub series: Option<(String, u32)>,
     /// The trips to the exact tier.
     #[serde(flatten)]
-    pub effort: Effort,
+    pub effort: SamplingCounts,
     /// The CPU time of judging it.
     pub cpu_seconds: f64,
     /// For each backend that was not given all samples, why.

@@ -32,7 +32,7 @@ pub use self::{
     remarks::{Remark, counted, figure},
     replay::{at_options, command, explain_command},
     rows::{CorrectnessRow, DigestRow, HistogramRow, InputRow, Row, TimingRow, ViolationRow, WidthRow},
-    summary::{Class, Counts, Ranked, Section, Standing},
+    summary::{Counts, Ranked, Section, SummaryGroup, SummaryRow},
     workload::{Saved, WorkloadManifest},
     workload_rows::{Algorithm, CollisionRow, Method, OctagonRow, WorkloadRow},
 };
@@ -95,7 +95,7 @@ impl ResultsError {
 
 /// The part of a manifest that every version has.
 #[derive(Deserialize)]
-struct Stamp {
+struct ManifestHeader {
     tool: String,
     format_version: u32,
 }
@@ -106,23 +106,23 @@ fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, ResultsError> {
 }
 
 /// Whether a file is a manifest of ours.
-fn is_stamped(path: &Path) -> bool {
-    read_json(path).is_ok_and(|stamp: Stamp| stamp.tool == TOOL)
+fn has_our_header(path: &Path) -> bool {
+    read_json(path).is_ok_and(|header: ManifestHeader| header.tool == TOOL)
 }
 
-fn read_stamped<T: DeserializeOwned>(path: &Path) -> Result<T, ResultsError> {
-    match read_json::<Stamp>(path)?.format_version {
+fn read_versioned<T: DeserializeOwned>(path: &Path) -> Result<T, ResultsError> {
+    match read_json::<ManifestHeader>(path)?.format_version {
         ..=FORMAT_VERSION => read_json(path),
         newer => Err(ResultsError::Newer(path.into(), newer)),
     }
 }
 
 fn is_ours(folder: &Path) -> bool {
-    is_stamped(&folder.join(MANIFEST))
+    has_our_header(&folder.join(MANIFEST))
 }
 
 fn read_manifest(folder: &Path) -> Result<Manifest, ResultsError> {
-    read_stamped(&folder.join(MANIFEST))
+    read_versioned(&folder.join(MANIFEST))
 }
 
 /// A complete saved run.

@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::BTreeSet};
 
 use serde::Serialize;
 
-use super::{Counts, Results, Standing, ViolationRow};
+use super::{Counts, Results, SummaryRow, ViolationRow};
 use crate::judge::Verdict;
 
 /// A sentence about a backend.
@@ -33,7 +33,7 @@ pub fn figure(value: f64) -> String {
 
 impl Results {
     /// Its faults, each with an example, and whatever else bears on its standing.
-    pub fn remarks(&self, standing: &Standing) -> Vec<Remark> {
+    pub fn remarks(&self, standing: &SummaryRow) -> Vec<Remark> {
         let (name, manifest, total) = (&standing.backend, &self.manifest, standing.total);
         let witnesses = |verdicts: &'static [Verdict]| {
             self.violations.iter().filter(move |row| row.backend == *name && verdicts.contains(&row.verdict))

@@ -12,7 +12,7 @@ use crate::{
 
 /// The paper's three rows of correctness.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Class {
+pub enum SummaryGroup {
     /// One rational operation.
     Arithmetic,
     /// One elementary function.
@@ -21,7 +21,7 @@ pub enum Class {
     Composite,
 }
 
-impl Class {
+impl SummaryGroup {
     /// All three, in the paper's order.
     pub const ALL: [Self; 3] = [Self::Arithmetic, Self::Transcendental, Self::Composite];
 
@@ -80,10 +80,10 @@ pub struct Ranked {
 
 /// One backend's row of the summary.
 #[derive(Clone, Debug, Serialize)]
-pub struct Standing {
+pub struct SummaryRow {
     /// Its name.
     pub backend: String,
-    /// Its verdicts in each of [`Class::ALL`].
+    /// Its verdicts in each of [`SummaryGroup::ALL`].
     pub classes: [Counts; 3],
     /// Its verdicts on all expressions.
     pub total: Counts,
@@ -102,7 +102,7 @@ pub struct Standing {
     pub speed: Option<Ranked>,
 }
 
-impl Standing {
+impl SummaryRow {
     /// Whether it has no `missed` and no `empty` sample, and that says something: it was given all samples, and
     /// enclosed some of each expression that it supports.
     pub fn passes(&self) -> bool {
@@ -122,14 +122,14 @@ pub struct Section {
     /// The fewest and the most samples of one.
     pub samples: [u64; 2],
     /// The standing of each backend of the run.
-    pub standings: Vec<Standing>,
+    pub standings: Vec<SummaryRow>,
 }
 
 impl Results {
     /// The standing of each backend over the whole run. Its ranks are those of the first section.
-    pub fn standings(&self) -> Vec<Standing> {
+    pub fn standings(&self) -> Vec<SummaryRow> {
         let first = self.sections().into_iter().next().map(|section| section.standings).unwrap_or_default();
-        let overall = |Standing { backend, widths, width, speed, .. }| Standing {
+        let overall = |SummaryRow { backend, widths, width, speed, .. }| SummaryRow {
             widths,
             width,
             speed,
@@ -162,12 +162,12 @@ impl Results {
     }
 
     /// The verdicts of `backend` on the trials that `counts` picks, without ranks.
-    fn verdicts(&self, backend: &str, counts: impl Fn(&str, InputKind) -> bool) -> Standing {
+    fn verdicts(&self, backend: &str, counts: impl Fn(&str, InputKind) -> bool) -> SummaryRow {
         let rows =
             || self.correctness.iter().filter(|row| row.backend == backend && counts(&row.expression, row.inputs));
-        Standing {
+        SummaryRow {
             backend: backend.into(),
-            classes: Class::ALL.map(|class| rows().filter(|row| Class::of(row) == class).collect()),
+            classes: SummaryGroup::ALL.map(|class| rows().filter(|row| SummaryGroup::of(row) == class).collect()),
             total: rows().collect(),
             given_up: self.manifest.expressions.iter().filter(|record| record.given_up.contains_key(backend)).count(),
             breaks_down: self.violations.iter().any(|row| row.backend == backend && row.is_breakdown())
@@ -179,7 +179,7 @@ impl Results {
         }
     }
 
-    fn standings_on(&self, counts: impl Fn(&str, InputKind) -> bool + Copy) -> Vec<Standing> {
+    fn standings_on(&self, counts: impl Fn(&str, InputKind) -> bool + Copy) -> Vec<SummaryRow> {
         let is_rational: HashMap<&str, bool> = self
             .correctness
             .iter()
@@ -206,7 +206,7 @@ impl Results {
         };
         let times = self.timings.iter().filter(is_ranked).map(|row| (&*row.backend, &*row.expression, row.ns_median));
         let speeds = rank(times, |mean| mean);
-        let standing = |backend: &str| Standing {
+        let standing = |backend: &str| SummaryRow {
             widths: [&rational, &other].map(|ranks| ranks.get(backend).copied()),
             width: all.get(backend).copied(),
             speed: speeds.get(backend).copied(),

@@ -10,8 +10,8 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    BackendRecord, CollisionRow, FORMAT_VERSION, OctagonRow, Platform, ResultsError, TOOL, WorkloadRow, is_stamped,
-    read_records, read_stamped,
+    BackendRecord, CollisionRow, FORMAT_VERSION, OctagonRow, Platform, ResultsError, TOOL, WorkloadRow, has_our_header,
+    read_records, read_versioned,
 };
 
 /// What a workload was run on, and where.
@@ -70,7 +70,7 @@ pub(super) fn is_of_a_workload(folder: &Path, name: &OsStr) -> bool {
     let stem = name.to_str().and_then(|name| name.strip_suffix(".csv").or(name.strip_suffix(".manifest.json")));
     let is_workload =
         |stem: &str| [CollisionRow::WORKLOAD, OctagonRow::WORKLOAD].contains(&stem.split('.').next().unwrap_or(stem));
-    stem.is_some_and(|stem| is_workload(stem) && is_stamped(&paths(folder, stem)[1]))
+    stem.is_some_and(|stem| is_workload(stem) && has_our_header(&paths(folder, stem)[1]))
 }
 
 impl<R: WorkloadRow> Saved<R> {
@@ -85,7 +85,7 @@ impl<R: WorkloadRow> Saved<R> {
         if !manifest.exists() {
             return Ok(None);
         }
-        let (manifest, mut rows): (WorkloadManifest, _) = (read_stamped(&manifest)?, Vec::new());
+        let (manifest, mut rows): (WorkloadManifest, _) = (read_versioned(&manifest)?, Vec::new());
         if read_records(&table, |record, header| record.deserialize(Some(header)).map(|row| rows.push(row)))?
             != manifest.checksum
         {
@@ -100,7 +100,7 @@ impl<R: WorkloadRow> Saved<R> {
             .and_then(|()| tempfile::tempfile_in(folder))
             .map_err(ResultsError::writing(folder))?;
         let paths = paths(folder, R::WORKLOAD);
-        match paths.iter().find(|path| path.exists() && !is_stamped(&paths[1])) {
+        match paths.iter().find(|path| path.exists() && !has_our_header(&paths[1])) {
             Some(path) => Err(ResultsError::ForeignFile(path.clone())),
             None => Ok(()),
         }

@@ -70,9 +70,9 @@ impl Checkup {
 
 /// Counts the failures on an expression's first samples, while none has had a result.
 #[derive(Debug, Default)]
-pub struct Patience(u64);
+pub struct FailureBudget(u64);
 
-impl Patience {
+impl FailureBudget {
     /// The most samples that are tried.
     pub const SAMPLES: usize = 1_024;
 

@@ -1,14 +1,14 @@
 //! A run: judges the expressions on all threads, then times each on one, saving as it goes.
 
-mod bench;
 mod checkup;
-mod judging;
+mod chunk;
 mod preview;
 mod query_file;
 mod saving;
 mod timed_samples;
 mod timing;
 mod timing_faults;
+mod trial;
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -17,7 +17,7 @@ use std::{
 };
 
 pub use self::preview::Preview;
-use self::{bench::Bench, checkup::Checkup, judging::Crew, query_file::QueryFile, timing_faults::Known};
+use self::{checkup::Checkup, chunk::ChunkRunner, query_file::QueryFile, timing_faults::Known, trial::TrialRunner};
 use crate::{
     backends::{Backend, BackendError, Influence},
     expression::Expression,
@@ -155,23 +155,23 @@ impl Plan {
         for (record, checkup) in folder.manifest.backends.iter_mut().filter(|record| record.selected).zip(&checkups) {
             record.warnings.clone_from(&checkup.warnings);
         }
-        let (crews, threads) = self.share_threads();
-        let pool = pool(crews * threads)?;
-        let crew = |_| {
-            let benches = (0..threads).map(|_| Bench::new(self)).collect::<Result<_, _>>()?;
-            Ok(Crew { plan: self, pool: &pool, benches, checkups: &checkups })
+        let (trial_runners, threads) = self.share_threads();
+        let pool = pool(trial_runners * threads)?;
+        let trial_runner = |_| {
+            let runners = (0..threads).map(|_| ChunkRunner::new(self)).collect::<Result<_, _>>()?;
+            Ok(TrialRunner { plan: self, pool: &pool, runners, checkups: &checkups })
         };
-        let mut crews = (0..crews).map(crew).collect::<Result<Vec<_>, RunError>>()?;
-        self.judge_all(&mut crews, &mut folder, observer)?;
+        let mut trial_runners = (0..trial_runners).map(trial_runner).collect::<Result<Vec<_>, RunError>>()?;
+        self.judge_all(&mut trial_runners, &mut folder, observer)?;
         if self.settings.timing != TimingMode::Off {
-            crews.truncate(1);
-            crews[0].benches.truncate(1);
-            self.time_all(&mut crews[0].benches[0], &mut folder, observer)?;
+            trial_runners.truncate(1);
+            trial_runners[0].runners.truncate(1);
+            self.time_all(&mut trial_runners[0].runners[0], &mut folder, observer)?;
         }
         Ok(folder.finish()?)
     }
 
-    /// The number of crews, and the threads of each: one for each expression, or all on the chunks of one.
+    /// The number of trial runners, and the threads of each: one for each expression, or all on the chunks of one.
     fn share_threads(&self) -> (usize, usize) {
         let trials = (0..self.entries.len()).flat_map(|index| self.trials(index));
         let mut chunks = Vec::from_iter(trials.map(|trial| trial.samples.div_ceil(self.piece_size()) as usize));
@@ -182,7 +182,12 @@ impl Plan {
         }
     }
 
-    fn judge_all(&self, crews: &mut [Crew], folder: &mut Folder, observer: &impl Observer) -> Result<(), RunError> {
+    fn judge_all(
+        &self,
+        trial_runners: &mut [TrialRunner],
+        folder: &mut Folder,
+        observer: &impl Observer,
+    ) -> Result<(), RunError> {
         let left = folder.manifest.progress.judged..self.entries.len();
         let work = |trial: Trial| cost(&self.entries[trial.index].expression).saturating_mul(trial.samples);
         let trials = left.clone().flat_map(|index| self.trials(index));
@@ -190,25 +195,30 @@ impl Plan {
         let left = Vec::from_iter(
             left.map(|index| (index, Folder::queries_path(&folder.path, &self.entries[index].expression.name))),
         );
-        let judge = |crew: &mut Crew, (index, path): (usize, PathBuf)| {
+        let judge = |trial_runner: &mut TrialRunner, (index, path): (usize, PathBuf)| {
             let expression = &self.entries[index].expression;
             let mut queries = QueryFile::create(self, &expression.program, path)?;
             let judge_trial = |trial| {
                 let advance = |samples| observer.advance(&expression.name, work(Trial { samples, ..trial }));
-                let judged = crew.judge(trial, &mut queries, advance)?;
-                queries.write_witnesses(&judged)?;
-                Ok((trial, judged))
+                let result = trial_runner.judge(trial, &mut queries, advance)?;
+                queries.write_witnesses(&result)?;
+                Ok((trial, result))
             };
             self.trials(index).into_iter().map(judge_trial).collect::<Result<Vec<_>, RunError>>()
         };
-        in_order(crews[0].pool, crews, left.into_iter(), judge, |trials| {
-            trials.iter().try_for_each(|(trial, judged)| saving::save(self, *trial, judged, folder))?;
+        in_order(trial_runners[0].pool, trial_runners, left.into_iter(), judge, |trials| {
+            trials.iter().try_for_each(|(trial, result)| saving::save(self, *trial, result, folder))?;
             folder.manifest.progress.judged += 1;
             Ok(folder.checkpoint_if_due()?)
         })
     }
 
-    fn time_all(&self, bench: &mut Bench, folder: &mut Folder, observer: &impl Observer) -> Result<(), RunError> {
+    fn time_all(
+        &self,
+        runner: &mut ChunkRunner,
+        folder: &mut Folder,
+        observer: &impl Observer,
+    ) -> Result<(), RunError> {
         let left = self.entries.iter().enumerate().skip(folder.manifest.progress.timed);
         observer.begin("timing", left.len() as u64);
         let violations: Vec<ViolationRow> = folder.rows()?;
@@ -223,7 +233,7 @@ impl Plan {
                 (!record.given_up.contains_key(&backend.name)).then(|| Known::of(record, &backend.name, witnesses))
             };
             let (known, clock) = (Vec::from_iter(self.backends.iter().map(known)), Instant::now());
-            let (rows, faults) = timing::time(self, bench, index, &known)?;
+            let (rows, faults) = timing::time(self, runner, index, &known)?;
             folder.append(rows)?;
             folder.manifest.expressions[index].timing_faults = faults;
             folder.manifest.cpu_seconds.timing += clock.elapsed().as_secs_f64();

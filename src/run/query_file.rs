@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fs::File, io::Write, path::PathBuf};
 
-use super::{Plan, bench::Bench, judging::Judged};
+use super::{Plan, chunk::ChunkRunner, trial::TrialResult};
 use crate::{
     backends::Evaluation, expression::Program, inputs::Samples, judge::Verdict, numeric::Bounds, queries::Template,
     results::ResultsError,
@@ -18,9 +18,9 @@ pub struct Retained {
 }
 
 impl Retained {
-    pub fn of(bench: &Bench) -> Self {
-        let evaluations = bench.evaluators.iter().map(|evaluator| evaluator.evaluation().clone()).collect();
-        Self { samples: bench.samples.clone(), evaluations }
+    pub fn of(runner: &ChunkRunner) -> Self {
+        let evaluations = runner.evaluators.iter().map(|evaluator| evaluator.evaluation().clone()).collect();
+        Self { samples: runner.samples.clone(), evaluations }
     }
 }
 
@@ -62,9 +62,9 @@ impl<'a> QueryFile<'a> {
     }
 
     /// Ends a trial with its witnesses that are not among the first samples.
-    pub fn write_witnesses(&mut self, judged: &Judged) -> Result<(), ResultsError> {
+    pub fn write_witnesses(&mut self, result: &TrialResult) -> Result<(), ResultsError> {
         let mut witnesses = BTreeMap::new();
-        for (slot, record) in judged.records.iter().enumerate() {
+        for (slot, record) in result.records.iter().enumerate() {
             let findings =
                 record.iter().flat_map(|record| &record.tally.findings).filter(|(kind, _)| kind.0 != Verdict::Failed);
             let both = findings.flat_map(|(_, finding)| [&finding.first, &finding.worst]);

@@ -2,7 +2,7 @@
 
 use super::{
     Plan, RunError, Trial,
-    judging::{Judged, Record},
+    trial::{BackendTally, TrialResult},
 };
 use crate::{
     backends::Backend,
@@ -30,13 +30,13 @@ macro_rules! row {
 }
 
 /// Adds `trial` to `folder`, short of a checkpoint.
-pub fn save(plan: &Plan, trial: Trial, judged: &Judged, folder: &mut Folder) -> Result<(), RunError> {
+pub fn save(plan: &Plan, trial: Trial, result: &TrialResult, folder: &mut Folder) -> Result<(), RunError> {
     let (Trial { index, inputs, samples }, entry) = (trial, &plan.entries[trial.index]);
     let cell = |backend| Cell { expression: &entry.expression, inputs, backend, samples: trial.samples_for(backend) };
-    let records: Vec<(Cell, &Record)> = plan
+    let records: Vec<(Cell, &BackendTally)> = plan
         .backends
         .iter()
-        .zip(&judged.records)
+        .zip(&result.records)
         .filter_map(|(backend, record)| Some((cell(backend), record.as_ref()?)))
         .collect();
     let tallies = || records.iter().map(|(cell, record)| (cell, &record.tally));
@@ -47,7 +47,7 @@ pub fn save(plan: &Plan, trial: Trial, judged: &Judged, folder: &mut Folder) -> 
         let bins = tally.widths.histogram().into_iter();
         bins.map(move |(ulps_from, ulps_to, count)| row!(HistogramRow of cell { ulps_from, ulps_to, count }))
     }))?;
-    folder.append(records.iter().map(|(cell, Record { tally, inputs, .. })| {
+    folder.append(records.iter().map(|(cell, BackendTally { tally, inputs, .. })| {
         row!(DigestRow of cell {
             samples: cell.samples,
             inputs_digest: inputs.total(),
@@ -59,23 +59,23 @@ pub fn save(plan: &Plan, trial: Trial, judged: &Judged, folder: &mut Folder) -> 
         expression: entry.expression.name.clone(),
         inputs,
         samples,
-        digest: judged.inputs.total(),
-        blocks: judged.inputs.blocks().to_string(),
+        digest: result.inputs.total(),
+        blocks: result.inputs.blocks().to_string(),
     }])?;
     let witnesses: Vec<_> =
         tallies().flat_map(|(cell, tally)| violations(&folder.manifest, index, cell, tally)).collect();
     folder.append(witnesses)?;
 
     let manifest = &mut folder.manifest;
-    manifest.cpu_seconds.merge(judged.seconds);
+    manifest.cpu_seconds.merge(result.seconds);
     for (cell, tally) in tallies() {
         let Some(sample) = tally.ordinary_refusal else { continue };
         let replay = manifest.replay(&manifest.expressions[index], inputs, &cell.backend.name, (sample, cell.samples));
         manifest.expressions[index].ordinary_refusals.entry(cell.backend.name.clone()).or_insert(replay);
     }
     let saved = &mut manifest.expressions[index];
-    saved.effort += judged.effort;
-    saved.cpu_seconds += judged.seconds.judging();
+    saved.effort += result.effort;
+    saved.cpu_seconds += result.seconds.judging();
     for (cell, record) in &records {
         let name = || cell.backend.name.clone();
         if let Some(reason) = record.given_up.as_ref().filter(|_| record.tally.given_up > 0) {

@@ -1,6 +1,6 @@
 //! The samples that are timed.
 
-use super::{RunError, Trial, bench::Bench};
+use super::{RunError, Trial, chunk::ChunkRunner};
 use crate::{
     inputs::{CHUNK, Samples},
     numeric::{Operand, pieces},
@@ -16,12 +16,12 @@ pub struct TimedSamples {
 
 impl TimedSamples {
     /// The first `rows` samples of `trial`, but for those that are cut off.
-    pub fn draw(bench: &mut Bench, trial: Trial, rows: usize) -> Result<Self, RunError> {
+    pub fn draw(runner: &mut ChunkRunner, trial: Trial, rows: usize) -> Result<Self, RunError> {
         let mut timed = Self::default();
         for (chunk, piece) in (0..).zip(pieces(0..rows, CHUNK)) {
-            bench.draw(trial, chunk, piece.len())?;
-            let kept = (0..piece.len()).filter(|&row| !bench.samples.is_cut_off(row));
-            timed.samples.append(&bench.samples, kept.clone());
+            runner.draw(trial, chunk, piece.len())?;
+            let kept = (0..piece.len()).filter(|&row| !runner.samples.is_cut_off(row));
+            timed.samples.append(&runner.samples, kept.clone());
             timed.indices.extend(kept.map(|row| (piece.start + row) as u64));
         }
         Ok(timed)

@@ -6,7 +6,7 @@ use std::{iter, time::Duration};
 
 use super::{
     Plan, RunError,
-    bench::Bench,
+    chunk::ChunkRunner,
     timed_samples::TimedSamples,
     timing_faults::{Known, TimingJudge},
 };
@@ -144,7 +144,7 @@ impl Round {
 /// meanwhile. A backend that fails in a timed call gets no row.
 pub fn time(
     plan: &Plan,
-    bench: &mut Bench,
+    runner: &mut ChunkRunner,
     index: usize,
     known: &[Option<Known>],
 ) -> Result<(Vec<TimingRow>, Vec<ViolationRow>), RunError> {
@@ -154,8 +154,8 @@ pub fn time(
         _ if expression.program.has_loop() => DISTINCT_INPUTS.0,
         _ => DISTINCT_INPUTS.1.min(MAX_DOUBLES / expression.variables.len().max(1)),
     };
-    let (all, kernels) = (TimedSamples::draw(bench, trial, rows)?, bench.kernels.clone());
-    let (oracle, evaluators) = bench.oracle_and_evaluators();
+    let (all, kernels) = (TimedSamples::draw(runner, trial, rows)?, runner.kernels.clone());
+    let (oracle, evaluators) = runner.oracle_and_evaluators();
     let (mut judge, mut timers) = (TimingJudge::new(plan, trial, oracle), Vec::new());
     for ((evaluator, kernel), &known) in evaluators.iter_mut().zip(kernels).zip(known) {
         let Some((kernel, known)) = kernel.zip(known) else { continue };

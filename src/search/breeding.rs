@@ -7,7 +7,7 @@
 use serde::Serialize;
 
 use crate::{
-    inputs::{Dice, Distribution, Samples},
+    inputs::{Distribution, Random, Samples},
     numeric::{Bounds, from_ordinal, ordinal},
 };
 
@@ -32,14 +32,14 @@ pub struct Population {
     strategy: Strategy,
     ranges: Vec<Bounds>,
     at_random: Vec<Distribution>,
-    dice: Dice,
-    founders: Vec<Vec<f64>>,
+    random: Random,
+    first_samples: Vec<Vec<f64>>,
     /// The fittest first.
     parents: Vec<(f64, Vec<f64>)>,
 }
 
 impl Population {
-    pub fn new(strategy: Strategy, ranges: &[Bounds], seed: u64, founders: &Samples) -> Self {
+    pub fn new(strategy: Strategy, ranges: &[Bounds], seed: u64, first_samples: &Samples) -> Self {
         let ranges = Vec::from_iter(
             ranges.iter().map(|range| Bounds { lo: range.lo.max(f64::MIN), hi: range.hi.min(f64::MAX) }),
         );
@@ -47,19 +47,20 @@ impl Population {
             true => Distribution::bits(range),
             false => Distribution::Mixture([Distribution::uniform(range), Distribution::bits(range)].into()),
         };
-        let founders = (0..founders.rows()).filter_map(|row| Bounds::points(&founders.inputs(row))).collect();
+        let first_samples =
+            (0..first_samples.rows()).filter_map(|row| Bounds::points(&first_samples.inputs(row))).collect();
         Self {
             strategy,
             at_random: ranges.iter().map(either).collect(),
             ranges,
-            dice: Dice::new(seed),
-            founders,
+            random: Random::new(seed),
+            first_samples,
             parents: Vec::new(),
         }
     }
 
     pub fn propose(&mut self, count: usize) -> Vec<Vec<f64>> {
-        (0..count).map(|_| self.founders.pop().unwrap_or_else(|| self.child())).collect()
+        (0..count).map(|_| self.first_samples.pop().unwrap_or_else(|| self.child())).collect()
     }
 
     /// Keeps the fittest of the parents and `children`; of equals, the children.
@@ -73,11 +74,11 @@ impl Population {
 
     fn child(&mut self) -> Vec<f64> {
         // One in eight is a stranger, so that a population cannot settle for good.
-        if self.strategy == Strategy::Random || self.parents.is_empty() || self.dice.below(8) == 0 {
+        if self.strategy == Strategy::Random || self.parents.is_empty() || self.random.below(8) == 0 {
             return (0..self.ranges.len()).map(|variable| self.stranger(variable)).collect();
         }
         let [mut child, other] = [(); 2].map(|()| {
-            let [first, second] = [(); 2].map(|()| self.dice.below(self.parents.len() as u64) as usize);
+            let [first, second] = [(); 2].map(|()| self.random.below(self.parents.len() as u64) as usize);
             self.parents[first.min(second)].1.clone()
         });
         if self.strategy == Strategy::Lsga {
@@ -89,35 +90,39 @@ impl Population {
     }
 
     fn stranger(&mut self, variable: usize) -> f64 {
-        let any = self.at_random[variable].draw(&mut self.dice);
-        if self.strategy != Strategy::Lsga || self.dice.below(4) == 0 {
+        let any = self.at_random[variable].draw(&mut self.random);
+        if self.strategy != Strategy::Lsga || self.random.below(4) == 0 {
             return any;
         }
         // Around the middle of all exponents, or as near to it as the range allows.
         let range = self.ranges[variable];
         let middle = libm::ilogb(any.signum().clamp(range.lo, range.hi)).max(-1_074);
         let exponent = middle + self.step(8);
-        let near_middle = self.dice.scaled(exponent..exponent + 1).copysign(any);
+        let near_middle = self.random.scaled(exponent..exponent + 1).copysign(any);
         if range.covers(Bounds::point(near_middle)) { near_middle } else { any }
     }
 
     /// An integer other than zero, of each size up to `2^bits` about as often.
     fn step(&mut self, bits: u64) -> i32 {
-        let reach = 1 << self.dice.below(bits + 1);
-        (1 + self.dice.below(reach) as i32) * self.dice.sign() as i32
+        let reach = 1 << self.random.below(bits + 1);
+        (1 + self.random.below(reach) as i32) * self.random.sign() as i32
     }
 
     fn vary_numbers(&mut self, child: &mut [f64], other: &[f64]) {
         let count = child.len() as u64;
-        if self.dice.below(16) < 3 && self.scale_together(child) {
+        if self.random.below(16) < 3 && self.scale_together(child) {
             return;
         }
-        if self.dice.below(2) == 0 {
-            child.iter_mut().zip(other).filter(|_| self.dice.below(2) == 0).for_each(|(ours, theirs)| *ours = *theirs);
+        if self.random.below(2) == 0 {
+            child
+                .iter_mut()
+                .zip(other)
+                .filter(|_| self.random.below(2) == 0)
+                .for_each(|(ours, theirs)| *ours = *theirs);
         }
-        let (chosen, odds) = (self.dice.below(count) as usize, if self.dice.below(4) == 0 { 2 } else { 2 * count });
+        let (chosen, odds) = (self.random.below(count) as usize, if self.random.below(4) == 0 { 2 } else { 2 * count });
         for (variable, x) in child.iter_mut().enumerate() {
-            if variable == chosen || self.dice.below(odds) == 0 {
+            if variable == chosen || self.random.below(odds) == 0 {
                 let Bounds { lo, hi } = self.ranges[variable];
                 // A value that leaves the range is drawn again, and at last stays on the border.
                 let (mut varied, mut tries) = (self.vary_number(*x), 0..3);
@@ -132,10 +137,10 @@ impl Population {
     /// Moves the exponents of all variables, or of about half, by one step: a cancellation between them then stays.
     /// Returns whether any had room for that.
     fn scale_together(&mut self, child: &mut [f64]) -> bool {
-        let (step, takes_all, mut has_moved) = (self.step(9), self.dice.below(2) == 0, false);
+        let (step, takes_all, mut has_moved) = (self.step(9), self.random.below(2) == 0, false);
         for (x, range) in child.iter_mut().zip(&self.ranges) {
             let scaled = libm::scalbn(*x, step) + 0.0;
-            if (takes_all || self.dice.below(2) == 0) && range.covers(Bounds::point(scaled)) {
+            if (takes_all || self.random.below(2) == 0) && range.covers(Bounds::point(scaled)) {
                 (*x, has_moved) = (scaled, true);
             }
         }
@@ -144,19 +149,20 @@ impl Population {
 
     fn vary_number(&mut self, x: f64) -> f64 {
         let exponent = libm::ilogb(x).max(-1_074);
-        match self.dice.below(16) {
+        match self.random.below(16) {
             0 => -x,
             1..=5 => {
                 let exponent = exponent + self.step(8);
-                self.dice.scaled(exponent..exponent + 1).copysign(x)
+                self.random.scaled(exponent..exponent + 1).copysign(x)
             }
-            6..=7 => self.dice.scaled(exponent..exponent + 1).copysign(x),
+            6..=7 => self.random.scaled(exponent..exponent + 1).copysign(x),
             // Only its last bits, any number of them: a cancellation needs the first to stay.
             _ => {
-                let reach = 2 << self.dice.below(52);
+                let reach = 2 << self.random.below(52);
                 let limit = ordinal(f64::MAX);
                 from_ordinal(
-                    (ordinal(x) + (self.dice.below(reach) as i64 + 1) * self.dice.sign() as i64).clamp(-limit, limit),
+                    (ordinal(x) + (self.random.below(reach) as i64 + 1) * self.random.sign() as i64)
+                        .clamp(-limit, limit),
                 )
             }
         }
@@ -165,21 +171,21 @@ impl Population {
     /// The string has each variable's position among the doubles of its range, in as many bits as that takes.
     fn vary_bits(&mut self, child: &mut [f64], other: &[f64]) {
         let count = child.len() as u64;
-        let (cut, chosen) = (self.dice.below(count) as usize, self.dice.below(count) as usize);
+        let (cut, chosen) = (self.random.below(count) as usize, self.random.below(count) as usize);
         for (variable, x) in child.iter_mut().enumerate() {
             let first = ordinal(self.ranges[variable].lo);
             let [last, ours, theirs] =
                 [self.ranges[variable].hi, *x, other[variable]].map(|x| ordinal(x).abs_diff(first));
             let bits = u64::from(u64::BITS - last.leading_zeros());
             let tail = if variable == cut {
-                (1 << self.dice.below(bits)) - 1
+                (1 << self.random.below(bits)) - 1
             } else {
                 0_u64.wrapping_sub((variable > cut).into())
             };
             let mut position = ours & !tail | theirs & tail;
             let mut flips = variable == chosen;
-            while std::mem::take(&mut flips) || self.dice.below(2 * count) == 0 {
-                position ^= 1 << self.dice.below(bits);
+            while std::mem::take(&mut flips) || self.random.below(2 * count) == 0 {
+                position ^= 1 << self.random.below(bits);
             }
             *x = if position <= last {
                 from_ordinal(first.wrapping_add(position as i64))

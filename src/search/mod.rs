@@ -101,8 +101,8 @@ pub fn search(expression: &Expression, goal: Goal, options: Options) -> Result<O
     let has_slope = matches!(goal, Goal::Miss(backend) if backend.has_all(&expression.program));
     let mut sampler = Sampler::new(expression, InputKind::Uniform, seed, Some(FastKernels::on(path)))?;
     // A run's first samples join the first generation, in case no other candidate is valid.
-    let (founders, _) = sampler.trial()?;
-    let mut population = Population::new(strategy, &sampler.ranges, seed, &founders);
+    let (first_samples, _) = sampler.trial()?;
+    let mut population = Population::new(strategy, &sampler.ranges, seed, &first_samples);
     let mut search = Search {
         expression,
         steps: Steps::of(expression),

@@ -5,31 +5,31 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::{
-    Recipe, Worker,
+    KernelPlan, Worker,
     guard::SAMPLE_LIMIT,
-    process::Death,
+    process::WorkerExit,
     protocol::{AfterRefusal, Reply, Request},
-    shared::{Shape, status},
+    shared::{BatchLayout, status},
     unexpected,
 };
 use crate::{
-    backends::{BackendError, Evaluation, Failure, MAX_HANGS, Source},
+    backends::{BackendError, Evaluation, Failure, MAX_HANGS, Origin},
     numeric::{Bounds, Operand},
 };
 
 /// The doubtful deaths in a batch that may go unrepeated before each is held against the library.
-pub(super) const MAX_ACQUITTALS: usize = 3;
+pub(super) const MAX_RETRIES: usize = 3;
 
 /// The work on one batch.
-struct Inquiry<'a> {
+struct BatchRecovery<'a> {
     worker: &'a mut Worker,
     evaluation: &'a mut Evaluation,
-    shape: Shape,
+    layout: BatchLayout,
     /// The rows before this are finished.
     start: usize,
-    /// The row of a doubtful death, which is being tried again.
-    suspect: Option<usize>,
-    suspicions: usize,
+    /// The row of a doubtful exit, which is being tried again.
+    retried_row: Option<usize>,
+    retries: usize,
     hangs: u64,
 }
 
@@ -40,44 +40,45 @@ impl Worker {
         operands: &[Operand],
         evaluation: &mut Evaluation,
     ) -> Result<(), BackendError> {
-        let shape = self.share(operands, evaluation.bounds.lo.len())?;
-        let mut inquiry = Inquiry { worker: self, evaluation, shape, start: 0, suspect: None, suspicions: 0, hangs: 0 };
-        while inquiry.start < shape.rows && inquiry.hangs < MAX_HANGS {
-            inquiry.advance()?;
+        let layout = self.share(operands, evaluation.bounds.lo.len())?;
+        let mut recovery =
+            BatchRecovery { worker: self, evaluation, layout, start: 0, retried_row: None, retries: 0, hangs: 0 };
+        while recovery.start < layout.rows && recovery.hangs < MAX_HANGS {
+            recovery.advance()?;
         }
-        inquiry.collect();
+        recovery.collect();
         Ok(())
     }
 }
 
-impl Inquiry<'_> {
+impl BatchRecovery<'_> {
     fn status(&mut self) -> &mut [u16] {
-        self.worker.shared.samples.batch(self.shape).status
+        self.worker.shared.samples.batch(self.layout).status
     }
 
     fn advance(&mut self) -> Result<(), BackendError> {
-        let progress = self.worker.shared.header.progress();
-        progress.tile.store(self.start, Relaxed);
-        progress.row.store(0, Relaxed);
+        let position = self.worker.shared.header.position();
+        position.tile.store(self.start, Relaxed);
+        position.row.store(0, Relaxed);
         let request = Request::Evaluate {
-            shape: self.shape,
-            rows: self.start..self.shape.rows,
+            layout: self.layout,
+            rows: self.start..self.layout.rows,
             after: self.worker.after_refusal,
             time_limit: SAMPLE_LIMIT,
         };
-        let death = match self.worker.ask(&request)? {
+        let exit = match self.worker.ask(&request)? {
             Ok(Reply::Took(time)) => {
                 *self.evaluation.worker_time.get_or_insert_default() += time;
                 None
             }
-            Err(death) => Some(death),
+            Err(exit) => Some(exit),
             other => return Err(unexpected(other)),
         };
         let refusals = self.refusals();
-        match death {
-            _ if !refusals.is_empty() => self.settle(refusals, death.is_some())?,
-            Some(death) => self.examine(death)?,
-            None => self.start = self.shape.rows,
+        match exit {
+            _ if !refusals.is_empty() => self.settle(refusals, exit.is_some())?,
+            Some(exit) => self.examine(exit)?,
+            None => self.start = self.layout.rows,
         }
         Ok(())
     }
@@ -98,22 +99,22 @@ impl Inquiry<'_> {
     ///
     /// Each refusal but the first came from a library that had been cut short. The libraries that we know just print a
     /// message first, and keep nothing. A plugin's refusals are believed only as far as they repeat in a clean process.
-    fn settle(&mut self, mut refusals: Vec<(usize, Failure)>, has_died: bool) -> Result<(), BackendError> {
+    fn settle(&mut self, mut refusals: Vec<(usize, Failure)>, has_exited: bool) -> Result<(), BackendError> {
         self.worker.process = None;
         if self.worker.after_refusal == AfterRefusal::Stop {
             self.resume_where_it_stopped();
         }
         self.forget();
         let claimed = refusals.len();
-        if claimed > 1 && matches!(self.worker.source, Source::Plugin(_)) {
+        if claimed > 1 && matches!(self.worker.source, Origin::Plugin(_)) {
             // If it cannot be done, none repeats.
             let _ = self
                 .worker
-                .ask(&Request::Confirm { shape: self.shape, rows: refusals.iter().map(|&(row, _)| row).collect() })?;
+                .ask(&Request::Confirm { layout: self.layout, rows: refusals.iter().map(|&(row, _)| row).collect() })?;
             refusals = self.refusals();
             self.forget();
         }
-        if has_died || refusals.len() < claimed {
+        if has_exited || refusals.len() < claimed {
             self.worker.after_refusal = AfterRefusal::Stop;
         }
         refusals.into_iter().for_each(|(row, failure)| self.blame(row, failure));
@@ -121,29 +122,29 @@ impl Inquiry<'_> {
     }
 
     /// Blames the sample on which the worker died. If something else may have killed it, it must do so twice.
-    fn examine(&mut self, death: Death) -> Result<(), BackendError> {
+    fn examine(&mut self, exit: WorkerExit) -> Result<(), BackendError> {
         let row = self.resume_where_it_stopped();
-        let is_in_doubt = (death.is_doubtful || !death.in_library) && self.suspicions < MAX_ACQUITTALS;
-        if self.suspect.take() == Some(row) {
-            self.suspicions -= 1;
+        let is_in_doubt = (exit.is_doubtful || !exit.in_library) && self.retries < MAX_RETRIES;
+        if self.retried_row.take() == Some(row) {
+            self.retries -= 1;
         } else if is_in_doubt {
-            (self.suspect, self.suspicions) = (Some(row), self.suspicions + 1);
+            (self.retried_row, self.retries) = (Some(row), self.retries + 1);
             return Ok(());
         }
-        if !death.in_library {
-            return Err(unexpected(Err(death)));
+        if !exit.in_library {
+            return Err(unexpected(Err(exit)));
         }
-        self.blame(row, death.cause);
+        self.blame(row, exit.cause);
         Ok(())
     }
 
     /// Moves `start` past the rows that the dead worker had finished, and returns the row that it was on.
     fn resume_where_it_stopped(&mut self) -> usize {
-        let (progress, last) = (self.worker.shared.header.progress(), self.shape.rows - 1);
-        let tile = progress.tile.load(Relaxed).clamp(self.start, last);
-        let row = tile.saturating_add(progress.row.load(Relaxed)).min(last);
+        let (position, last) = (self.worker.shared.header.position(), self.layout.rows - 1);
+        let tile = position.tile.load(Relaxed).clamp(self.start, last);
+        let row = tile.saturating_add(position.row.load(Relaxed)).min(last);
         // Step by step, the earlier rows of the tile still have steps to go.
-        self.start = if matches!(self.worker.recipe, Some(Recipe::Fused(_))) { row } else { tile };
+        self.start = if matches!(self.worker.plan, Some(KernelPlan::Fused(_))) { row } else { tile };
         row
     }
 
@@ -153,15 +154,15 @@ impl Inquiry<'_> {
         }
         self.hangs += u64::from(failure == Failure::Hang);
         // A library that dies as it is set up thus takes the samples in order.
-        while self.start < self.shape.rows
-            && self.worker.shared.samples.batch(self.shape).status[self.start] == status::SKIPPED
+        while self.start < self.layout.rows
+            && self.worker.shared.samples.batch(self.layout).status[self.start] == status::SKIPPED
         {
             self.start += 1;
         }
     }
 
     fn collect(self) {
-        let (batch, evaluation) = (self.worker.shared.samples.batch(self.shape), self.evaluation);
+        let (batch, evaluation) = (self.worker.shared.samples.batch(self.layout), self.evaluation);
         evaluation.bounds.lo.copy_from_slice(batch.lo);
         evaluation.bounds.hi.copy_from_slice(batch.hi);
         for (row, &flags) in batch.status.iter().enumerate().filter(|&(row, &flags)| flags != 0 || row >= self.start) {

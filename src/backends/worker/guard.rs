@@ -98,15 +98,15 @@ impl Guard {
         let watched = Arc::new((header, AtomicUsize::new(usize::MAX)));
         let guard = Self { watched: Arc::clone(&watched), columns: Vec::new() };
         thread::Builder::new().spawn(move || {
-            let (progress, allowed) = (watched.0.progress(), &watched.1);
+            let (position, allowed) = (watched.0.position(), &watched.1);
             let (mut last, mut naps) = ((0, 0), 0);
             while naps < allowed.load(Relaxed) {
                 thread::sleep(NAP);
-                let now = (progress.crossings.load(Relaxed), progress.row.load(Relaxed));
+                let now = (position.crossings.load(Relaxed), position.row.load(Relaxed));
                 naps = if now == last && now.0 % 2 == 1 { naps + 1 } else { 0 };
                 last = now;
             }
-            progress.hung.store(true, Relaxed);
+            position.hung.store(true, Relaxed);
             _exit(1)
         })?;
         Ok(guard)
@@ -119,7 +119,7 @@ impl Guard {
 
     /// Runs `call`, which enters the library, under the watchdog.
     pub fn watch<T>(&self, call: impl FnOnce() -> T) -> T {
-        let crossings = &self.watched.0.progress().crossings;
+        let crossings = &self.watched.0.position().crossings;
         // A copy that died in the library has left the count odd.
         let before = crossings.load(Relaxed).next_multiple_of(2);
         crossings.store(before + 1, Relaxed);
@@ -130,7 +130,7 @@ impl Guard {
 
     /// Notes that all samples before `row` are finished.
     pub fn reach(&self, row: usize) {
-        self.watched.0.progress().tile.store(row, Relaxed);
+        self.watched.0.position().tile.store(row, Relaxed);
     }
 
     /// Sets the library up, and returns whether loading it had changed the floating-point environment.
@@ -154,7 +154,7 @@ impl Guard {
             operands.map(|column| RawColumn { lo: column.lo[..count].as_ptr(), hi: column.hi[..count].as_ptr() }),
         );
         let (columns, lo, hi) = (self.columns.as_ptr(), lo.as_mut_ptr(), hi[..count].as_mut_ptr());
-        let row = self.watched.0.progress().row.as_ptr();
+        let row = self.watched.0.position().row.as_ptr();
         let stride = if entry == Entry::Single { 1 } else { count };
         match entry {
             // SAFETY: slicing has checked that every array has `count` rows.

@@ -20,17 +20,17 @@ use std::{
 
 use self::{
     guard::START_LIMIT,
-    process::{Death, Process},
+    process::{Process, WorkerExit},
     protocol::{AfterRefusal, Reply, Request},
-    shared::{Header, Samples, Shape, write_operands},
+    shared::{BatchLayout, Header, SharedSamples, write_operands},
 };
 pub use self::{
     guard::reset_environment,
     process::{RUNNER_VARIABLE, WORKER_COMMAND, launch},
-    protocol::Recipe,
+    protocol::KernelPlan,
     server::serve,
 };
-use super::{BackendError, Calls, Description, Evaluation, FailedCall, Failure, Repeats, Source};
+use super::{BackendError, Calls, Description, Evaluation, FailedCall, Failure, Origin, Repeats};
 use crate::numeric::{BoundsColumn, Operand};
 
 /// The shared file, which has no name and so cannot be left behind.
@@ -38,24 +38,24 @@ use crate::numeric::{BoundsColumn, Operand};
 struct Shared {
     file: File,
     header: Header,
-    samples: Samples,
+    samples: SharedSamples,
 }
 
 impl Shared {
-    fn new(shape: Shape) -> io::Result<Self> {
+    fn new(layout: BatchLayout) -> io::Result<Self> {
         let mut file = tempfile::tempfile()?;
         // Written out, since a full disk under a sparse mapping is a crash instead of an error. It also leaves the
         // file's position at the end, where whatever a starting worker prints does no harm.
-        io::copy(&mut io::repeat(0).take(shape.file_size().next_power_of_two() as u64), &mut file)?;
-        Ok(Self { header: Header::map(&file)?, samples: Samples::map(&file)?, file })
+        io::copy(&mut io::repeat(0).take(layout.file_size().next_power_of_two() as u64), &mut file)?;
+        Ok(Self { header: Header::map(&file)?, samples: SharedSamples::map(&file)?, file })
     }
 }
 
 /// A library, served by as many processes in turn as it takes.
 #[derive(Debug)]
 pub struct Worker {
-    source: Source,
-    recipe: Option<Recipe>,
+    source: Origin,
+    plan: Option<KernelPlan>,
     process: Option<Process>,
     is_prepared: bool,
     shared: Shared,
@@ -69,11 +69,11 @@ pub struct Worker {
 
 impl Worker {
     /// No process starts until one is needed.
-    pub fn new(source: Source) -> Result<Self, BackendError> {
-        let shared = Shared::new(Shape { rows: 1, variables: 1, points: false })?;
+    pub fn new(source: Origin) -> Result<Self, BackendError> {
+        let shared = Shared::new(BatchLayout { rows: 1, variables: 1, points: false })?;
         Ok(Self {
             source,
-            recipe: None,
+            plan: None,
             process: None,
             is_prepared: false,
             shared,
@@ -90,8 +90,8 @@ impl Worker {
         }
     }
 
-    pub fn prepare(&mut self, recipe: Recipe) {
-        (self.recipe, self.is_prepared) = (Some(recipe), false);
+    pub fn prepare(&mut self, plan: KernelPlan) {
+        (self.plan, self.is_prepared) = (Some(plan), false);
     }
 
     /// Ends the process, so that the next request meets a library that has just been loaded.
@@ -122,49 +122,49 @@ impl Worker {
         results: &mut BoundsColumn,
         repeats: Repeats,
     ) -> Result<Result<Duration, FailedCall>, BackendError> {
-        let shape = self.share(operands, results.lo.len())?;
+        let layout = self.share(operands, results.lo.len())?;
         // The last batch may have had a quarter of the rows of a timed call.
         let time_limit = START_LIMIT + 8 * self.last_batch;
-        let failure = match self.ask(&Request::Time { shape, repeats, time_limit })? {
+        let failure = match self.ask(&Request::Time { layout, repeats, time_limit })? {
             Ok(Reply::Took(time)) => {
-                let batch = self.shared.samples.batch(shape);
+                let batch = self.shared.samples.batch(layout);
                 results.lo.copy_from_slice(batch.lo);
                 results.hi.copy_from_slice(batch.hi);
                 return Ok(Ok(time));
             }
             Ok(Reply::Threw) => Failure::Exception,
-            Err(death) if death.in_library => death.cause,
+            Err(exit) if exit.in_library => exit.cause,
             other => return Err(unexpected(other)),
         };
-        let start = self.shared.header.progress().tile.load(Relaxed).min(shape.rows - 1);
-        Ok(Err(FailedCall { rows: start..shape.rows.min(start + self.tile()), failure }))
+        let start = self.shared.header.position().tile.load(Relaxed).min(layout.rows - 1);
+        Ok(Err(FailedCall { rows: start..layout.rows.min(start + self.tile()), failure }))
     }
 
     fn tile(&self) -> usize {
-        self.recipe.as_ref().expect("a program is prepared").tile()
+        self.plan.as_ref().expect("a program is prepared").tile()
     }
 
-    fn share(&mut self, operands: &[Operand], rows: usize) -> io::Result<Shape> {
+    fn share(&mut self, operands: &[Operand], rows: usize) -> io::Result<BatchLayout> {
         let points = operands.iter().all(|operand| std::ptr::eq(operand.lo, operand.hi));
-        let shape = Shape { rows, variables: operands.len(), points };
-        if !self.shared.samples.holds(shape) {
+        let layout = BatchLayout { rows, variables: operands.len(), points };
+        if !self.shared.samples.holds(layout) {
             self.process = None;
-            self.shared = Shared::new(shape)?;
+            self.shared = Shared::new(layout)?;
         }
-        let batch = self.shared.samples.batch(shape);
-        write_operands(batch.inputs, shape, operands);
+        let batch = self.shared.samples.batch(layout);
+        write_operands(batch.inputs, layout, operands);
         batch.status.fill(0);
-        Ok(shape)
+        Ok(layout)
     }
 
-    /// Asks a process that has the library open and the recipe prepared, starting one if need be.
-    fn ask(&mut self, request: &Request) -> io::Result<Result<Reply, Death>> {
-        let progress = self.shared.header.progress();
+    /// Asks a process that has the library open and the plan prepared, starting one if need be.
+    fn ask(&mut self, request: &Request) -> io::Result<Result<Reply, WorkerExit>> {
+        let position = self.shared.header.position();
         let mut process = match self.process.take() {
             Some(process) => process,
             None => {
-                let mut process = Process::spawn(&self.shared.file, progress)?;
-                match process.ask(&Request::Open(self.source.clone()), progress)? {
+                let mut process = Process::spawn(&self.shared.file, position)?;
+                match process.ask(&Request::Open(self.source.clone()), position)? {
                     Ok(Reply::Opened { changed_environment }) => self.changes_environment_on_load = changed_environment,
                     other => return Ok(other),
                 }
@@ -172,23 +172,23 @@ impl Worker {
                 process
             }
         };
-        if let Some(recipe) = self.recipe.as_ref().filter(|_| !self.is_prepared) {
-            match process.ask(&Request::Prepare(recipe.clone()), progress)? {
+        if let Some(plan) = self.plan.as_ref().filter(|_| !self.is_prepared) {
+            match process.ask(&Request::Prepare(plan.clone()), position)? {
                 Ok(Reply::Done) => self.is_prepared = true,
                 other => return Ok(other),
             }
         }
-        let outcome = process.ask(request, progress)?;
+        let outcome = process.ask(request, position)?;
         self.process = outcome.is_ok().then_some(process);
         Ok(outcome)
     }
 }
 
-fn unexpected(outcome: Result<Reply, Death>) -> BackendError {
+fn unexpected(outcome: Result<Reply, WorkerExit>) -> BackendError {
     BackendError::Worker(match outcome {
         Ok(Reply::Refused(reason)) => reason,
         Ok(reply) => format!("unexpected reply {reply:?}"),
-        Err(death) if death.in_library => format!("the library failed as it started: {}", death.cause),
-        Err(death) => format!("its process ended outside the library's code: {}", death.cause),
+        Err(exit) if exit.in_library => format!("the library failed as it started: {}", exit.cause),
+        Err(exit) => format!("its process ended outside the library's code: {}", exit.cause),
     })
 }

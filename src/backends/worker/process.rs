@@ -11,7 +11,7 @@ use std::{
 
 use super::{
     protocol::{Reply, Request, receive, send},
-    shared::Progress,
+    shared::Position,
 };
 use crate::backends::Failure;
 
@@ -32,7 +32,7 @@ pub fn launch(program: &Path) -> Command {
 
 /// How a worker ended.
 #[derive(Clone, Copy, Debug)]
-pub struct Death {
+pub struct WorkerExit {
     pub cause: Failure,
     /// Whether the library's code was running.
     pub in_library: bool,
@@ -48,9 +48,9 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn spawn(shared: &File, progress: &Progress) -> io::Result<Self> {
-        progress.crossings.store(0, Relaxed);
-        progress.hung.store(false, Relaxed);
+    pub fn spawn(shared: &File, position: &Position) -> io::Result<Self> {
+        position.crossings.store(0, Relaxed);
+        position.hung.store(false, Relaxed);
         // On Linux the program can still be started after a rebuild has replaced its file.
         let program = Some(env::current_exe()?).filter(|path| path.exists()).unwrap_or("/proc/self/exe".into());
         let mut child = launch(&program)
@@ -64,15 +64,15 @@ impl Process {
     }
 
     /// The reply, or how the worker ended instead.
-    pub fn ask(&mut self, request: &Request, progress: &Progress) -> io::Result<Result<Reply, Death>> {
+    pub fn ask(&mut self, request: &Request, position: &Position) -> io::Result<Result<Reply, WorkerExit>> {
         if let Ok(reply) = send(&mut self.requests, request).and_then(|()| receive(&mut self.replies)) {
             return Ok(Ok(reply));
         }
         // It is dead already unless the library closed or wrote to our pipes. Killing the dead changes no status.
         self.child.kill()?;
         let status = self.child.wait()?;
-        let (cause, is_doubtful) = if progress.hung.load(Relaxed) { (Failure::Hang, false) } else { cause_of(status) };
-        Ok(Err(Death { cause, in_library: progress.crossings.load(Relaxed) % 2 == 1, is_doubtful }))
+        let (cause, is_doubtful) = if position.hung.load(Relaxed) { (Failure::Hang, false) } else { cause_of(status) };
+        Ok(Err(WorkerExit { cause, in_library: position.crossings.load(Relaxed) % 2 == 1, is_doubtful }))
     }
 }
 

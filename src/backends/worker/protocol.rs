@@ -8,23 +8,23 @@ use std::{
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::shared::Shape;
+use super::shared::BatchLayout;
 use crate::{
-    backends::{Description, Repeats, Source, calls::LONGEST_CALL},
+    backends::{Description, Origin, Repeats, calls::LONGEST_CALL},
     expression::Step,
     numeric::{Hex, TILE},
 };
 
 /// How to evaluate an expression.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Recipe {
+pub enum KernelPlan {
     /// With the kernel that has this key.
     Fused(String),
     /// With one-operator kernels along these steps.
     Stepwise(Vec<Step<[Hex; 2]>>),
 }
 
-impl Recipe {
+impl KernelPlan {
     /// The rows that are finished together. No call has more.
     pub fn tile(&self) -> usize {
         match self {
@@ -45,12 +45,12 @@ pub enum AfterRefusal {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request {
     /// The first request: load a library and set it up.
-    Open(Source),
+    Open(Origin),
     Describe,
-    Prepare(Recipe),
+    Prepare(KernelPlan),
     /// Evaluate some rows of the shared batch, in the calls that their status gives.
     Evaluate {
-        shape: Shape,
+        layout: BatchLayout,
         rows: Range<usize>,
         after: AfterRefusal,
         /// How long a call may take before it is a hang.
@@ -58,12 +58,12 @@ pub enum Request {
     },
     /// Evaluate each of these rows in a copy of the process, to see whether it is refused there.
     Confirm {
-        shape: Shape,
+        layout: BatchLayout,
         rows: Vec<usize>,
     },
     /// Evaluate the whole batch as fast as the library goes.
     Time {
-        shape: Shape,
+        layout: BatchLayout,
         repeats: Repeats,
         time_limit: Duration,
     },

@@ -12,11 +12,11 @@ use std::{
 
 use super::{
     Worker,
-    blame::MAX_ACQUITTALS,
+    blame::MAX_RETRIES,
     guard::SAMPLE_LIMIT,
-    process::Death,
+    process::WorkerExit,
     protocol::{AfterRefusal, Reply, Request},
-    shared::{Shape, status},
+    shared::{BatchLayout, status},
     unexpected,
 };
 use crate::{
@@ -40,9 +40,9 @@ struct CallSequence<'a> {
 }
 
 /// The first call of an attempt that went wrong.
-struct Trouble {
+struct TroubledCall {
     rows: Range<usize>,
-    death: Death,
+    exit: WorkerExit,
 }
 
 impl Worker {
@@ -73,21 +73,21 @@ impl Worker {
 impl CallSequence<'_> {
     fn make_calls(&mut self) -> Result<(), BackendError> {
         let mut retries = 0;
-        while let Some(Trouble { rows, death }) = self.attempt()? {
+        while let Some(TroubledCall { rows, exit }) = self.attempt()? {
             // Until the rows have been tried alone, the time limit may be too short for a slow library.
-            let may_be_slow = death.cause == Failure::Hang && self.alone.is_none();
+            let may_be_slow = exit.cause == Failure::Hang && self.alone.is_none();
             self.try_alone()?;
             if self.flags[rows.clone()].contains(&status::SKIPPED) {
                 continue;
             }
-            if (may_be_slow || death.is_doubtful || !death.in_library) && retries < MAX_ACQUITTALS {
+            if (may_be_slow || exit.is_doubtful || !exit.in_library) && retries < MAX_RETRIES {
                 retries += 1;
                 continue;
             }
-            if !death.in_library {
-                return Err(unexpected(Err(death)));
+            if !exit.in_library {
+                return Err(unexpected(Err(exit)));
             }
-            rows.for_each(|row| self.blame(row, death.cause));
+            rows.for_each(|row| self.blame(row, exit.cause));
             self.evaluation.failed_calls += 1;
             if self.evaluation.failed_calls == MAX_FAILED_CALLS {
                 (self.start..self.flags.len()).for_each(|row| self.blame(row, Failure::GivenUp));
@@ -98,60 +98,60 @@ impl CallSequence<'_> {
     }
 
     /// Makes the calls from `start` on, and keeps the results up to the first that goes wrong.
-    fn attempt(&mut self) -> Result<Option<Trouble>, BackendError> {
+    fn attempt(&mut self) -> Result<Option<TroubledCall>, BackendError> {
         let (rows, tile) = (self.flags.len(), self.worker.tile());
-        let shape = self.worker.share(self.operands, rows)?;
-        self.worker.shared.samples.batch(shape).status.copy_from_slice(&self.flags);
-        let progress = self.worker.shared.header.progress();
-        progress.tile.store(self.start, Relaxed);
-        progress.row.store(0, Relaxed);
+        let layout = self.worker.share(self.operands, rows)?;
+        self.worker.shared.samples.batch(layout).status.copy_from_slice(&self.flags);
+        let position = self.worker.shared.header.position();
+        position.tile.store(self.start, Relaxed);
+        position.row.store(0, Relaxed);
 
         let time_limit = SAMPLE_LIMIT + 2 * self.worker.last_batch;
-        let request = Request::Evaluate { shape, rows: self.start..rows, after: AfterRefusal::Stop, time_limit };
+        let request = Request::Evaluate { layout, rows: self.start..rows, after: AfterRefusal::Stop, time_limit };
         let clock = Instant::now();
-        let death = match self.worker.ask(&request)? {
+        let exit = match self.worker.ask(&request)? {
             Ok(Reply::Took(time)) => {
                 self.add_time(time);
                 None
             }
-            Err(death) => Some(death),
+            Err(exit) => Some(exit),
             other => return Err(unexpected(other)),
         };
-        let Some((first, death)) = self.first_failure(shape, death) else {
+        let Some((first, exit)) = self.first_failure(layout, exit) else {
             if self.alone.is_none() {
                 self.worker.last_batch = clock.elapsed();
             }
-            self.keep(shape, rows);
+            self.keep(layout, rows);
             return Ok(None);
         };
         // A tile is evaluated a step at a time, so none of its rows is finished before all are.
-        self.keep(shape, first / tile * tile);
+        self.keep(layout, first / tile * tile);
         let end_of_tile = (first + 1).next_multiple_of(tile).min(rows);
         let end = (first + 1..end_of_tile).find(|&row| self.flags[row] != status::JOINED).unwrap_or(end_of_tile);
-        Ok(Some(Trouble { rows: first..end, death }))
+        Ok(Some(TroubledCall { rows: first..end, exit }))
     }
 
-    /// The first row of the first call that was refused, or else of the one in which the worker met its `death`.
-    fn first_failure(&mut self, shape: Shape, death: Option<Death>) -> Option<(usize, Death)> {
-        let flags = self.worker.shared.samples.batch(shape).status;
+    /// The first row of the first call that was refused, or else of the one in which the worker met its `exit`.
+    fn first_failure(&mut self, layout: BatchLayout, exit: Option<WorkerExit>) -> Option<(usize, WorkerExit)> {
+        let flags = self.worker.shared.samples.batch(layout).status;
         // A fold, unlike a search, is vectorised.
         let all_flags = flags.iter().fold(0, |all, flags| all | flags);
         if status::refusal(all_flags).is_some() {
             let (row, cause) =
                 flags.iter().enumerate().find_map(|(row, &flags)| Some((row, status::refusal(flags)?)))?;
-            return Some((row, Death { cause, in_library: true, is_doubtful: false }));
+            return Some((row, WorkerExit { cause, in_library: true, is_doubtful: false }));
         }
-        let progress = self.worker.shared.header.progress();
-        let row = progress.tile.load(Relaxed).saturating_add(progress.row.load(Relaxed));
+        let position = self.worker.shared.header.position();
+        let row = position.tile.load(Relaxed).saturating_add(position.row.load(Relaxed));
         let row = row.clamp(self.start, flags.len() - 1);
         // A library that dies as it is set up has reached no row, and takes the next that is left.
         let row = (row..flags.len()).find(|&row| self.flags[row] != status::SKIPPED)?;
-        death.map(|death| (row, death))
+        exit.map(|exit| (row, exit))
     }
 
     /// Takes the results of the rows up to `end`.
-    fn keep(&mut self, shape: Shape, end: usize) {
-        let (batch, rows) = (self.worker.shared.samples.batch(shape), self.start..end);
+    fn keep(&mut self, layout: BatchLayout, end: usize) {
+        let (batch, rows) = (self.worker.shared.samples.batch(layout), self.start..end);
         self.evaluation.bounds.lo[rows.clone()].copy_from_slice(&batch.lo[rows.clone()]);
         self.evaluation.bounds.hi[rows.clone()].copy_from_slice(&batch.hi[rows.clone()]);
         self.start = end;

@@ -11,8 +11,8 @@ use cpu_time::ThreadTime;
 
 use super::{
     guard::{Entry, Guard, START_LIMIT, in_a_copy},
-    protocol::{AfterRefusal, Recipe, Reply, Request, receive, send},
-    shared::{Batch, Header, Samples, Shape, read_operands, status},
+    protocol::{AfterRefusal, KernelPlan, Reply, Request, receive, send},
+    shared::{BatchLayout, Header, SharedBatch, SharedSamples, read_operands, status},
 };
 use crate::{
     backends::{
@@ -32,9 +32,9 @@ pub fn serve() -> io::Result<()> {
     let mut requests = BufReader::new(requests);
     let mut server = Server {
         guard: Guard::new(Header::map(&shared)?)?,
-        samples: Samples::map(&shared)?,
+        samples: SharedSamples::map(&shared)?,
         library: None,
-        evaluator: None,
+        prepared: None,
     };
     while let Ok(request) = receive(&mut requests) {
         send(&mut replies, &server.answer(request).unwrap_or_else(Reply::Refused))?;
@@ -57,12 +57,12 @@ cfg_select! {
 
 struct Server {
     guard: Guard,
-    samples: Samples,
+    samples: SharedSamples,
     library: Option<Library>,
-    evaluator: Option<Evaluator>,
+    prepared: Option<Prepared>,
 }
 
-enum Evaluator {
+enum Prepared {
     Fused(Kernel),
     /// The steps, and the kernel of each of `Operator::ALL`.
     Stepwise(Machine<2>, Vec<Option<Kernel>>),
@@ -79,36 +79,36 @@ impl Server {
                 Reply::Opened { changed_environment: self.guard.set_up(library) }
             }
             Request::Describe => Reply::Description(library?.describe()),
-            Request::Prepare(Recipe::Fused(key)) => {
-                self.evaluator = Some(Evaluator::Fused(library?.kernel(&key).ok_or("there is no such kernel")?));
+            Request::Prepare(KernelPlan::Fused(key)) => {
+                self.prepared = Some(Prepared::Fused(library?.kernel(&key).ok_or("there is no such kernel")?));
                 Reply::Done
             }
-            Request::Prepare(Recipe::Stepwise(steps)) => {
+            Request::Prepare(KernelPlan::Stepwise(steps)) => {
                 let library = library?;
                 let kernels = Operator::ALL.iter().map(|operator| library.kernel(operator.name())).collect();
-                self.evaluator =
-                    Some(Evaluator::Stepwise(Machine::new(&steps, |bounds| bounds.map(|hex| hex.0)), kernels));
+                self.prepared =
+                    Some(Prepared::Stepwise(Machine::new(&steps, |bounds| bounds.map(|hex| hex.0)), kernels));
                 Reply::Done
             }
-            Request::Evaluate { shape, rows, after, time_limit } => {
+            Request::Evaluate { layout, rows, after, time_limit } => {
                 self.guard.allow(time_limit);
                 let clock = ThreadTime::now();
-                self.evaluate(shape, rows, Entry::Guarded(after))?;
+                self.evaluate(layout, rows, Entry::Guarded(after))?;
                 Reply::Took(clock.elapsed())
             }
-            Request::Confirm { shape, rows } => {
+            Request::Confirm { layout, rows } => {
                 let is_done = rows.into_iter().all(|row| {
-                    in_a_copy(|| _ = self.evaluate(shape, row..row + 1, Entry::Guarded(AfterRefusal::Stop)))
+                    in_a_copy(|| _ = self.evaluate(layout, row..row + 1, Entry::Guarded(AfterRefusal::Stop)))
                 });
                 // This also tells the watchdog that the library is not running.
                 self.guard.watch(|| is_done.then_some(Reply::Done)).ok_or("a process cannot be copied")?
             }
-            Request::Time { shape, repeats, time_limit } => {
+            Request::Time { layout, repeats, time_limit } => {
                 self.guard.allow(time_limit);
                 let entry = if repeats.singly { Entry::Single } else { Entry::Batch };
                 let clock = Instant::now();
                 for _ in 0..repeats.passes {
-                    if !self.evaluate(shape, 0..shape.rows, entry)? {
+                    if !self.evaluate(layout, 0..layout.rows, entry)? {
                         return Ok(Reply::Threw);
                     }
                 }
@@ -118,12 +118,12 @@ impl Server {
     }
 
     /// Returns false, after the tile in question, if a call that is not guarded throws.
-    fn evaluate(&mut self, shape: Shape, rows: Range<usize>, entry: Entry) -> Result<bool, String> {
-        let Batch { inputs, lo, hi, status } = self.samples.batch(shape);
-        let (operands, guard) = (read_operands(inputs, shape), &mut self.guard);
+    fn evaluate(&mut self, layout: BatchLayout, rows: Range<usize>, entry: Entry) -> Result<bool, String> {
+        let SharedBatch { inputs, lo, hi, status } = self.samples.batch(layout);
+        let (operands, guard) = (read_operands(inputs, layout), &mut self.guard);
         let mut went_well = true;
-        match self.evaluator.as_mut().ok_or("no expression is prepared")? {
-            Evaluator::Fused(kernel) => {
+        match self.prepared.as_mut().ok_or("no expression is prepared")? {
+            Prepared::Fused(kernel) => {
                 for rows in pieces(rows, LONGEST_CALL) {
                     guard.reach(rows.start);
                     let columns = operands.iter().map(|x| Operand { lo: &x.lo[rows.start..], hi: &x.hi[rows.start..] });
@@ -135,7 +135,7 @@ impl Server {
                     }
                 }
             }
-            Evaluator::Stepwise(machine, kernels) => {
+            Prepared::Stepwise(machine, kernels) => {
                 for rows in pieces(rows, TILE) {
                     guard.reach(rows.start);
                     let (count, status) = (rows.len(), &mut status[rows.clone()]);

@@ -49,7 +49,7 @@ const HEADER_SIZE: usize = 64;
 /// What the worker is doing.
 #[repr(C)]
 #[derive(Debug)]
-pub struct Progress {
+pub struct Position {
     /// Counts entries into the library's code and returns from it, so it is odd while the library runs.
     pub crossings: AtomicUsize,
     /// The first sample of the current tile. All before it are finished.
@@ -60,7 +60,7 @@ pub struct Progress {
     pub hung: AtomicBool,
 }
 
-/// A mapping of the [`Progress`] at the start of the file.
+/// A mapping of the [`Position`] at the start of the file.
 #[derive(Debug)]
 pub struct Header(memmap2::MmapRaw);
 
@@ -69,7 +69,7 @@ impl Header {
         MmapOptions::new().len(HEADER_SIZE).map_raw(file).map(Self)
     }
 
-    pub fn progress(&self) -> &Progress {
+    pub fn position(&self) -> &Position {
         // SAFETY: the mapping is page-aligned and starts out zero, and its bytes are only ever used as these atomics.
         unsafe { &*self.0.as_mut_ptr().cast() }
     }
@@ -77,14 +77,14 @@ impl Header {
 
 /// The size of a batch, which fixes where its parts lie.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Shape {
+pub struct BatchLayout {
     pub rows: usize,
     pub variables: usize,
     /// Whether each variable has one column for both bounds.
     pub points: bool,
 }
 
-impl Shape {
+impl BatchLayout {
     /// The doubles from one column to the next. Each starts a cache line, so that the alignment of a row does not depend
     /// on how many there are.
     fn stride(self) -> usize {
@@ -103,48 +103,48 @@ impl Shape {
 
 /// A mapping of the samples. The two processes take turns with it, by way of their pipes.
 #[derive(Debug)]
-pub struct Samples(MmapMut);
+pub struct SharedSamples(MmapMut);
 
 /// The parts of a batch.
 #[derive(Debug)]
-pub struct Batch<'a> {
+pub struct SharedBatch<'a> {
     pub inputs: &'a mut [f64],
     pub lo: &'a mut [f64],
     pub hi: &'a mut [f64],
     pub status: &'a mut [u16],
 }
 
-impl Samples {
+impl SharedSamples {
     pub fn map(file: &File) -> io::Result<Self> {
-        // SAFETY: the file has no name, and the other process waits while this one holds a `Batch`.
+        // SAFETY: the file has no name, and the other process waits while this one holds a `SharedBatch`.
         unsafe { MmapOptions::new().offset(HEADER_SIZE as u64).map_mut(file).map(Self) }
     }
 
-    pub fn holds(&self, shape: Shape) -> bool {
-        shape.file_size() <= HEADER_SIZE + self.0.len()
+    pub fn holds(&self, layout: BatchLayout) -> bool {
+        layout.file_size() <= HEADER_SIZE + self.0.len()
     }
 
-    pub fn batch(&mut self, shape: Shape) -> Batch<'_> {
-        let (doubles, status) = self.0.split_at_mut(shape.doubles() * size_of::<f64>());
-        let (lo, rest) = bytemuck::cast_slice_mut(doubles).split_at_mut(shape.stride());
-        let (hi, inputs) = rest.split_at_mut(shape.stride());
-        let status = bytemuck::cast_slice_mut(&mut status[..shape.rows * size_of::<u16>()]);
-        Batch { inputs, lo: &mut lo[..shape.rows], hi: &mut hi[..shape.rows], status }
+    pub fn batch(&mut self, layout: BatchLayout) -> SharedBatch<'_> {
+        let (doubles, status) = self.0.split_at_mut(layout.doubles() * size_of::<f64>());
+        let (lo, rest) = bytemuck::cast_slice_mut(doubles).split_at_mut(layout.stride());
+        let (hi, inputs) = rest.split_at_mut(layout.stride());
+        let status = bytemuck::cast_slice_mut(&mut status[..layout.rows * size_of::<u16>()]);
+        SharedBatch { inputs, lo: &mut lo[..layout.rows], hi: &mut hi[..layout.rows], status }
     }
 }
 
 /// Copies `operands` into a batch's inputs.
-pub fn write_operands(inputs: &mut [f64], shape: Shape, operands: &[Operand]) {
+pub fn write_operands(inputs: &mut [f64], layout: BatchLayout, operands: &[Operand]) {
     let columns =
-        operands.iter().flat_map(|operand| [operand.lo, operand.hi]).step_by(if shape.points { 2 } else { 1 });
-    for (target, column) in inputs.chunks_exact_mut(shape.stride()).zip(columns) {
-        target[..shape.rows].copy_from_slice(column);
+        operands.iter().flat_map(|operand| [operand.lo, operand.hi]).step_by(if layout.points { 2 } else { 1 });
+    for (target, column) in inputs.chunks_exact_mut(layout.stride()).zip(columns) {
+        target[..layout.rows].copy_from_slice(column);
     }
 }
 
 /// The operands in a batch's inputs.
-pub fn read_operands(inputs: &[f64], shape: Shape) -> Vec<Operand<'_>> {
-    let upper = if shape.points { 0 } else { shape.stride() };
-    let columns = inputs.chunks_exact(upper + shape.stride());
-    columns.map(|both| Operand { lo: &both[..shape.rows], hi: &both[upper..][..shape.rows] }).collect()
+pub fn read_operands(inputs: &[f64], layout: BatchLayout) -> Vec<Operand<'_>> {
+    let upper = if layout.points { 0 } else { layout.stride() };
+    let columns = inputs.chunks_exact(upper + layout.stride());
+    columns.map(|both| Operand { lo: &both[..layout.rows], hi: &both[upper..][..layout.rows] }).collect()
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 use rayon::prelude::*;
 
-use self::sample::{Account, Sample};
+use self::sample::{BackendExplanation, Sample};
 use super::{
     Ending,
     options::{Backends, Suites, parse_count, parse_positive},
@@ -126,7 +126,7 @@ impl Explain {
         };
         let (truth, steps) = (self.truth(expression, &inputs)?, Steps::of(expression));
         let references = Reference::of_all(&expression.program, &steps, &inputs, truth);
-        let account = |backend| {
+        let explanation = |backend| {
             let mut evaluator = Evaluator::new(backend, self.backends.path())?;
             let question = Question::new(&mut evaluator, &expression.program, &inputs, truth);
             let answer = question.map(|mut question| match &surroundings {
@@ -136,12 +136,14 @@ impl Explain {
             let answer = answer.transpose()?;
             let references = references.as_ref().filter(|_| backend.has_all(&expression.program));
             let trace = references.map(|references| Trace::of(&mut evaluator, &steps, &inputs, references));
-            anyhow::Ok(Account { backend, answer, trace: trace.transpose()? })
+            anyhow::Ok(BackendExplanation { backend, answer, trace: trace.transpose()? })
         };
-        let accounts = backends.par_iter().with_max_len(1);
-        let accounts = accounts.map(|backend| account(backend).with_context(|| format!("backend `{}`", backend.name)));
-        let accounts = accounts.collect::<Result<_>>()?;
-        let sample = Sample { expression, inputs, truth, steps, references: references.unwrap_or_default(), accounts };
+        let explanations = backends.par_iter().with_max_len(1);
+        let explanations =
+            explanations.map(|backend| explanation(backend).with_context(|| format!("backend `{}`", backend.name)));
+        let explanations = explanations.collect::<Result<_>>()?;
+        let sample =
+            Sample { expression, inputs, truth, steps, references: references.unwrap_or_default(), explanations };
         Ok(if self.json { sample.as_json() } else { sample.as_text() })
     }
 

@@ -21,11 +21,11 @@ pub struct Sample<'a> {
     pub steps: Steps,
     /// One for each step; none if the steps have no real values.
     pub references: Vec<Reference>,
-    pub accounts: Vec<Account<'a>>,
+    pub explanations: Vec<BackendExplanation<'a>>,
 }
 
 /// What one backend made of it.
-pub struct Account<'a> {
+pub struct BackendExplanation<'a> {
     pub backend: &'a Backend,
     /// Nothing if it lacks an operator.
     pub answer: Option<Answer>,
@@ -47,8 +47,9 @@ impl Sample<'_> {
                 "error_bits": reference.error_in_bits(),
             }))
         });
-        let answered = self.accounts.iter().filter_map(|one| Some((one.backend.name.clone(), self.account(one)?)));
-        let unsupported = self.accounts.iter().filter(|one| one.answer.is_none()).map(|one| &one.backend.name);
+        let answered =
+            self.explanations.iter().filter_map(|one| Some((one.backend.name.clone(), self.explanation(one)?)));
+        let unsupported = self.explanations.iter().filter(|one| one.answer.is_none()).map(|one| &one.backend.name);
         let object = json!({
             "expression": self.expression.name,
             "inputs": Map::from_iter(inputs),
@@ -61,7 +62,7 @@ impl Sample<'_> {
         format!("{object:#}")
     }
 
-    fn account(&self, Account { backend, answer, trace }: &Account) -> Option<Value> {
+    fn explanation(&self, BackendExplanation { backend, answer, trace }: &BackendExplanation) -> Option<Value> {
         let mut object = json!(answer.as_ref()?);
         if let Some(trace) = trace {
             let name = |position| self.steps.name_of(position);
@@ -86,7 +87,7 @@ impl Sample<'_> {
             format!("\n  {name} = {} ({decimal})", input.as_input())
         });
         let heading = title(self.expression) + &String::from_iter(inputs);
-        let parts = [heading, self.answers()].into_iter().chain(self.accounts.iter().filter_map(dependence));
+        let parts = [heading, self.answers()].into_iter().chain(self.explanations.iter().filter_map(dependence));
         let parts = parts.chain(self.step_by_step()).chain(self.faults());
         Vec::from_iter(parts).join("\n\n")
     }
@@ -103,7 +104,7 @@ impl Sample<'_> {
         };
         let title = if is_point { "real value" } else { "real values" };
         let real = [title.into(), Hex(lo).to_string(), Hex(hi).to_string(), about];
-        let rows = self.accounts.iter().map(|Account { backend, answer, .. }| {
+        let rows = self.explanations.iter().map(|BackendExplanation { backend, answer, .. }| {
             let bound = |bound: Option<Hex>| bound.map_or("-".into(), |bound| bound.to_string());
             match answer {
                 Some(answer) => [backend.name.clone(), bound(answer.lo), bound(answer.hi), outcome(answer)],
@@ -115,7 +116,7 @@ impl Sample<'_> {
 }
 
 /// What a backend's answer depends on, if on anything but the sample.
-fn dependence(Account { backend, answer, .. }: &Account) -> Option<String> {
+fn dependence(BackendExplanation { backend, answer, .. }: &BackendExplanation) -> Option<String> {
     let Answer { depends_on: Some(dependence), alone: Some(alone), .. } = answer.as_ref()? else { return None };
     let call = |Place { row, begin, end }| {
         format!("it is row {row}, in a call of {} from row {begin}", counted((end - begin) as u64, "row"))

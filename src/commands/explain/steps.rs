@@ -5,11 +5,11 @@ use std::sync::LazyLock;
 use console::style;
 use indicatif::HumanCount;
 
-use super::sample::{Account, Sample};
+use super::sample::{BackendExplanation, Sample};
 use crate::{
     backends::Backend,
     commands::terminal::table,
-    explain::{Fault, Reproducer, StepResult, Trace},
+    explain::{Cause, Reproducer, StepResult, Trace},
     expression::Operator,
     judge::Verdict,
     numeric::{Bounds, Hex},
@@ -25,7 +25,9 @@ impl Sample<'_> {
         }
         let mut groups: Vec<(Vec<&str>, String)> = Vec::new();
         // With one operation, these tables would repeat the answers.
-        for Account { backend, trace, .. } in self.accounts.iter().filter(|_| self.steps.operations.len() > 1) {
+        for BackendExplanation { backend, trace, .. } in
+            self.explanations.iter().filter(|_| self.steps.operations.len() > 1)
+        {
             let Some(rows) = trace.as_ref().map(|trace| self.intervals(trace)) else { continue };
             match groups.iter_mut().find(|(_, theirs)| *theirs == rows) {
                 Some((names, _)) => names.push(&backend.name),
@@ -85,27 +87,27 @@ impl Sample<'_> {
 
     /// A paragraph for each backend that has a fault here.
     pub(super) fn faults(&self) -> impl Iterator<Item = String> {
-        self.accounts.iter().filter_map(|Account { backend, answer, trace }| {
+        self.explanations.iter().filter_map(|BackendExplanation { backend, answer, trace }| {
             let (name, trace) = (style(&backend.name).bold(), trace.as_ref()?);
             let fault = trace.fault(answer.as_ref()?);
             let cause = fault.and_then(|fault| match fault {
-                Fault::FusedKernel => Some(
+                Cause::FusedKernel => Some(
                     "holds the real value one operation at a time, and loses it only in the fused kernel. That points \
                      at the compiler: try other flags with `plugin build`."
                         .into(),
                 ),
-                Fault::Environment => Some(
+                Cause::Environment => Some(
                     "holds the real value if each operation starts afresh, but leaves the floating-point environment \
                      changed, which the next operation meets."
                         .into(),
                 ),
-                Fault::Circumstances => None,
-                Fault::Operation if trace.reproducer.is_some() => None,
-                Fault::Operation => Some(format!("loses the real value at {}.", self.steps.name_of(trace.first_lost?))),
+                Cause::Circumstances => None,
+                Cause::Operation if trace.reproducer.is_some() => None,
+                Cause::Operation => Some(format!("loses the real value at {}.", self.steps.name_of(trace.first_lost?))),
             });
             let operation = trace.reproducer.as_ref().map(|(position, reproducer)| {
                 let place = if self.steps.operations[*position].operator.is_some() { "" } else { "inside " };
-                let remark = if fault == Some(Fault::Operation) { "" } else { ", though that does no harm here" };
+                let remark = if fault == Some(Cause::Operation) { "" } else { ", though that does no harm here" };
                 let step = self.steps.name_of(*position);
                 format!("is wrong in one operation, {place}{step}{remark}:\n{}", report(reproducer, backend))
             });

@@ -4,7 +4,7 @@ use super::{Lower, Lowering, Negation, WHILE_SHAPE, call, identifier};
 use crate::expression::{
     definitions::Definition,
     scope::{Binding, Names, Type, Value},
-    sexpr::{Fault, Node, UNSUPPORTED},
+    sexpr::{Node, OffsetError, UNSUPPORTED},
     spelling::is_built_in,
 };
 
@@ -12,7 +12,7 @@ const LET_SHAPE: &str = "expected (let ([name value] ...) body)";
 
 impl<'a> Lowering<'a> {
     /// Lowers what stands inside a call of a form, a `let`, an annotation or a cast. Nothing if `node` is none of these.
-    pub(super) fn unwrap<T>(&mut self, node: &Node<'a>, lower: Lower<'a, T>) -> Result<Option<T>, Fault> {
+    pub(super) fn unwrap<T>(&mut self, node: &Node<'a>, lower: Lower<'a, T>) -> Result<Option<T>, OffsetError> {
         let Ok((symbol, head, arguments)) = call(node) else { return Ok(None) };
         // Letter case does not matter in FPCore's words, but a name that the file gives a meaning keeps that.
         let (name, caller) = (head.atom().unwrap_or_default(), self.callers[self.callers.len() - 1]);
@@ -20,11 +20,11 @@ impl<'a> Lowering<'a> {
             return self.inline(head, definition, arguments, lower).map(Some);
         }
         if !is_built_in(name) && self.scope.binding(name).is_some() {
-            return Err(head.fault(format!("`{name}` is a variable here, not an operator")));
+            return Err(head.error(format!("`{name}` is a variable here, not an operator")));
         }
         match (symbol.as_str(), arguments) {
             ("let" | "let*", [bindings, body]) => self.bind(bindings, symbol == "let*", body, lower).map(Some),
-            ("let" | "let*", _) => Err(node.fault(LET_SHAPE)),
+            ("let" | "let*", _) => Err(node.error(LET_SHAPE)),
             ("!", [_, ..]) => self.annotated(node).and_then(|inner| lower(self, inner)).map(Some),
             ("cast", [argument]) => lower(self, argument).map(Some),
             _ => Ok(None),
@@ -38,13 +38,13 @@ impl<'a> Lowering<'a> {
         Definition { position, parameters, precisions, body }: &Definition<'a>,
         arguments: &[Node<'a>],
         lower: Lower<'a, T>,
-    ) -> Result<T, Fault> {
+    ) -> Result<T, OffsetError> {
         let name = head.atom().unwrap_or_default();
         if self.callers.contains(position) {
-            return Err(head.fault(format!("{UNSUPPORTED} recursion: `{name}` calls itself")));
+            return Err(head.error(format!("{UNSUPPORTED} recursion: `{name}` calls itself")));
         }
         if parameters.len() != arguments.len() {
-            return Err(head.fault(format!("`{name}` takes {} operand(s), not {}", parameters.len(), arguments.len())));
+            return Err(head.error(format!("`{name}` takes {} operand(s), not {}", parameters.len(), arguments.len())));
         }
         let steps = arguments.iter().map(|argument| self.number(argument)).collect::<Result<Vec<_>, _>>()?;
         let names_of_caller = self.scope.replace_names(Names::new());
@@ -61,15 +61,15 @@ impl<'a> Lowering<'a> {
     }
 
     /// The name in an entry of a form's list of variables.
-    pub fn parameter(&mut self, node: &Node<'a>) -> Result<&'a str, Fault> {
+    pub fn parameter(&mut self, node: &Node<'a>) -> Result<&'a str, OffsetError> {
         match self.annotated(node)? {
-            array if array.list().is_some() => Err(node.fault(format!("{UNSUPPORTED} array"))),
+            array if array.list().is_some() => Err(node.error(format!("{UNSUPPORTED} array"))),
             name => identifier(name),
         }
     }
 
     /// What a name that is bound to `node` stands for.
-    fn binding(&mut self, node: &Node<'a>) -> Result<Binding, Fault> {
+    fn binding(&mut self, node: &Node<'a>) -> Result<Binding, OffsetError> {
         let mut binding = Binding::from(self.value(node)?);
         if binding.value.1 == Type::Truth && self.negation == Negation::Inward {
             binding.negation = Some(self.negated(node)?);
@@ -83,7 +83,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Binds each name to its node's value: in turn if they are `sequential`, and else all at once.
-    fn assign(&mut self, pairs: &[(&'a str, &Node<'a>)], sequential: bool) -> Result<Vec<Value>, Fault> {
+    fn assign(&mut self, pairs: &[(&'a str, &Node<'a>)], sequential: bool) -> Result<Vec<Value>, OffsetError> {
         let (mut values, mut waiting) = (Vec::new(), Vec::new());
         for &(name, node) in pairs {
             let binding = self.binding(node)?;
@@ -105,7 +105,7 @@ impl<'a> Lowering<'a> {
         sequential: bool,
         body: &Node<'a>,
         lower: Lower<'a, T>,
-    ) -> Result<T, Fault> {
+    ) -> Result<T, OffsetError> {
         let [pairs] = columns(bindings, LET_SHAPE)?;
         self.assign(&pairs, sequential)?;
         let result = lower(self, body);
@@ -120,7 +120,7 @@ impl<'a> Lowering<'a> {
         states: &Node<'a>,
         sequential: bool,
         body: &Node<'a>,
-    ) -> Result<Value, Fault> {
+    ) -> Result<Value, OffsetError> {
         let [starts, updates] = columns(states, WHILE_SHAPE)?;
         let first = self.assign(&starts, sequential)?;
         self.release(&starts);
@@ -132,7 +132,7 @@ impl<'a> Lowering<'a> {
         let next = self.assign(&updates, sequential)?;
         self.release(&updates);
         if let Some(changed) = (0..next.len()).find(|&state| next[state].1 != first[state].1) {
-            return Err(updates[changed].1.fault("a loop's variable must stay a number, or stay a condition"));
+            return Err(updates[changed].1.error("a loop's variable must stay a number, or stay a condition"));
         }
         let (result, kind) = self.value(body)?;
         self.release(&starts);
@@ -143,11 +143,11 @@ impl<'a> Lowering<'a> {
 type Pairs<'n, 'a> = Vec<(&'a str, &'n Node<'a>)>;
 
 /// From bindings of a name and `N` nodes each, the names with their first nodes, with their second, and so on.
-fn columns<'n, 'a, const N: usize>(bindings: &'n Node<'a>, shape: &str) -> Result<[Pairs<'n, 'a>; N], Fault> {
+fn columns<'n, 'a, const N: usize>(bindings: &'n Node<'a>, shape: &str) -> Result<[Pairs<'n, 'a>; N], OffsetError> {
     let mut columns = [(); N].map(|()| Vec::new());
-    for binding in bindings.list().ok_or_else(|| bindings.fault(shape))? {
+    for binding in bindings.list().ok_or_else(|| bindings.error(shape))? {
         let parts = binding.list().and_then(<[Node]>::split_first).filter(|(_, nodes)| nodes.len() == N);
-        let (name, nodes) = parts.ok_or_else(|| binding.fault(shape))?;
+        let (name, nodes) = parts.ok_or_else(|| binding.error(shape))?;
         let name = identifier(name)?;
         columns.iter_mut().zip(nodes).for_each(|(column, node)| column.push((name, node)));
     }

@@ -4,26 +4,26 @@ use super::{Lower, Lowering, MAX_STEPS, Negation, call};
 use crate::expression::{
     Condition, Control, ControlKind, Operator, Relation,
     scope::Type,
-    sexpr::{Fault, Node},
+    sexpr::{Node, OffsetError},
 };
 
 impl<'a> Lowering<'a> {
     /// The step of `(not node)`.
-    pub(super) fn negated(&mut self, node: &Node<'a>) -> Result<usize, Fault> {
+    pub(super) fn negated(&mut self, node: &Node<'a>) -> Result<usize, OffsetError> {
         match self.negation {
             Negation::Opposite => self.opposite(node),
             Negation::Inward => self.visit(node, Self::negated, Self::negated_inwardly),
         }
     }
 
-    fn opposite(&mut self, node: &Node<'a>) -> Result<usize, Fault> {
+    fn opposite(&mut self, node: &Node<'a>) -> Result<usize, OffsetError> {
         let condition = self.truth(node)?;
         self.open(node, Vec::new())?;
         let outcomes = [false, true].map(|holds| self.scope.truth(holds).0);
         Ok(self.scope.close_if(condition, outcomes))
     }
 
-    fn negated_inwardly(&mut self, node: &Node<'a>) -> Result<usize, Fault> {
+    fn negated_inwardly(&mut self, node: &Node<'a>) -> Result<usize, OffsetError> {
         if let Some(step) = node.atom().and_then(|name| self.scope.look_up_negation(name)) {
             return Ok(step);
         }
@@ -49,7 +49,7 @@ impl<'a> Lowering<'a> {
         is_conjunction: bool,
         parts: &[Node<'a>],
         lower: Lower<'a, usize>,
-    ) -> Result<usize, Fault> {
+    ) -> Result<usize, OffsetError> {
         let Some((first, rest)) = parts.split_first() else { return Ok(self.scope.truth(is_conjunction).0) };
         let mut so_far = lower(self, first)?;
         for part in rest {
@@ -64,18 +64,23 @@ impl<'a> Lowering<'a> {
         node: &Node,
         is_conjunction: bool,
         first: usize,
-        second: impl FnOnce(&mut Self) -> Result<usize, Fault>,
-    ) -> Result<usize, Fault> {
+        second: impl FnOnce(&mut Self) -> Result<usize, OffsetError>,
+    ) -> Result<usize, OffsetError> {
         self.open(node, Vec::new())?;
         let (second, settled) = (second(self)?, self.scope.truth(!is_conjunction).0);
         Ok(self.scope.close_if(first, if is_conjunction { [second, settled] } else { [settled, second] }))
     }
 
     /// The pairs that a comparison is about: `(< a b c)` compares neighbours, while `(!= a b c)` says that all differ.
-    fn pairs(&mut self, node: &Node, relation: Relation, arguments: &[Node<'a>]) -> Result<Vec<[usize; 2]>, Fault> {
+    fn pairs(
+        &mut self,
+        node: &Node,
+        relation: Relation,
+        arguments: &[Node<'a>],
+    ) -> Result<Vec<[usize; 2]>, OffsetError> {
         let reach = if relation == Relation::NotEqual { arguments.len() } else { 1 };
         if arguments.len() < 2 || arguments.len() * reach > MAX_STEPS {
-            return Err(node.fault(format!("a comparison takes two or more numbers, and at most {MAX_STEPS} pairs")));
+            return Err(node.error(format!("a comparison takes two or more numbers, and at most {MAX_STEPS} pairs")));
         }
         self.count(node, 4 * (arguments.len() - 1) * reach)?;
         let values = arguments.iter().map(|argument| self.number(argument)).collect::<Result<Vec<_>, _>>()?;
@@ -90,7 +95,7 @@ impl<'a> Lowering<'a> {
         relation: Relation,
         arguments: &[Node<'a>],
         is_negated: bool,
-    ) -> Result<usize, Fault> {
+    ) -> Result<usize, OffsetError> {
         /// No atom has a space, so this hides no name.
         const PART: &str = " part";
         let kind = ControlKind::Test(if is_negated { relation.negated() } else { relation });
@@ -107,18 +112,18 @@ impl<'a> Lowering<'a> {
     }
 
     /// A precondition keeps its comparisons apart, so that ranges can be read off them.
-    pub fn precondition(&mut self, node: &Node<'a>) -> Result<Condition, Fault> {
+    pub fn precondition(&mut self, node: &Node<'a>) -> Result<Condition, OffsetError> {
         self.is_in_precondition = true;
         let condition = self.condition(node);
         self.is_in_precondition = false;
         condition
     }
 
-    pub(super) fn condition(&mut self, node: &Node<'a>) -> Result<Condition, Fault> {
+    pub(super) fn condition(&mut self, node: &Node<'a>) -> Result<Condition, OffsetError> {
         self.visit(node, Self::condition, Self::bare_condition)
     }
 
-    fn bare_condition(&mut self, node: &Node<'a>) -> Result<Condition, Fault> {
+    fn bare_condition(&mut self, node: &Node<'a>) -> Result<Condition, OffsetError> {
         if let Some((condition, terms)) = node.atom().and_then(|name| self.scope.binding(name)?.condition.clone()) {
             return self.count(node, terms).map(|()| condition);
         }
@@ -141,7 +146,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// A condition that has no parts to keep apart, as a program whose value is 1 or 0.
-    fn whole_condition(&mut self, node: &Node<'a>) -> Result<Condition, Fault> {
+    fn whole_condition(&mut self, node: &Node<'a>) -> Result<Condition, OffsetError> {
         let mut truth = self.truth(node)?;
         for (holds, condition) in [(true, Condition::ALWAYS), (false, Condition::ALWAYS.negated())] {
             if truth == self.scope.truth(holds).0 {

@@ -11,7 +11,7 @@ use super::{
     Constant, MAX_NESTING, Operator, Program, Relation,
     definitions::Definitions,
     scope::{Scope, Type, Value},
-    sexpr::{Fault, Node, UNSUPPORTED},
+    sexpr::{Node, OffsetError, UNSUPPORTED},
     spelling::{is_numeric, unknown_name, unknown_operator},
 };
 
@@ -76,46 +76,46 @@ impl<'a> Lowering<'a> {
         self.scope.bind(name, (step, Type::Number));
     }
 
-    pub fn finish(&mut self, root: usize, node: &Node) -> Result<Program, Fault> {
+    pub fn finish(&mut self, root: usize, node: &Node) -> Result<Program, OffsetError> {
         let program = self.scope.builder().finish(root);
         self.finished_steps += program.all_steps().len();
         if self.finished_steps > MAX_STEPS {
-            return Err(node.fault(format!("this form has more steps than the limit of {MAX_STEPS}")));
+            return Err(node.error(format!("this form has more steps than the limit of {MAX_STEPS}")));
         }
         Ok(program)
     }
 
-    fn count(&mut self, node: &Node, terms: usize) -> Result<(), Fault> {
+    fn count(&mut self, node: &Node, terms: usize) -> Result<(), OffsetError> {
         self.terms += terms;
         if self.terms > MAX_TERMS {
-            return Err(node.fault(format!("this form has more terms than the limit of {MAX_TERMS}")));
+            return Err(node.error(format!("this form has more terms than the limit of {MAX_TERMS}")));
         }
         Ok(())
     }
 
-    pub fn number(&mut self, node: &Node<'a>) -> Result<usize, Fault> {
+    pub fn number(&mut self, node: &Node<'a>) -> Result<usize, OffsetError> {
         self.typed(node, Type::Number)
     }
 
-    fn truth(&mut self, node: &Node<'a>) -> Result<usize, Fault> {
+    fn truth(&mut self, node: &Node<'a>) -> Result<usize, OffsetError> {
         self.typed(node, Type::Truth)
     }
 
-    fn typed(&mut self, node: &Node<'a>, expected: Type) -> Result<usize, Fault> {
+    fn typed(&mut self, node: &Node<'a>, expected: Type) -> Result<usize, OffsetError> {
         match (self.value(node)?, expected) {
             ((step, found), _) if found == expected => Ok(step),
-            (_, Type::Number) => Err(node.fault("expected a number, not a condition")),
-            (_, Type::Truth) => Err(node.fault("expected a condition like (<= 0 x 1), not a number")),
+            (_, Type::Number) => Err(node.error("expected a number, not a condition")),
+            (_, Type::Truth) => Err(node.error("expected a condition like (<= 0 x 1), not a number")),
         }
     }
 
     /// Counts `node`, and applies `lower` to it; or if it only wraps another node, `lower_inner` to that.
-    fn visit<T>(&mut self, node: &Node<'a>, lower_inner: Lower<'a, T>, lower: Lower<'a, T>) -> Result<T, Fault> {
+    fn visit<T>(&mut self, node: &Node<'a>, lower_inner: Lower<'a, T>, lower: Lower<'a, T>) -> Result<T, OffsetError> {
         self.count(node, 1)?;
         self.nesting += 1;
         if self.nesting > MAX_NESTING {
             return Err(node
-                .fault(format!("with its calls written out, this is nested deeper than the limit of {MAX_NESTING}")));
+                .error(format!("with its calls written out, this is nested deeper than the limit of {MAX_NESTING}")));
         }
         let result = match self.unwrap(node, lower_inner)? {
             Some(result) => result,
@@ -125,18 +125,18 @@ impl<'a> Lowering<'a> {
         Ok(result)
     }
 
-    fn value(&mut self, node: &Node<'a>) -> Result<Value, Fault> {
+    fn value(&mut self, node: &Node<'a>) -> Result<Value, OffsetError> {
         self.visit(node, Self::value, Self::bare_value)
     }
 
-    fn bare_value(&mut self, node: &Node<'a>) -> Result<Value, Fault> {
+    fn bare_value(&mut self, node: &Node<'a>) -> Result<Value, OffsetError> {
         if let Some(atom) = node.atom() {
-            return self.leaf(atom).map_err(|message| node.fault(message));
+            return self.leaf(atom).map_err(|message| node.error(message));
         }
         let (symbol, head, arguments) = call(node)?;
         match (symbol.as_str(), arguments) {
             ("while" | "while*", [condition, states, body]) => self.repeat(condition, states, symbol == "while*", body),
-            ("while" | "while*", _) => Err(node.fault(WHILE_SHAPE)),
+            ("while" | "while*", _) => Err(node.error(WHILE_SHAPE)),
             ("if", [condition, yes, no]) => {
                 let condition = self.truth(condition)?;
                 self.open(node, Vec::new())?;
@@ -144,10 +144,10 @@ impl<'a> Lowering<'a> {
                 let no = self.typed(no, kind)?;
                 Ok((self.scope.close_if(condition, [yes, no]), kind))
             }
-            ("if", _) => Err(node.fault("expected (if condition value otherwise)")),
+            ("if", _) => Err(node.error("expected (if condition value otherwise)")),
             ("and" | "or", _) => Ok((self.connect_all(node, symbol == "and", arguments, Self::truth)?, Type::Truth)),
             ("not", [argument]) => Ok((self.negated(argument)?, Type::Truth)),
-            ("not", _) => Err(head.fault("`not` takes one condition")),
+            ("not", _) => Err(head.error("`not` takes one condition")),
             _ => match Relation::from_symbol(&symbol) {
                 Some(relation) => Ok((self.test(node, relation, arguments, false)?, Type::Truth)),
                 None => self.operation(&symbol, head, arguments).map(|step| (step, Type::Number)),
@@ -156,7 +156,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// What stands in `(! :key value ... inner)`, or `node` itself if that is no annotation.
-    pub fn annotated<'n>(&mut self, node: &'n Node<'a>) -> Result<&'n Node<'a>, Fault> {
+    pub fn annotated<'n>(&mut self, node: &'n Node<'a>) -> Result<&'n Node<'a>, OffsetError> {
         let Some([head, properties @ .., inner]) = node.list() else { return Ok(node) };
         if head.atom() != Some("!") {
             return Ok(node);
@@ -167,7 +167,7 @@ impl<'a> Lowering<'a> {
                 (Some(key), Some(_)) if key.starts_with(':') => {}
                 _ => {
                     return Err(
-                        node.fault(format!("{UNSUPPORTED} array, or else a mistake in (! :key value ... inner)"))
+                        node.error(format!("{UNSUPPORTED} array, or else a mistake in (! :key value ... inner)"))
                     );
                 }
             }
@@ -180,10 +180,10 @@ impl<'a> Lowering<'a> {
         self.precisions.insert(Vec::from_iter(words).join(" ").to_ascii_lowercase());
     }
 
-    fn operation(&mut self, symbol: &str, head: &Node, arguments: &[Node<'a>]) -> Result<usize, Fault> {
+    fn operation(&mut self, symbol: &str, head: &Node, arguments: &[Node<'a>]) -> Result<usize, OffsetError> {
         let operator = Operator::from_symbol(symbol, arguments.len().min(2))
             .filter(|operator| operator.is_infix() || operator.arity() == arguments.len())
-            .ok_or_else(|| head.fault(unknown_operator(symbol, arguments.len())))?;
+            .ok_or_else(|| head.error(unknown_operator(symbol, arguments.len())))?;
         let mut value = self.number(&arguments[0])?;
         if operator.arity() == 1 {
             value = self.scope.builder().apply(operator, [value, value]);
@@ -216,27 +216,27 @@ impl<'a> Lowering<'a> {
         Ok((self.scope.builder().constant(constant), Type::Number))
     }
 
-    fn open(&mut self, node: &Node, states: Vec<usize>) -> Result<Vec<usize>, Fault> {
+    fn open(&mut self, node: &Node, states: Vec<usize>) -> Result<Vec<usize>, OffsetError> {
         if self.scope.depth() > MAX_DEPTH {
-            return Err(node.fault(format!("branches and loops are nested deeper than the limit of {MAX_DEPTH}")));
+            return Err(node.error(format!("branches and loops are nested deeper than the limit of {MAX_DEPTH}")));
         }
         Ok(self.scope.open(states))
     }
 }
 
 /// A way to lower a node.
-type Lower<'a, T> = fn(&mut Lowering<'a>, &Node<'a>) -> Result<T, Fault>;
+type Lower<'a, T> = fn(&mut Lowering<'a>, &Node<'a>) -> Result<T, OffsetError>;
 
 const WHILE_SHAPE: &str = "expected (while condition ([name first next] ...) body)";
 
 /// Splits `(operator arguments...)` into the operator in lower case, its node and the arguments.
-fn call<'n, 'a>(node: &'n Node<'a>) -> Result<(String, &'n Node<'a>, &'n [Node<'a>]), Fault> {
+fn call<'n, 'a>(node: &'n Node<'a>) -> Result<(String, &'n Node<'a>, &'n [Node<'a>]), OffsetError> {
     node.list()
         .and_then(<[Node]>::split_first)
         .and_then(|(head, arguments)| Some((head.atom()?.to_ascii_lowercase(), head, arguments)))
-        .ok_or_else(|| node.fault("expected a number, a variable or (operator operands...)"))
+        .ok_or_else(|| node.error("expected a number, a variable or (operator operands...)"))
 }
 
-pub fn identifier<'a>(node: &Node<'a>) -> Result<&'a str, Fault> {
-    node.atom().filter(|atom| !is_numeric(atom)).ok_or_else(|| node.fault("expected the name of a variable"))
+pub fn identifier<'a>(node: &Node<'a>) -> Result<&'a str, OffsetError> {
+    node.atom().filter(|atom| !is_numeric(atom)).ok_or_else(|| node.error("expected the name of a variable"))
 }

@@ -15,11 +15,11 @@ use crate::{expression::Operator, numeric::Bounds, oracle::Truth};
 const MAX_ANGLE_EXPONENT: i32 = 1 << 16;
 
 /// A number, or an operation that MPFR rounds correctly.
-pub trait Computation {
+pub trait RoundInto {
     fn round_into(self, target: &mut Float, round: Round) -> Ordering;
 }
 
-impl<T> Computation for T
+impl<T> RoundInto for T
 where
     Float: AssignRound<T, Round = Round, Ordering = Ordering>,
 {
@@ -54,7 +54,7 @@ impl Enclosure {
     }
 
     /// Encloses one number with a single evaluation.
-    pub fn set_point<T: Computation>(&mut self, value: T) {
+    pub fn set_point<T: RoundInto>(&mut self, value: T) {
         let rounding = value.round_into(&mut self.lo, Round::Down);
         self.close_above(rounding);
     }
@@ -68,7 +68,7 @@ impl Enclosure {
         }
     }
 
-    fn set_ends<T: Computation>(&mut self, lo: T, hi: T) {
+    fn set_ends<T: RoundInto>(&mut self, lo: T, hi: T) {
         self.open = [lo.round_into(&mut self.lo, Round::Down).is_ne(), hi.round_into(&mut self.hi, Round::Up).is_ne()];
     }
 
@@ -174,8 +174,8 @@ impl Enclosure {
             // Next to zero these rise, and a tiny operand must keep its sign.
             Operator::Sin if *x.outer_end().as_abs() <= 1 => self.increasing(x, Float::sin_ref),
             Operator::Tan if *x.outer_end().as_abs() <= 1 => self.increasing(x, Float::tan_ref),
-            Operator::Sin => self.wave(x, Float::sin_ref),
-            Operator::Cos => self.wave(x, Float::cos_ref),
+            Operator::Sin => self.sin_or_cos(x, Float::sin_ref),
+            Operator::Cos => self.sin_or_cos(x, Float::cos_ref),
             Operator::Tan => self.tan(x)?,
             Operator::Atan => self.increasing(x, Float::atan_ref),
             Operator::Pow => {
@@ -274,7 +274,7 @@ impl Enclosure {
     }
 
     /// A product or quotient by a `y` of one sign. `sides` picks from `y`'s ends for the lower and the upper result.
-    fn at_corners<'a, T: Computation>(
+    fn at_corners<'a, T: RoundInto>(
         &mut self,
         x: &'a Self,
         y: &'a Self,
@@ -292,7 +292,7 @@ impl Enclosure {
     }
 
     /// A function that rises strictly.
-    fn increasing<'a, T: Computation>(&mut self, x: &'a Self, function: impl Fn(&'a Float) -> T) {
+    fn increasing<'a, T: RoundInto>(&mut self, x: &'a Self, function: impl Fn(&'a Float) -> T) {
         if x.is_point() {
             self.set_point(function(&x.lo))
         } else {
@@ -302,7 +302,7 @@ impl Enclosure {
     }
 
     /// The sine or cosine: its value at one end, give or take the width, since its slope is at most 1.
-    fn wave<'a, T: Computation>(&mut self, x: &'a Self, function: impl Fn(&'a Float) -> T) {
+    fn sin_or_cos<'a, T: RoundInto>(&mut self, x: &'a Self, function: impl Fn(&'a Float) -> T) {
         let width = Float::with_val_round(32, &x.hi - &x.lo, Round::Up).0;
         if width > 2 || x.lo.get_exp() > Some(MAX_ANGLE_EXPONENT) {
             return self.set_ends(-1, 1);
@@ -324,8 +324,8 @@ impl Enclosure {
             return Ok(());
         }
         let (mut sin, mut cos) = (self.clone(), self.clone());
-        sin.wave(x, Float::sin_ref);
-        cos.wave(x, Float::cos_ref);
+        sin.sin_or_cos(x, Float::sin_ref);
+        cos.sin_or_cos(x, Float::cos_ref);
         self.div(&sin, &cos)
     }
 
@@ -337,7 +337,7 @@ impl Enclosure {
     }
 
     /// Encloses all of some values, of which there is at least one.
-    fn span<T: Computation>(&mut self, mut values: impl Iterator<Item = T>) {
+    fn span<T: RoundInto>(&mut self, mut values: impl Iterator<Item = T>) {
         self.set_point(values.next().expect("there is a value"));
         for value in values {
             let mut corner = self.clone();

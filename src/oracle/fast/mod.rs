@@ -12,8 +12,8 @@ use super::exact::{Overflow, Real};
 use crate::{
     expression::{Constant, Operator, OperatorVisitor, Program},
     numeric::{
-        Arithmetic, Ball, Bounds, DoubleDouble, ETA, Lanes, Machine, Register, Scalar, SimdKernel, SimdPath, Source,
-        StepFunction, TILE, Tile, map_tiles, power_of_two, source, target,
+        Arithmetic, Ball, Bounds, DoubleDouble, ETA, Lanes, Machine, Register, Scalar, SimdKernel, SimdPath,
+        StepFunction, TILE, Tile, TilesRef, map_tiles, power_of_two, source, target,
     },
 };
 
@@ -187,7 +187,7 @@ impl Arithmetic<3> for Balls {
 struct Refute<'a> {
     operator: Operator,
     overflow: Overflow,
-    operand: Source<'a, 3>,
+    operand: TilesRef<'a, 3>,
     refuted: &'a mut Tile,
 }
 

@@ -31,8 +31,8 @@ impl<L: Lanes> Ball<L> {
             Operator::Atan => x.atan(),
             Operator::Pow => (y * x.log()).exp(),
             Operator::Pown => x.pown(y.mid.hi),
-            Operator::Asin => x.inverse_wave(elementary::asin(x.mid, Fine)),
-            Operator::Acos => x.inverse_wave(elementary::acos(x.mid, Fine)),
+            Operator::Asin => x.asin_or_acos(elementary::asin(x.mid, Fine)),
+            Operator::Acos => x.asin_or_acos(elementary::acos(x.mid, Fine)),
             Operator::Atan2 => x.atan2(y),
             Operator::Sinh => x.growing(elementary::sinh(x.mid, Fine).value(), 1.0),
             Operator::Cosh => x.growing(elementary::cosh(x.mid, Fine).value(), 0.0),
@@ -113,7 +113,7 @@ impl<L: Lanes> Ball<L> {
     /// The arcsine or arccosine. At `d <= 1` from the nearer of ±1 their slope is at most `1/√d`, and the ball keeps
     /// half of the midpoint's distance. The root of a tiny distance would magnify its underflow.
     #[inline(always)]
-    fn inverse_wave(self, value: DoubleDouble<L>) -> Self {
+    fn asin_or_acos(self, value: DoubleDouble<L>) -> Self {
         let distance = (-self.mid.times_sign(self.mid.hi)).plus_one().hi;
         Self::near(value, self.radius / (distance * 0.49).sqrt())
             .known_if((self.radius * 2.0).at_least(power_of_two(-960)).lt(distance))

@@ -1,16 +1,16 @@
 //! Continuous collision detection by interval root finding, as in section 4.5 of the paper.
 
 mod file;
-mod made_up;
 mod row;
 mod search;
+mod synthetic;
 
 use rayon::ThreadPool;
 
 use self::search::{Answer, Finder};
 pub use self::{
     file::{QueryError, read},
-    made_up::made_up,
+    synthetic::synthetic,
 };
 use crate::{
     backends::{Backend, BackendError},

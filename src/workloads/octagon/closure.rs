@@ -6,7 +6,7 @@
 use crate::results::Algorithm;
 
 /// Upper bounds, many at a time.
-pub trait Bounding {
+pub trait UpperArithmetic {
     type Bound: Copy + PartialOrd;
     type Error;
     /// No bound at all. It is never an operand.
@@ -62,7 +62,7 @@ impl<B: Copy> Octagon<B> {
 }
 
 /// Closes octagons with one arithmetic.
-pub struct Closer<A: Bounding> {
+pub struct Closer<A: UpperArithmetic> {
     pub arithmetic: A,
     /// The sums of a batch, and the entries that they may lower.
     places: Vec<usize>,
@@ -70,7 +70,7 @@ pub struct Closer<A: Bounding> {
     right: Vec<A::Bound>,
 }
 
-impl<A: Bounding> Closer<A> {
+impl<A: UpperArithmetic> Closer<A> {
     pub fn new(arithmetic: A) -> Self {
         Self { arithmetic, places: Vec::new(), left: Vec::new(), right: Vec::new() }
     }

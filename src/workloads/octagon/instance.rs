@@ -1,7 +1,7 @@
 //! Seeded octagons, and their closure in exact arithmetic.
 
-use super::closure::{Bounding, Closer, Constraint, Octagon, cells, place};
-use crate::{expression::fingerprint, inputs::Dice, numeric::power_of_two, results::Algorithm};
+use super::closure::{Closer, Constraint, Octagon, UpperArithmetic, cells, place};
+use crate::{expression::fingerprint, inputs::Random, numeric::power_of_two, results::Algorithm};
 
 /// Every bound is a multiple of `2^-FINEST`. Exact numbers count steps that are finer still, to leave room for halves.
 const FINEST: i32 = 70;
@@ -10,7 +10,7 @@ const STEP: f64 = power_of_two(-FINEST - 4);
 /// Fractions with one denominator. Sums of a thousand bounds stay far below `2^127`.
 pub struct Exact;
 
-impl Bounding for Exact {
+impl UpperArithmetic for Exact {
     type Bound = i128;
     type Error = !;
     const NONE: i128 = i128::MAX;
@@ -57,8 +57,8 @@ impl Instance {
     /// `density` is the percentage of the possible constraints that it has. Each leaves some room around one hidden
     /// point, so they are consistent; the last leaves the least, so that it matters.
     pub fn new(seed: u64, variables: usize, density: u64) -> Self {
-        let mut dice = Dice::new(fingerprint(format!("{seed} {variables} {density}").as_bytes()));
-        let point = Vec::from_iter((0..variables).map(|_| dice.scaled(0..6) * dice.sign()));
+        let mut random = Random::new(fingerprint(format!("{seed} {variables} {density}").as_bytes()));
+        let point = Vec::from_iter((0..variables).map(|_| random.scaled(0..6) * random.sign()));
         let vertex = |index: usize| if index.is_multiple_of(2) { point[index / 2] } else { -point[index / 2] };
         let bound = |from, to, room: f64| {
             ((vertex(to) - vertex(from) + room) * power_of_two(FINEST)).ceil() * power_of_two(-FINEST)
@@ -67,7 +67,7 @@ impl Instance {
         let vertices = 2 * variables;
         let mut given = Octagon { vertices, entries: vec![f64::INFINITY; place(vertices, 0)] };
         for ((from, to), entry) in cells(vertices).zip(&mut given.entries) {
-            let (is_present, room) = (dice.below(100) < density, dice.scaled(0..4));
+            let (is_present, room) = (random.below(100) < density, random.scaled(0..4));
             *entry = if from == to {
                 0.0
             } else if is_present {
@@ -76,9 +76,9 @@ impl Instance {
                 *entry
             };
         }
-        let from = dice.below(vertices as u64) as usize;
-        let to = ((from | 1) + 1 + dice.below(vertices as u64 - 2) as usize) % vertices;
-        let constraint = Constraint { from, to, bound: bound(from, to, dice.scaled(-6..-5)) };
+        let from = random.below(vertices as u64) as usize;
+        let to = ((from | 1) + 1 + random.below(vertices as u64 - 2) as usize) % vertices;
+        let constraint = Constraint { from, to, bound: bound(from, to, random.scaled(-6..-5)) };
 
         let (mut closer, [mut closed, mut expected]) = (Closer::new(Exact), [(); 2].map(|()| given.map(to_exact)));
         let Ok(()) = closer.close(&mut closed);

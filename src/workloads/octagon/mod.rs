@@ -6,7 +6,7 @@ mod instance;
 use std::time::{Duration, Instant};
 
 use self::{
-    closure::{Bounding, Closer, Octagon},
+    closure::{Closer, Octagon, UpperArithmetic},
     instance::Instance,
 };
 use crate::{
@@ -24,14 +24,14 @@ enum Stop {
 }
 
 /// The upper bounds of a backend's sums and products of points.
-struct Upwards<'a> {
+struct BackendArithmetic<'a> {
     sum: Evaluator<'a>,
     product: Evaluator<'a>,
     /// While it is being timed: what has gone into passing operands to a worker, which does not count.
     passing: Option<Duration>,
 }
 
-impl Upwards<'_> {
+impl BackendArithmetic<'_> {
     fn apply(&mut self, operator: Operator, left: &mut [f64], right: &[f64]) -> Result<(), Stop> {
         let evaluator = if operator == Operator::Add { &mut self.sum } else { &mut self.product };
         let operands = [&*left, right].map(|points| Operand { lo: points, hi: points });
@@ -50,7 +50,7 @@ impl Upwards<'_> {
     }
 }
 
-impl Bounding for Upwards<'_> {
+impl UpperArithmetic for BackendArithmetic<'_> {
     type Bound = f64;
     type Error = Stop;
     const NONE: f64 = f64::INFINITY;
@@ -65,13 +65,13 @@ impl Bounding for Upwards<'_> {
 }
 
 /// Some backends, ready to close one octagon after another.
-pub struct Contest<'a> {
-    closers: Vec<Closer<Upwards<'a>>>,
+pub struct ClosureRunner<'a> {
+    closers: Vec<Closer<BackendArithmetic<'a>>>,
     seed: u64,
     rounds: Rounds,
 }
 
-impl<'a> Contest<'a> {
+impl<'a> ClosureRunner<'a> {
     /// A backend that lacks sums or products is left out.
     pub fn new(backends: &'a [Backend], seed: u64, rounds: Rounds, path: SimdPath) -> Result<Self, BackendError> {
         let closer = |backend| {
@@ -80,7 +80,7 @@ impl<'a> Contest<'a> {
                 evaluator.prepare(&Program::single(operator));
                 Ok::<_, BackendError>(evaluator)
             });
-            Ok(Closer::new(Upwards { sum: sum?, product: product?, passing: None }))
+            Ok(Closer::new(BackendArithmetic { sum: sum?, product: product?, passing: None }))
         };
         let able = backends.iter().filter(|backend| backend.has(Operator::Add) && backend.has(Operator::Mul));
         Ok(Self { closers: able.map(closer).collect::<Result<_, BackendError>>()?, seed, rounds })
@@ -90,7 +90,7 @@ impl<'a> Contest<'a> {
     pub fn run(&mut self, variables: usize, density: u64) -> Result<Vec<OctagonRow>, BackendError> {
         let (instance, mut rows) = (Instance::new(self.seed, variables, density), Vec::new());
         for algorithm in Algorithm::ALL {
-            let close = |closer: &mut Closer<Upwards>, row: &mut OctagonRow, is_timed: bool| {
+            let close = |closer: &mut Closer<BackendArithmetic>, row: &mut OctagonRow, is_timed: bool| {
                 closer.arithmetic.passing = is_timed.then_some(Duration::ZERO);
                 let (mut octagon, clock) = (instance.start(algorithm), Instant::now());
                 let outcome = closer.add_and_close(algorithm, &mut octagon, instance.constraint);

@@ -7,7 +7,7 @@
 use super::Query;
 use crate::{
     expression::Contact,
-    inputs::Dice,
+    inputs::Random,
     numeric::{Bounds, power_of_two},
 };
 
@@ -32,14 +32,14 @@ enum Scene {
 }
 
 /// `count` queries of each kind.
-pub fn made_up(seed: u64, count: usize) -> Vec<Query> {
-    let mut dice = Dice::new(seed);
+pub fn synthetic(seed: u64, count: usize) -> Vec<Query> {
+    let mut random = Random::new(seed);
     let mut query = |contact| {
         // From a hair, far below the tolerance of a search, to a sixteenth of a unit.
-        let gap = 1 << dice.below(u64::from(BITS) - 3);
-        let scene = [Scene::Hit, Scene::Graze, Scene::StopShort(gap), Scene::PassBy(gap)][dice.below(4) as usize];
-        let is_coplanar = dice.below(5) == 0 && !matches!(scene, Scene::StopShort(_));
-        let points = disguise(arrange(contact, scene, is_coplanar, &mut dice), is_coplanar, &mut dice);
+        let gap = 1 << random.below(u64::from(BITS) - 3);
+        let scene = [Scene::Hit, Scene::Graze, Scene::StopShort(gap), Scene::PassBy(gap)][random.below(4) as usize];
+        let is_coplanar = random.below(5) == 0 && !matches!(scene, Scene::StopShort(_));
+        let points = disguise(arrange(contact, scene, is_coplanar, &mut random), is_coplanar, &mut random);
         let points = points.map(|point| point.map(|steps| Bounds::point(steps as f64 * power_of_two(-(BITS as i32)))));
         Query { contact, points, collides: matches!(scene, Scene::Hit | Scene::Graze) }
     };
@@ -47,9 +47,9 @@ pub fn made_up(seed: u64, count: usize) -> Vec<Query> {
 }
 
 /// A multiple of `PARTS²` of at most `2^bits` in size, so that taking two shares of it is exact.
-fn length(dice: &mut Dice, bits: u32) -> i64 {
+fn length(random: &mut Random, bits: u32) -> i64 {
     let most = (1 << bits) / (PARTS * PARTS);
-    (dice.below(2 * most as u64) as i64 - most) * PARTS * PARTS
+    (random.below(2 * most as u64) as i64 - most) * PARTS * PARTS
 }
 
 /// With all points in one plane a univariate search must try every instant, so such motions are kept short.
@@ -57,8 +57,8 @@ fn reach(is_coplanar: bool) -> u32 {
     if is_coplanar { BITS - 9 } else { BITS - 1 }
 }
 
-fn arrange(contact: Contact, scene: Scene, is_coplanar: bool, dice: &mut Dice) -> [Point; 8] {
-    let mut vector = |bits| [0, 1, 2].map(|axis| if is_coplanar && axis == 2 { 0 } else { length(dice, bits) });
+fn arrange(contact: Contact, scene: Scene, is_coplanar: bool, random: &mut Random) -> [Point; 8] {
+    let mut vector = |bits| [0, 1, 2].map(|axis| if is_coplanar && axis == 2 { 0 } else { length(random, bits) });
     let mut points = [(); 8].map(|()| vector(BITS));
     for point in 0..4 {
         let motion = vector(reach(is_coplanar));
@@ -68,7 +68,7 @@ fn arrange(contact: Contact, scene: Scene, is_coplanar: bool, dice: &mut Dice) -
     let is_first = |row: usize| row.is_multiple_of(4) || row % 4 == 1 && contact == Contact::EdgeEdge;
     let (axis, gap) = match scene {
         Scene::Hit | Scene::Graze => {
-            let miss = gap_at(contact, &points, shares(contact, matches!(scene, Scene::Graze), dice));
+            let miss = gap_at(contact, &points, shares(contact, matches!(scene, Scene::Graze), random));
             (0..8).filter(|&row| is_first(row)).for_each(|row| (0..3).for_each(|axis| points[row][axis] -= miss[axis]));
             return points;
         }
@@ -91,13 +91,13 @@ fn arrange(contact: Contact, scene: Scene, is_coplanar: bool, dice: &mut Dice) -
 }
 
 /// The time and the two parameters of a contact, in parts.
-fn shares(contact: Contact, is_grazing: bool, dice: &mut Dice) -> [i64; 3] {
-    let mut inner = |limit: i64| 1 + dice.below(limit as u64 - 1) as i64;
+fn shares(contact: Contact, is_grazing: bool, random: &mut Random) -> [i64; 3] {
+    let mut inner = |limit: i64| 1 + random.below(limit as u64 - 1) as i64;
     let (t, u) = (inner(PARTS), inner(PARTS - 1));
     let most = if contact == Contact::VertexFace { PARTS - u } else { PARTS };
     let v = inner(most);
     let borders = [[t, u, most], [t, 0, v], [t, 0, 0], [0, u, v], [PARTS, u, 0]];
-    dice.pick(&borders).filter(|_| is_grazing).unwrap_or([t, u, v])
+    random.pick(&borders).filter(|_| is_grazing).unwrap_or([t, u, v])
 }
 
 /// From the second primitive's point to the first's, at a time and two parameters.
@@ -114,11 +114,11 @@ fn gap_at(contact: Contact, points: &[Point; 8], [t, u, v]: [i64; 3]) -> Point {
 }
 
 /// Adds a drift, and shears each axis by the next. That takes coordinates from under `2^48` to under `2^51`.
-fn disguise(mut points: [Point; 8], is_coplanar: bool, dice: &mut Dice) -> [Point; 8] {
-    let drift = [(); 3].map(|()| length(dice, reach(is_coplanar)));
+fn disguise(mut points: [Point; 8], is_coplanar: bool, random: &mut Random) -> [Point; 8] {
+    let drift = [(); 3].map(|()| length(random, reach(is_coplanar)));
     points[4..].iter_mut().for_each(|point| (0..3).for_each(|axis| point[axis] += drift[axis]));
     for axis in 0..3 {
-        let slope = dice.below(3) as i64 - 1;
+        let slope = random.below(3) as i64 - 1;
         points.iter_mut().for_each(|point| point[axis] += slope * point[(axis + 1) % 3]);
     }
     points
@@ -149,7 +149,7 @@ mod tests {
     /// A miss is proven by a direction in which all those vectors are positive, at both ends of the motion.
     #[test]
     fn each_miss_has_a_separating_direction() {
-        for query in made_up(1, 100).iter().filter(|query| !query.collides) {
+        for query in synthetic(1, 100).iter().filter(|query| !query.collides) {
             let vectors = [0, 1].map(|t| differences(query, &Rational::from(t))).concat();
             let directions = (0..343).map(|code| [code % 7 - 3, code / 7 % 7 - 3, code / 49 - 3]);
             let is_along = |vector: &[Rational; 3], [x, y, z]: [i32; 3]| {
@@ -165,7 +165,7 @@ mod tests {
     /// A collision is proven by a time and two parameters at which the gap is zero.
     #[test]
     fn each_collision_has_an_exact_root() {
-        for query in made_up(1, 40).iter().filter(|query| query.collides) {
+        for query in synthetic(1, 40).iter().filter(|query| query.collides) {
             let is_root_time = |t: i64| {
                 let vectors = differences(query, &Rational::from((t, PARTS)));
                 let grid = |vector: &[Rational; 3]| {

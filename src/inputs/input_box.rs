@@ -10,13 +10,13 @@ const NOTHING: Bounds = Bounds { lo: f64::INFINITY, hi: f64::NEG_INFINITY };
 
 /// A precondition, split into a box to draw from and what is left to test.
 #[derive(Debug)]
-pub struct Domain {
+pub struct InputBox {
     /// The least and the greatest double of each variable; infinite where there is no bound.
     pub ranges: Vec<Bounds>,
     pub rest: Condition,
 }
 
-impl Domain {
+impl InputBox {
     /// All doubles, whatever the precondition says.
     pub fn whole(expression: &Expression) -> Self {
         Self { ranges: vec![Bounds::ENTIRE; expression.variables.len()], rest: Condition::ALWAYS }
@@ -109,7 +109,7 @@ mod tests {
             ("(and (<= 1 x 2) (!= x 1.5))", 1.0, 2.0, false),
             ("(>= (fabs x) 2)", f64::NEG_INFINITY, f64::INFINITY, false),
         ] {
-            let domain = Domain::of(&parse(&format!("(FPCore (x) :pre {precondition} x)"), "test").unwrap()[0]);
+            let domain = InputBox::of(&parse(&format!("(FPCore (x) :pre {precondition} x)"), "test").unwrap()[0]);
             assert_eq!(
                 (domain.ranges[0], domain.rest == Condition::ALWAYS),
                 (Bounds { lo, hi }, is_all),

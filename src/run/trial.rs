@@ -9,13 +9,13 @@ use rayon::ThreadPool;
 
 use super::{
     Plan, RunError, Trial,
-    bench::{Bench, Outcome},
-    checkup::{Checkup, Patience},
+    checkup::{Checkup, FailureBudget},
+    chunk::{ChunkResult, ChunkRunner},
     query_file::{QueryFile, Retained},
 };
 use crate::{
     backends::{Calls, Failure, MAX_FAILED_CALLS, MAX_HANGS},
-    inputs::{CHUNK, Effort},
+    inputs::{CHUNK, SamplingCounts},
     judge::{Digest, Tally},
     parallel::in_order,
     results::Phases,
@@ -23,7 +23,7 @@ use crate::{
 
 /// One backend's part in a trial.
 #[derive(Debug, Default)]
-pub struct Record {
+pub struct BackendTally {
     pub tally: Tally,
     /// The samples that it is to have.
     pub samples: u64,
@@ -38,23 +38,23 @@ pub struct Record {
 
 /// All that came of a trial.
 #[derive(Debug, Default)]
-pub struct Judged {
+pub struct TrialResult {
     /// For each backend; nothing if it lacks an operator.
-    pub records: Vec<Option<Record>>,
+    pub records: Vec<Option<BackendTally>>,
     pub inputs: Digest,
-    pub effort: Effort,
+    pub effort: SamplingCounts,
     pub seconds: Phases,
 }
 
 /// The threads that work on one expression.
-pub struct Crew<'a> {
+pub struct TrialRunner<'a> {
     pub plan: &'a Plan,
     pub pool: &'a ThreadPool,
-    pub benches: Vec<Bench<'a>>,
+    pub runners: Vec<ChunkRunner<'a>>,
     pub checkups: &'a [Checkup],
 }
 
-impl Crew<'_> {
+impl TrialRunner<'_> {
     /// Judges `trial`, and calls `advance` with the samples of each chunk.
     ///
     /// Chunks are merged in order, and whether a backend is given up depends on earlier chunks alone. What a thread has
@@ -64,57 +64,57 @@ impl Crew<'_> {
         trial: Trial,
         queries: &mut QueryFile,
         advance: impl Fn(u64) + Sync,
-    ) -> Result<Judged, RunError> {
+    ) -> Result<TrialResult, RunError> {
         let plan = self.plan;
-        let mut judged = Judged { records: self.probe(trial)?, ..Judged::default() };
-        let is_wanted = |record: &Option<Record>| record.as_ref().is_some_and(|record| record.given_up.is_none());
-        let wanted: Vec<AtomicBool> = judged.records.iter().map(|record| is_wanted(record).into()).collect();
+        let mut result = TrialResult { records: self.probe(trial)?, ..TrialResult::default() };
+        let is_wanted = |record: &Option<BackendTally>| record.as_ref().is_some_and(|record| record.given_up.is_none());
+        let wanted: Vec<AtomicBool> = result.records.iter().map(|record| is_wanted(record).into()).collect();
 
-        let work = |bench: &mut Bench, piece: Range<u64>| {
+        let work = |runner: &mut ChunkRunner, piece: Range<u64>| {
             let mut is_asked: Vec<bool> = wanted.iter().map(|wanted| wanted.load(Relaxed)).collect();
             let (mut chunks, mut costs) = (Vec::new(), vec![Costs::default(); is_asked.len()]);
             for samples in split(piece, CHUNK as u64) {
                 let asked = rows_asked(plan, trial, &samples, &is_asked);
                 let rows = (samples.end - samples.start) as usize;
-                let outcome = bench.judge(trial, samples.start / CHUNK as u64, rows, &asked)?;
+                let outcome = runner.judge(trial, samples.start / CHUNK as u64, rows, &asked)?;
                 // A backend that this piece alone is reason to give up will have been given up by here.
                 for ((is_asked, costs), tally) in is_asked.iter_mut().zip(&mut costs).zip(&outcome.tallies) {
                     tally.iter().for_each(|tally| costs.add(tally));
                     *is_asked &= costs.reason_to_give_up().is_none();
                 }
-                let retained = (samples.start < plan.settings.queries).then(|| Retained::of(bench));
+                let retained = (samples.start < plan.settings.queries).then(|| Retained::of(runner));
                 chunks.push((samples, outcome, retained));
             }
             Ok(chunks)
         };
-        in_order(self.pool, &mut self.benches, split(0..trial.samples, plan.piece_size()), work, |chunks| {
+        in_order(self.pool, &mut self.runners, split(0..trial.samples, plan.piece_size()), work, |chunks| {
             for (samples, outcome, retained) in chunks {
                 if let Some(retained) = retained {
-                    let is_asked = Vec::from_iter(judged.records.iter().map(is_wanted));
+                    let is_asked = Vec::from_iter(result.records.iter().map(is_wanted));
                     queries.write_chunk(&retained, &rows_asked(plan, trial, &samples, &is_asked))?;
                 }
-                judged.merge(&samples, outcome);
+                result.merge(&samples, outcome);
                 advance(samples.end - samples.start);
             }
-            wanted.iter().zip(&judged.records).for_each(|(wanted, record)| wanted.store(is_wanted(record), Relaxed));
+            wanted.iter().zip(&result.records).for_each(|(wanted, record)| wanted.store(is_wanted(record), Relaxed));
             Ok::<_, RunError>(())
         })?;
-        Ok(judged)
+        Ok(result)
     }
 
     /// The record that each backend starts with: given up, if it fails on one sample after another from the first on.
-    fn probe(&mut self, trial: Trial) -> Result<Vec<Option<Record>>, RunError> {
-        let (plan, bench) = (self.plan, &mut self.benches[0]);
-        bench.draw(trial, 0, 1)?;
+    fn probe(&mut self, trial: Trial) -> Result<Vec<Option<BackendTally>>, RunError> {
+        let (plan, runner) = (self.plan, &mut self.runners[0]);
+        runner.draw(trial, 0, 1)?;
         let mut records = Vec::new();
         for (slot, checkup) in self.checkups.iter().enumerate() {
-            let mut record =
-                bench.kernels[slot].map(|_| Record { given_up: checkup.abandoned.clone(), ..Record::default() });
+            let mut record = runner.kernels[slot]
+                .map(|_| BackendTally { given_up: checkup.abandoned.clone(), ..BackendTally::default() });
             if let Some(record) = record.as_mut().filter(|record| record.given_up.is_none()) {
-                *record = probe_backend(plan, bench, trial, slot)?.unwrap_or_default();
+                *record = probe_backend(plan, runner, trial, slot)?.unwrap_or_default();
             }
             let samples = trial.samples_for(&plan.backends[slot]);
-            records.push(record.map(|record| Record { samples, ..record }));
+            records.push(record.map(|record| BackendTally { samples, ..record }));
         }
         Ok(records)
     }
@@ -152,34 +152,39 @@ impl Costs {
     }
 }
 
-/// The record of the failures that used up our patience; nothing if a result came first.
-fn probe_backend(plan: &Plan, bench: &mut Bench, trial: Trial, slot: usize) -> Result<Option<Record>, RunError> {
-    let (mut patience, mut tally) = (Patience::default(), Tally::default());
-    let rows = trial.samples.saturating_sub(1).min(Patience::SAMPLES as u64) as usize;
-    bench.evaluators[slot].forget();
+/// The record of the failures that used up its budget; nothing if a result came first.
+fn probe_backend(
+    plan: &Plan,
+    runner: &mut ChunkRunner,
+    trial: Trial,
+    slot: usize,
+) -> Result<Option<BackendTally>, RunError> {
+    let (mut budget, mut tally) = (FailureBudget::default(), Tally::default());
+    let rows = trial.samples.saturating_sub(1).min(FailureBudget::SAMPLES as u64) as usize;
+    runner.evaluators[slot].forget();
     // In batches that double, since each one with a failure costs a process.
     let mut batch = 0..rows.min(1);
     while !batch.is_empty() {
-        if batch.end > bench.samples.rows() {
-            bench.draw(trial, 0, rows)?;
+        if batch.end > runner.samples.rows() {
+            runner.draw(trial, 0, rows)?;
         }
-        let spared = bench.samples.without_cut_off();
+        let spared = runner.samples.without_cut_off();
         let operands = spared.operands(batch.clone());
-        let evaluation = bench.evaluators[slot]
+        let evaluation = runner.evaluators[slot]
             .evaluate_in(&Calls::Single, &operands, batch.len())
             .map_err(RunError::of_backend(&plan.backends[slot]))?;
         if evaluation.failures.iter().filter(|&&(_, failure)| failure != Failure::CutOff).count() < batch.len() {
             break;
         }
         for (row, &(_, failure)) in batch.clone().zip(&evaluation.failures) {
-            tally.fail(row as u64, bench.samples.inputs(row), failure);
-            if patience.runs_out_with(failure) {
+            tally.fail(row as u64, runner.samples.inputs(row), failure);
+            if budget.runs_out_with(failure) {
                 let reason = format!("it failed on each of the first {} samples ({failure})", row + 1);
-                return Ok(Some(Record {
+                return Ok(Some(BackendTally {
                     tally,
                     covered: row as u64 + 1,
                     given_up: Some(reason),
-                    ..Record::default()
+                    ..BackendTally::default()
                 }));
             }
         }
@@ -188,8 +193,8 @@ fn probe_backend(plan: &Plan, bench: &mut Bench, trial: Trial, slot: usize) -> R
     Ok(None)
 }
 
-impl Judged {
-    fn merge(&mut self, samples: &Range<u64>, outcome: Outcome) {
+impl TrialResult {
+    fn merge(&mut self, samples: &Range<u64>, outcome: ChunkResult) {
         self.inputs.merge(&outcome.inputs);
         self.effort += outcome.effort;
         self.seconds.merge(outcome.seconds);

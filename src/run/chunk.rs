@@ -5,14 +5,14 @@ use cpu_time::ThreadTime;
 use super::{Plan, RunError, Trial};
 use crate::{
     backends::{Evaluation, Evaluator, KernelKind},
-    inputs::{CHUNKS_PER_PROCESS, Effort, Sampler, Samples},
+    inputs::{CHUNKS_PER_PROCESS, Sampler, Samples, SamplingCounts},
     judge::{Digest, Judge, Tally, first_ordinary_refusal},
     oracle::Oracle,
     results::Phases,
 };
 
 /// What a thread keeps from chunk to chunk.
-pub struct Bench<'a> {
+pub struct ChunkRunner<'a> {
     plan: &'a Plan,
     /// One for each backend of the plan.
     pub evaluators: Vec<Evaluator<'a>>,
@@ -25,17 +25,17 @@ pub struct Bench<'a> {
 }
 
 /// What came of a chunk.
-pub struct Outcome {
+pub struct ChunkResult {
     /// For each backend; nothing if it was not asked.
     pub tallies: Vec<Option<Tally>>,
     pub inputs: Digest,
     /// For each backend whose samples end within the chunk, the digest of those.
     pub limited_inputs: Vec<Option<Digest>>,
-    pub effort: Effort,
+    pub effort: SamplingCounts,
     pub seconds: Phases,
 }
 
-impl<'a> Bench<'a> {
+impl<'a> ChunkRunner<'a> {
     pub fn new(plan: &'a Plan) -> Result<Self, RunError> {
         let evaluators = plan
             .backends
@@ -52,7 +52,7 @@ impl<'a> Bench<'a> {
     }
 
     /// Turns to `trial`, and draws the first `rows` samples of `chunk`.
-    pub fn draw(&mut self, trial: Trial, chunk: u64, rows: usize) -> Result<Effort, RunError> {
+    pub fn draw(&mut self, trial: Trial, chunk: u64, rows: usize) -> Result<SamplingCounts, RunError> {
         let expression = &self.plan.entries[trial.index].expression;
         let sampler = match &mut self.current {
             Some((current, sampler)) if *current == trial => sampler,
@@ -66,7 +66,7 @@ impl<'a> Bench<'a> {
     }
 
     /// Draws as [`Self::draw`] does, and judges each backend on as many of the first rows as it is `asked`.
-    pub fn judge(&mut self, trial: Trial, chunk: u64, rows: usize, asked: &[usize]) -> Result<Outcome, RunError> {
+    pub fn judge(&mut self, trial: Trial, chunk: u64, rows: usize, asked: &[usize]) -> Result<ChunkResult, RunError> {
         let mut clock = ThreadTime::now();
         let mut lap = || {
             let now = ThreadTime::now();
@@ -127,7 +127,7 @@ impl<'a> Bench<'a> {
         let limited_inputs =
             self.plan.backends.iter().map(|backend| Some(digest(limit_within(backend)? as usize))).collect();
         seconds.statistics = lap();
-        Ok(Outcome { tallies, inputs, limited_inputs, effort, seconds })
+        Ok(ChunkResult { tallies, inputs, limited_inputs, effort, seconds })
     }
 
     /// The oracle of the trial that was last drawn from, and the evaluators.

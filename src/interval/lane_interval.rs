@@ -10,12 +10,12 @@ use crate::numeric::{
 ///
 /// A branch may depend on several lanes, but then both of its sides give a lane the same bits.
 #[derive(Clone, Copy, Debug)]
-pub struct Span<L> {
+pub struct LaneInterval<L> {
     pub lo: L,
     pub hi: L,
 }
 
-impl<L: Lanes> Span<L> {
+impl<L: Lanes> LaneInterval<L> {
     /// `[lo, hi]`, in lanes like these.
     #[inline(always)]
     pub fn like(self, lo: f64, hi: f64) -> Self {

@@ -2,12 +2,12 @@
 
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
-use super::{awkward::Awkward, draw::Dice};
+use super::{awkward::Awkward, draw::Random};
 use crate::numeric::{Bounds, from_ordinal, ordinal};
 
 /// How the inputs of one variable are widened.
 #[derive(Clone, Debug)]
-pub enum Shape {
+pub enum Widening {
     /// Mostly not at all, and else without bound.
     Unbounded,
     /// To any finite width, within a range.
@@ -20,19 +20,19 @@ pub enum Shape {
     },
 }
 
-impl Shape {
+impl Widening {
     /// An interval that reaches from `point` to the `side` with this sign.
-    pub fn widen(&self, point: f64, side: f64, dice: &mut Dice) -> Bounds {
+    pub fn widen(&self, point: f64, side: f64, random: &mut Random) -> Bounds {
         let (near, far) = match self {
-            Self::Unbounded => match dice.below(32) {
+            Self::Unbounded => match random.below(32) {
                 0 => return Bounds::ENTIRE,
                 1..4 => (point, side * f64::INFINITY),
                 _ => return Bounds::point(point),
             },
             Self::Wide { range, ends, may_surround } => {
-                let is_inside = *may_surround && dice.below(8) == 0;
+                let is_inside = *may_surround && random.below(8) == 0;
                 let mut end =
-                    |side| far_end(point, side, ends, dice).clamp(range.lo.max(f64::MIN), range.hi.min(f64::MAX));
+                    |side| far_end(point, side, ends, random).clamp(range.lo.max(f64::MIN), range.hi.min(f64::MAX));
                 (if is_inside { end(-side) } else { point }, end(side))
             }
         };
@@ -41,24 +41,26 @@ impl Shape {
 }
 
 /// A double that is at least one step from `point`.
-fn far_end(point: f64, side: f64, ends: &Awkward, dice: &mut Dice) -> f64 {
+fn far_end(point: f64, side: f64, ends: &Awkward, random: &mut Random) -> f64 {
     let aim = |target: f64| if (target - point) * side > 0.0 { target } else { point + (point - target) };
-    let end = match dice.below(12) {
+    let end = match random.below(12) {
         0 => point,
-        1 => point + side * point.abs() * dice.scaled(-52..0),
-        2 | 3 => point + side * dice.scaled(-4..3),
+        1 => point + side * point.abs() * random.scaled(-52..0),
+        2 | 3 => point + side * random.scaled(-4..3),
         // From one extremum or pole to another, if the point is at one.
         4 => {
-            let turned = point + side * (1 + dice.below(5)) as f64 * FRAC_PI_2;
-            dice.near(turned)
+            let turned = point + side * (1 + random.below(5)) as f64 * FRAC_PI_2;
+            random.near(turned)
         }
         // Just under and over a period, where reducing the two ends apart goes wrong.
-        5..8 => point + side * [TAU, TAU, PI][dice.below(3) as usize] * (1.0 + dice.sign() * dice.of_any_smallness()),
-        8 => point + side * dice.scaled(3..40),
-        9 => aim([0.0, -point * dice.scaled(-2..2)][dice.below(2) as usize]),
-        _ => aim(ends.draw(dice)),
+        5..8 => {
+            point + side * [TAU, TAU, PI][random.below(3) as usize] * (1.0 + random.sign() * random.of_any_smallness())
+        }
+        8 => point + side * random.scaled(3..40),
+        9 => aim([0.0, -point * random.scaled(-2..2)][random.below(2) as usize]),
+        _ => aim(ends.draw(random)),
     };
-    let steps = if (end - point) * side > 0.0 { 0 } else { 1 + dice.below(3) as i64 };
+    let steps = if (end - point) * side > 0.0 { 0 } else { 1 + random.below(3) as i64 };
     let (start, last) = (if steps == 0 { end } else { point }, ordinal(f64::MAX));
     from_ordinal((ordinal(start) + steps * side as i64).clamp(-last, last))
 }
