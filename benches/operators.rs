@@ -5,9 +5,8 @@
 use std::{f64::consts::FRAC_PI_2, hint::black_box, time::Instant};
 
 use intervalbench::{
-    expression::{Operator, Program},
-    interval::{Batch, Fast, Mode, Tight},
-    numeric::{Bounds, BoundsColumn, SimdPath},
+    internals::Operator,
+    interval::{Batch, Bounds, BoundsColumn, Fast, Mode, Program, SimdPath, Tight},
 };
 use rand_pcg::{
     Pcg64,

@@ -11,12 +11,11 @@ use std::{
 use anyhow::{Result, ensure};
 use cpu_time::ThreadTime;
 use intervalbench::{
-    expression::{Expression, Operator, Program, Step},
-    inputs::{CHUNK, DEFAULT_SEED, InputKind, Sampler, Samples},
-    numeric::{SimdPath, pieces, steps_between},
-    oracle::{FastKernels, Real},
-    results::Results,
-    suite,
+    internals::{
+        CHUNK, DEFAULT_SEED, Expression, FastKernels, InputKind, Operator, Real, Results, Sampler, Samples, Step, load,
+        pieces, steps_between,
+    },
+    interval::{Program, SimdPath},
 };
 use rival::{Discretization, Expr, Ival, MachineBuilder};
 use rug::Float;
@@ -44,7 +43,7 @@ impl Discretization for Doubles {
 
 /// Rival finds the repeated subexpressions again by itself.
 fn tree(program: &Program, index: usize, names: &[String]) -> Expr {
-    let (operator, [x, y]) = match &program.steps()[index] {
+    let (operator, operands) = match &program.steps()[index] {
         Step::Variable(variable) => return Expr::Var(names[*variable].clone()),
         Step::Constant(constant) => match Real::from(constant) {
             Real::Rational(value) => return Expr::Rational(value),
@@ -52,32 +51,35 @@ fn tree(program: &Program, index: usize, names: &[String]) -> Expr {
             Real::E => return Expr::E,
         },
         Step::Control(_) => unreachable!("the paper's expressions are straight"),
-        Step::Apply(operator, operands) => (operator, operands.map(|operand| Box::new(tree(program, operand, names)))),
+        Step::Apply(operator, operands) => (operator, operands),
     };
+    let operand = |position: usize| Box::new(tree(program, operands[position], names));
+    #[allow(unreachable_patterns, reason = "a new operator is not in the paper's expressions")]
     match operator {
-        Operator::Add => Expr::Add(x, y),
-        Operator::Sub => Expr::Sub(x, y),
-        Operator::Mul => Expr::Mul(x, y),
-        Operator::Div => Expr::Div(x, y),
-        Operator::Neg => Expr::Neg(x),
-        Operator::Fabs => Expr::Fabs(x),
-        Operator::Sqrt => Expr::Sqrt(x),
-        Operator::Exp => Expr::Exp(x),
-        Operator::Log => Expr::Log(x),
-        Operator::Sin => Expr::Sin(x),
-        Operator::Cos => Expr::Cos(x),
-        Operator::Tan => Expr::Tan(x),
-        Operator::Atan => Expr::Atan(x),
-        Operator::Pow | Operator::Pown => Expr::Pow(x, y),
-        Operator::Asin => Expr::Asin(x),
-        Operator::Acos => Expr::Acos(x),
-        Operator::Atan2 => Expr::Atan2(x, y),
-        Operator::Sinh => Expr::Sinh(x),
-        Operator::Cosh => Expr::Cosh(x),
-        Operator::Tanh => Expr::Tanh(x),
-        Operator::Hypot => Expr::Hypot(x, y),
-        Operator::Fmin => Expr::Fmin(x, y),
-        Operator::Fmax => Expr::Fmax(x, y),
+        Operator::Add => Expr::Add(operand(0), operand(1)),
+        Operator::Sub => Expr::Sub(operand(0), operand(1)),
+        Operator::Mul => Expr::Mul(operand(0), operand(1)),
+        Operator::Div => Expr::Div(operand(0), operand(1)),
+        Operator::Neg => Expr::Neg(operand(0)),
+        Operator::Fabs => Expr::Fabs(operand(0)),
+        Operator::Sqrt => Expr::Sqrt(operand(0)),
+        Operator::Exp => Expr::Exp(operand(0)),
+        Operator::Log => Expr::Log(operand(0)),
+        Operator::Sin => Expr::Sin(operand(0)),
+        Operator::Cos => Expr::Cos(operand(0)),
+        Operator::Tan => Expr::Tan(operand(0)),
+        Operator::Atan => Expr::Atan(operand(0)),
+        Operator::Pow | Operator::Pown => Expr::Pow(operand(0), operand(1)),
+        Operator::Asin => Expr::Asin(operand(0)),
+        Operator::Acos => Expr::Acos(operand(0)),
+        Operator::Atan2 => Expr::Atan2(operand(0), operand(1)),
+        Operator::Sinh => Expr::Sinh(operand(0)),
+        Operator::Cosh => Expr::Cosh(operand(0)),
+        Operator::Tanh => Expr::Tanh(operand(0)),
+        Operator::Hypot => Expr::Hypot(operand(0), operand(1)),
+        Operator::Fmin => Expr::Fmin(operand(0), operand(1)),
+        Operator::Fmax => Expr::Fmax(operand(0), operand(1)),
+        _ => unreachable!("the paper has no {operator:?}"),
     }
 }
 
@@ -143,7 +145,7 @@ fn main() -> Result<()> {
         "{:44} {:>9} {:>9} {:>7} {:>12} {:>14}",
         "expression", "ours s", "Rival s", "ratio", "exact trips", "Rival gave up"
     );
-    for (entry, record) in suite::load(&SUITES.map(String::from), &[])?.iter().zip(records) {
+    for (entry, record) in load(&SUITES.map(String::from), &[])?.iter().zip(records) {
         let (time, given_up) = time_rival(&entry.expression, count)?;
         let (time, trips) = (time.as_secs_f64(), record.effort.exact_for_validity + record.effort.exact_for_verdicts);
         println!(

@@ -5,10 +5,8 @@
 use std::{cmp::Ordering, env};
 
 use intervalbench::{
-    backends::Backend,
-    numeric::SimdPath,
-    search::{Goal, Options, Strategy, search},
-    suite,
+    internals::{Backend, Goal, Options, Strategy, load, search},
+    interval::SimdPath,
 };
 use rayon::prelude::*;
 
@@ -36,7 +34,7 @@ fn duel(ours: f64, theirs: f64) -> Ordering {
 
 fn main() {
     let budget = env::args().find_map(|argument| argument.parse().ok()).unwrap_or(100_000);
-    let entries = suite::load(&["basic".into(), "fpbench".into()], &[]).expect("they are built in");
+    let entries = load(&["basic".into(), "fpbench".into()], &[]).expect("they are built in");
     let tight = Backend::built_in().into_iter().find(|backend| backend.name == "rust-tight").expect("it is built in");
     for (title, goal) in [("Error of plain doubles", Goal::Error), ("Width of rust-tight", Goal::Width(&tight))] {
         let scores = Vec::from_par_iter(entries.par_iter().map(|entry| {

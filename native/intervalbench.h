@@ -36,10 +36,8 @@ typedef struct {
 typedef int (*ib_function)(const ib_column *operands, double *lo, double *hi, size_t begin, size_t end);
 
 typedef struct {
-  /* The name of an operator:
-       of one operand    neg fabs sqrt exp log sin cos tan asin acos atan sinh cosh tanh
-       of two operands   add sub mul div pow atan2 hypot fmin fmax
-       pown              whose second operand is a point that an int can hold
+  /* The name of an operator; `intervalbench plugin header` lists them at its end. An operand that is an integer
+     comes as a point that an int can hold.
      Expressions are evaluated with these, one step at a time. Those that need a missing one are unsupported.
      `plugin build` also adds kernels for whole expressions, under keys of its own. */
   const char *key;

@@ -95,17 +95,19 @@ install_filibpp() {
 }
 
 cargo_options=(--locked --manifest-path "$root/Cargo.toml")
+features=
 
 # For a build for this machine. inari needs AVX and FMA on x86-64, and nothing on 64-bit Arm.
 enable_inari_if_possible() {
   local cpu
   cpu=$(rustc --print cfg -Ctarget-cpu=native)
   if [[ $cpu == *'target_arch="aarch64"'* ]]; then
-    cargo_options+=(--features inari)
+    features=inari
   elif [[ $cpu == *'target_feature="avx2"'* && $cpu == *'target_feature="fma"'* ]]; then
-    cargo_options+=(--features inari)
+    features=inari
     export RUSTFLAGS="${RUSTFLAGS:+$RUSTFLAGS }-Ctarget-feature=+avx2,+fma"
   fi
+  cargo_options+=(--features "$features")
 }
 
 require_rust() {

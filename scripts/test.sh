@@ -1,5 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing and runs the tests. Arguments go to `cargo test`.
+# With CI=true, a test fails for lack of anything that this installs: see `Installable` in
+# tests/cli/support.rs.
 set -euo pipefail
 
 # shellcheck source=scripts/setup.sh
@@ -12,5 +14,9 @@ fi
 # The manual's example of a plugin is CGAL. Where apt cannot install that, its test is skipped without it.
 if [[ ! -d /usr/include/CGAL ]] && has apt-get; then
   install_packages libcgal-dev
+fi
+# The manual builds a plugin with a second compiler.
+if ! has clang++ && has apt-get; then
+  install_packages clang
 fi
 exec cargo test "${cargo_options[@]}" "$@"

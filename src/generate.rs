@@ -6,14 +6,15 @@
 use std::{fmt, str::FromStr};
 
 use crate::{
-    expression::{Operator, Program, fingerprint, suggestion},
+    expression::{Program, fingerprint, suggestion},
     inputs::{Distribution, Random},
     interval::{Batch, Tight},
     numeric::{Bounds, BoundsColumn, SimdPath, power_of_two},
+    operator::Operator,
 };
 
 /// The most operations in an expression, which keeps its brackets within the limit on nesting.
-pub const MAX_OPERATIONS: u16 = 900;
+pub(crate) const MAX_OPERATIONS: u16 = 900;
 /// The points that are tried, and how many must stay valid.
 const POINTS: usize = 64;
 const ENOUGH: usize = 48;
@@ -24,7 +25,7 @@ const RANGES: [[f64; 2]; 8] =
 
 /// Operators to draw from, each as often as it is named.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Mix {
+pub(crate) struct Mix {
     name: String,
     operators: Vec<Operator>,
 }
@@ -32,7 +33,7 @@ pub struct Mix {
 impl Mix {
     /// Whether it has an operator that takes two terms. The exponent of `pown` is a literal.
     fn joins_terms(&self) -> bool {
-        self.operators.iter().any(|&operator| operator.arity() == 2 && operator != Operator::Pown)
+        self.operators.iter().any(|&operator| operator.arity() > 1 && !operator.takes_integer(1))
     }
 }
 
@@ -62,7 +63,7 @@ impl FromStr for Mix {
 
 /// What an expression is to be like.
 #[derive(Clone, Copy, Debug)]
-pub struct ExpressionSpec<'a> {
+pub(crate) struct ExpressionSpec<'a> {
     /// Its operators.
     pub mix: &'a Mix,
     /// Its variables, all of which it reads.
@@ -79,7 +80,7 @@ impl fmt::Display for ExpressionSpec<'_> {
 
 /// Why there is no expression of some shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Impossible {
+pub(crate) enum Impossible {
     /// The variables cannot all be read.
     #[error("its operations cannot join so many variables")]
     TooFewOperations,
@@ -97,8 +98,9 @@ struct Term {
 
 impl ExpressionSpec<'_> {
     /// The form with this `number`, which depends on nothing else but `seed`.
-    pub fn generate(self, seed: u64, number: u64) -> Result<String, Impossible> {
-        if self.variables > 1 + if self.mix.joins_terms() { self.operations } else { 0 } {
+    pub(crate) fn generate(self, seed: u64, number: u64) -> Result<String, Impossible> {
+        let most_variables = if self.mix.joins_terms() { self.operations + 1 } else { 1 };
+        if self.variables > most_variables {
             return Err(Impossible::TooFewOperations);
         }
         let name = format!("{self}-{number}");
@@ -114,7 +116,8 @@ impl ExpressionSpec<'_> {
             let variables = Vec::from_iter(names.iter().zip(&ranges).map(variable));
             let body = self.grow(&variables, &mut random)?;
             let bounds = names.iter().zip(ranges).map(|(name, [lo, hi])| format!(" (<= {lo} {name} {hi})"));
-            let (names, bounds) = (names.join(" "), String::from_iter(bounds));
+            let bounds = String::from_iter(bounds);
+            let names = names.join(" ");
             Some(format!("(FPCore ({names})\n  :name \"{name}\"\n  :pre (and{bounds})\n  {body})"))
         };
         (0..ATTEMPTS).find_map(attempt).ok_or(Impossible::NoValidSamples)
@@ -122,17 +125,23 @@ impl ExpressionSpec<'_> {
 
     fn grow(self, variables: &[Term], random: &mut Random) -> Option<String> {
         // The terms that are not yet part of another. In the end there must be one.
-        let (mut loose, mut is_valid) = (variables.to_vec(), [true; POINTS]);
+        let mut loose = variables.to_vec();
+        let mut is_valid = [true; POINTS];
         for left in (0..self.operations).rev() {
             let (term, mut used) = (0..ATTEMPTS).find_map(|_| {
                 let (term, used) = self.operation(&loose, variables, left, random)?;
                 let remaining: [bool; POINTS] =
                     std::array::from_fn(|row| is_valid[row] && is_sound(term.values.get(row)));
-                (remaining.iter().filter(|&&is_valid| is_valid).count() >= ENOUGH).then(|| is_valid = remaining)?;
+                if remaining.iter().filter(|&&is_valid| is_valid).count() < ENOUGH {
+                    return None;
+                }
+                is_valid = remaining;
                 Some((term, used))
             })?;
             used.sort_unstable();
-            used.into_iter().rev().for_each(|index| _ = loose.swap_remove(index));
+            for index in used.into_iter().rev() {
+                loose.swap_remove(index);
+            }
             loose.push(term);
         }
         loose.pop().map(|term| term.text)
@@ -146,19 +155,23 @@ impl ExpressionSpec<'_> {
         left: usize,
         random: &mut Random,
     ) -> Option<(Term, Vec<usize>)> {
-        let (operator, mut used) = (random.pick(&self.mix.operators)?, Vec::new());
+        let operator = random.pick(&self.mix.operators)?;
+        let mut used = Vec::new();
         let operand = |side| match random.below(8) {
-            _ if operator == Operator::Pown && side == 1 => literal(random.pick(&[-2, 2, 3, 4, 5]).unwrap_or(2), 1),
+            _ if operator.takes_integer(side) => literal(random.pick(&[-2, 2, 3, 4, 5]).unwrap_or(2), 1),
             // No literal is an integer, which would turn `pow` into `pown`.
             0 if side == 1 => literal(1 + 2 * random.below(25) as i32, 10),
             1 | 2 if self.mix.joins_terms() => variables[random.below(variables.len() as u64) as usize].clone(),
             _ => {
-                used.push(random.below(loose.len() as u64) as usize);
-                loose[used[used.len() - 1]].clone()
+                let index = random.below(loose.len() as u64) as usize;
+                used.push(index);
+                loose[index].clone()
             }
         };
         let operands = Vec::from_iter((0..operator.arity()).map(operand));
-        if operands.get(1).is_some_and(|second| second.text == operands[0].text) || loose.len() > left + used.len() {
+        let repeats_an_operand = operands.get(1).is_some_and(|second| second.text == operands[0].text);
+        let leaves_too_many = loose.len() > left + used.len();
+        if repeats_an_operand || leaves_too_many {
             return None;
         }
         let mut values = BoundsColumn::filled(Bounds::NAN, POINTS);

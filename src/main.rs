@@ -1,5 +1,5 @@
 //! The `intervalbench` program.
 
 fn main() -> std::process::ExitCode {
-    intervalbench::commands::main()
+    intervalbench::internals::main()
 }

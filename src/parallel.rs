@@ -8,7 +8,7 @@ use std::{
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 /// Formulas are walked recursively, and a thread's stack may otherwise be as small as a megabyte.
-pub const STACK_SIZE: usize = 16 << 20;
+pub(crate) const STACK_SIZE: usize = 16 << 20;
 /// How many finished results may wait for an earlier one, for each thread.
 const BACKLOG: usize = 4;
 
@@ -21,13 +21,13 @@ struct Sink<C, O, E> {
 }
 
 /// So many threads, or for 0 one for each core, with room on their stacks.
-pub fn pool(threads: usize) -> Result<ThreadPool, ThreadPoolBuildError> {
+pub(crate) fn pool(threads: usize) -> Result<ThreadPool, ThreadPoolBuildError> {
     ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_SIZE).build()
 }
 
 /// Applies `work` to `items`, with one thread of `pool` for each of `states`, and gives the results to `consume` in the
 /// order of the items. The first error in that order stops it.
-pub fn in_order<S: Send, I, O: Send, E: Send>(
+pub(crate) fn in_order<S: Send, I, O: Send, E: Send>(
     pool: &ThreadPool,
     states: &mut [S],
     items: impl Iterator<Item = I> + Send,
@@ -60,9 +60,17 @@ pub fn in_order<S: Send, I, O: Send, E: Send>(
     match states {
         // On this thread, so that `work` of an outer call may make such a call.
         [only] => serve(only),
-        _ => pool.scope(|scope| states.iter_mut().for_each(|state| scope.spawn(|_| serve(state)))),
+        _ => pool.scope(|scope| {
+            for state in states {
+                scope.spawn(|_| serve(state));
+            }
+        }),
     }
-    lock(&sink).error.take().map_or(Ok(()), Err)
+    let error = lock(&sink).error.take();
+    match error {
+        Some(error) => Err(error),
+        None => Ok(()),
+    }
 }
 
 impl<C: FnMut(O) -> Result<(), E>, O, E> Sink<C, O, E> {
@@ -71,8 +79,10 @@ impl<C: FnMut(O) -> Result<(), E>, O, E> Sink<C, O, E> {
             && let Some(result) = self.waiting.remove(&self.next)
         {
             self.next += 1;
-            self.error = result.and_then(&mut self.consume).err();
-            self.is_stopped = self.error.is_some();
+            if let Err(error) = result.and_then(&mut self.consume) {
+                self.error = Some(error);
+                self.is_stopped = true;
+            }
         }
     }
 }

@@ -36,6 +36,12 @@ pub enum SuiteError {
     NoMatch(String, String),
 }
 
+impl SuiteError {
+    fn is_unsupported(&self) -> bool {
+        matches!(self, Self::Form(_, error, _) if error.is_unsupported())
+    }
+}
+
 /// An expression and where it came from.
 #[derive(Clone, Debug)]
 pub struct Entry {
@@ -54,27 +60,32 @@ pub struct Entry {
 /// unsupported is skipped, unless no other is left; the second result tells of those.
 ///
 /// Of several different expressions with one name, the second is called `NAME-2`, and so on.
-pub fn load_what_runs(suites: &[String], patterns: &[String]) -> Result<(Vec<Entry>, Vec<SuiteError>), SuiteError> {
+pub(crate) fn load_what_runs(
+    suites: &[String],
+    patterns: &[String],
+) -> Result<(Vec<Entry>, Vec<SuiteError>), SuiteError> {
     let built_in = BUILT_IN_SUITES.map(|(name, _)| name.to_owned());
     let suites = if suites.is_empty() { &built_in } else { suites };
-    let (mut names, mut entries, mut taken, mut seen) = (Vec::new(), Vec::new(), HashSet::new(), HashSet::new());
-    let mut copies: HashMap<String, usize> = HashMap::new();
+    let mut names = Vec::new();
+    let mut entries = Vec::new();
+    let mut seen = HashSet::new();
+    let mut unique_names = UniqueNames::default();
     for (index, suite) in suites.iter().enumerate() {
         for (own_name, expression) in read(suite)? {
-            if expression.as_ref().is_ok_and(|expression| !seen.insert((own_name.clone(), expression.definition()))) {
-                continue;
+            if let Ok(expression) = &expression {
+                let is_new = seen.insert((own_name.clone(), expression.definition()));
+                if !is_new {
+                    continue;
+                }
             }
-            // Names become file names, which many systems compare without regard to case.
-            let mut name = own_name.clone();
-            while !taken.insert(name.to_lowercase()) {
-                let copy = copies.entry(own_name.to_lowercase()).or_insert(1);
-                *copy += 1;
-                name = format!("{own_name}-{copy}");
-            }
+            let name = unique_names.take(&own_name);
             let renamed_from = (name != own_name).then_some(own_name);
-            let found_with = match renamed_from {
-                Some(_) => suites[..=index].to_vec(),
-                None => Vec::from_iter((!built_in.contains(suite)).then(|| suite.clone())),
+            let found_with = if renamed_from.is_some() {
+                suites[..=index].to_vec()
+            } else if built_in.contains(suite) {
+                Vec::new()
+            } else {
+                vec![suite.clone()]
             };
             names.push(name.clone());
             entries.push(match expression {
@@ -88,16 +99,40 @@ pub fn load_what_runs(suites: &[String], patterns: &[String]) -> Result<(Vec<Ent
             });
         }
     }
-    let (mut runnable, mut skipped) = (Vec::new(), Vec::new());
-    for (entry, _) in entries.into_iter().zip(choose(&names, patterns)?).filter(|&(_, is_chosen)| is_chosen) {
+    let mut runnable = Vec::new();
+    let mut skipped = Vec::new();
+    for (entry, is_chosen) in entries.into_iter().zip(choose(&names, patterns)?) {
+        if !is_chosen {
+            continue;
+        }
         match entry {
-            Err(SuiteError::Form(suite, error, name)) if error.is_unsupported() => {
-                skipped.push(SuiteError::Form(suite, error, name))
-            }
-            entry => runnable.push(entry?),
+            Ok(entry) => runnable.push(entry),
+            Err(error) if error.is_unsupported() => skipped.push(error),
+            Err(error) => return Err(error),
         }
     }
     if runnable.is_empty() { Err(skipped.remove(0)) } else { Ok((runnable, skipped)) }
+}
+
+/// Names become file names, which many systems compare without regard to case. So both fields are in lower case.
+#[derive(Default)]
+struct UniqueNames {
+    taken: HashSet<String>,
+    /// The last number that was put after each name.
+    copies: HashMap<String, usize>,
+}
+
+impl UniqueNames {
+    /// `wanted` if that is free, or else with the next free number after it.
+    fn take(&mut self, wanted: &str) -> String {
+        let mut name = wanted.to_owned();
+        while !self.taken.insert(name.to_lowercase()) {
+            let copy = self.copies.entry(wanted.to_lowercase()).or_insert(1);
+            *copy += 1;
+            name = format!("{wanted}-{copy}");
+        }
+        name
+    }
 }
 
 /// As [`load_what_runs`], without word of what is skipped.
@@ -106,12 +141,13 @@ pub fn load(suites: &[String], patterns: &[String]) -> Result<Vec<Entry>, SuiteE
 }
 
 /// Whether `suite` means a built-in suite rather than a file.
-pub fn is_built_in(suite: &str) -> bool {
+pub(crate) fn is_built_in(suite: &str) -> bool {
     built_in_text(suite).is_some()
 }
 
 fn built_in_text(suite: &str) -> Option<&'static str> {
-    BUILT_IN_SUITES.into_iter().chain([PROGRAMS_SUITE]).find_map(|(name, text)| (name == suite).then_some(text))
+    let (_, text) = BUILT_IN_SUITES.into_iter().chain([PROGRAMS_SUITE]).find(|&(name, _)| name == suite)?;
+    Some(text)
 }
 
 fn read(suite: &str) -> Result<Vec<Form>, SuiteError> {
@@ -146,7 +182,9 @@ fn choose(names: &[String], patterns: &[String]) -> Result<Vec<bool>, SuiteError
         if matches.is_empty() {
             return Err(SuiteError::NoMatch(pattern.clone(), suggestion(pattern, names.iter().map(String::as_str))));
         }
-        matches.into_iter().for_each(|index| is_chosen[index] = true);
+        for index in matches {
+            is_chosen[index] = true;
+        }
     }
     Ok(is_chosen)
 }

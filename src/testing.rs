@@ -8,32 +8,36 @@ use rand_pcg::{
 };
 use rug::{Float, ops::Pow};
 
-use crate::{expression::Operator, inputs::hard_to_round, numeric::power_of_two};
+use crate::{
+    inputs::hard_to_round,
+    numeric::power_of_two,
+    operator::{Operands, Operator},
+};
 
-pub struct Doubles(Pcg64);
+pub(crate) struct Doubles(Pcg64);
 
 impl Doubles {
-    pub fn new(seed: u64) -> Self {
+    pub(crate) fn new(seed: u64) -> Self {
         Self(Pcg64::seed_from_u64(seed))
     }
 
-    pub fn below(&mut self, limit: u64) -> u64 {
+    pub(crate) fn below(&mut self, limit: u64) -> u64 {
         self.0.next_u64() % limit
     }
 
     /// Evenly from `[-1, 1]`.
-    pub fn unit(&mut self) -> f64 {
+    pub(crate) fn unit(&mut self) -> f64 {
         self.0.next_u64() as i64 as f64 * power_of_two(-63)
     }
 
     /// `x`, or one of its nearest finite neighbours.
-    pub fn near(&mut self, x: f64) -> f64 {
+    pub(crate) fn near(&mut self, x: f64) -> f64 {
         let step = if self.below(2) == 0 { f64::next_up } else { f64::next_down };
         (0..self.below(4)).fold(x, |x, _| step(x)).clamp(f64::MIN, f64::MAX)
     }
 
     /// A finite double, often from a place where implementations go wrong.
-    pub fn finite(&mut self) -> f64 {
+    pub(crate) fn finite(&mut self) -> f64 {
         const LANDMARKS: [f64; 18] = [
             0.0,
             0.25,
@@ -73,7 +77,7 @@ impl Doubles {
 
     /// A first operand for `operator`: as [`Self::finite`], but more often in its domain, and now and then hard to
     /// round.
-    pub fn operand(&mut self, operator: Operator) -> f64 {
+    pub(crate) fn operand(&mut self, operator: Operator) -> f64 {
         let (x, hard) = (self.finite(), hard_to_round(operator));
         match (self.below(16), operator) {
             (0, _) if !hard.is_empty() => hard[self.below(hard.len() as u64) as usize],
@@ -86,7 +90,7 @@ impl Doubles {
     }
 
     /// A second operand for `x`: often one that cancels it, or takes the result to the ends of the range.
-    pub fn partner(&mut self, x: f64) -> f64 {
+    pub(crate) fn partner(&mut self, x: f64) -> f64 {
         let aimed = match self.below(12) {
             0 => x,
             1 => -x,
@@ -101,14 +105,14 @@ impl Doubles {
     }
 
     /// An exponent for `pown`.
-    pub fn exponent(&mut self) -> f64 {
+    pub(crate) fn exponent(&mut self) -> f64 {
         let reach = [3, 12, 1100, 3, 12, i32::MAX as u64][self.below(6) as usize];
         self.below(2 * reach + 1) as f64 - reach as f64
     }
 }
 
 /// The operator by MPFR alone, at the precision of `x`; nothing outside its domain.
-pub fn reference(operator: Operator, x: &Float, y: &Float) -> Option<Float> {
+pub(crate) fn reference(operator: Operator, x: &Float, y: &Float) -> Option<Float> {
     let undefined = match operator {
         Operator::Div => y.is_zero(),
         Operator::Sqrt => *x < 0,
@@ -145,4 +149,9 @@ pub fn reference(operator: Operator, x: &Float, y: &Float) -> Option<Float> {
         Operator::Fmin => x.min(y),
         Operator::Fmax => x.max(y),
     })
+}
+
+/// As many of `candidates` as `operator` takes.
+pub(crate) fn operands_of<T: Copy>(operator: Operator, candidates: [T; 2]) -> Operands<T> {
+    Operands::new(&candidates[..operator.arity()])
 }

@@ -1,4 +1,4 @@
-//! Users' text files.
+//! Reading users' text files, and writing counts.
 
 use std::{
     fs::File,
@@ -14,8 +14,16 @@ const MAX_SIZE: usize = 16 << 20;
 /// The first two bytes of gzip's format (RFC 1952).
 const GZIP: [u8; 2] = [0x1f, 0x8b];
 
+/// A count with commas between its groups of three digits, as in "1,000,000".
+pub(crate) fn grouped(count: u64) -> String {
+    match count {
+        ..1_000 => count.to_string(),
+        _ => format!("{},{:03}", grouped(count / 1_000), count % 1_000),
+    }
+}
+
 /// The text in `source` as UTF-8. It may be gzipped, and in the encoding that its byte-order mark names.
-pub fn decode(source: impl Read + Send + 'static) -> io::Result<impl BufRead + Send> {
+pub(crate) fn decode(source: impl Read + Send + 'static) -> io::Result<impl BufRead + Send> {
     let mut source = BufReader::new(source);
     let bytes: Box<dyn Read + Send> =
         if source.fill_buf()?.starts_with(&GZIP) { Box::new(MultiGzDecoder::new(source)) } else { Box::new(source) };
@@ -23,12 +31,12 @@ pub fn decode(source: impl Read + Send + 'static) -> io::Result<impl BufRead + S
 }
 
 /// That of a file.
-pub fn open(path: &Path) -> io::Result<impl BufRead + Send + use<>> {
+pub(crate) fn open(path: &Path) -> io::Result<impl BufRead + Send + use<>> {
     decode(File::open(path)?)
 }
 
 /// All of it.
-pub fn read(path: &Path) -> io::Result<String> {
+pub(crate) fn read(path: &Path) -> io::Result<String> {
     let mut bytes = Vec::new();
     if open(path)?.take(MAX_SIZE as u64 + 1).read_to_end(&mut bytes)? > MAX_SIZE {
         return Err(io::Error::other(format!("it is larger than the limit of {MAX_SIZE} bytes")));
@@ -37,7 +45,7 @@ pub fn read(path: &Path) -> io::Result<String> {
 }
 
 /// The lines of a text, which end in a line feed, a carriage return or both.
-pub struct Lines<R> {
+pub(crate) struct Lines<R> {
     reader: R,
     limit: usize,
     /// How many have been read.
@@ -46,21 +54,23 @@ pub struct Lines<R> {
 
 impl<R: BufRead> Lines<R> {
     /// Those of `reader`, if none has more than `limit` bytes.
-    pub fn new(reader: R, limit: usize) -> Self {
+    pub(crate) fn new(reader: R, limit: usize) -> Self {
         Self { reader, limit, count: 0 }
     }
 
     /// Appends the next to `bytes`, with a line feed. Returns whether there was one.
-    pub fn read_into(&mut self, bytes: &mut Vec<u8>) -> io::Result<bool> {
+    pub(crate) fn read_into(&mut self, bytes: &mut Vec<u8>) -> io::Result<bool> {
         if self.reader.fill_buf()?.is_empty() {
             return Ok(false);
         }
-        let (start, limit) = (bytes.len(), self.limit);
+        let start = bytes.len();
+        let limit = self.limit;
         self.count += 1;
         let ending = loop {
             let buffer = self.reader.fill_buf()?;
             let length = memchr::memchr2(b'\n', b'\r', buffer).unwrap_or(buffer.len());
-            let (ending, is_exhausted) = (buffer.get(length).copied(), buffer.is_empty());
+            let ending = buffer.get(length).copied();
+            let is_exhausted = buffer.is_empty();
             bytes.extend_from_slice(&buffer[..length]);
             self.reader.consume(length + usize::from(ending.is_some()));
             if bytes.len() - start > limit {
@@ -81,6 +91,12 @@ impl<R: BufRead> Lines<R> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn digits_are_grouped_in_threes() {
+        assert_eq!([0, 999, 1_000, 12_003_040].map(grouped), ["0", "999", "1,000", "12,003,040"]);
+        assert_eq!(grouped(u64::MAX), "18,446,744,073,709,551,615");
+    }
 
     #[test]
     fn line_ends_are_alike_wherever_the_buffer_ends() {

@@ -5,10 +5,10 @@
 
 use std::{ops::Range, sync::LazyLock};
 
-use crate::{expression::fingerprint, numeric::pieces};
+use crate::{expression::fingerprint, machine::pieces};
 
 /// The most rows in one call.
-pub const LONGEST_CALL: usize = 1_024;
+pub(super) const LONGEST_CALL: usize = 1_024;
 /// The rows after which the calls repeat.
 const PERIOD: usize = 8 * LONGEST_CALL;
 
@@ -20,9 +20,9 @@ const FIRST_CALLS: [usize; 27] =
 const LATER_LIMITS: [usize; 6] = [1, 8, 40, 300, 1, 1_000];
 
 /// The rows that the first dozen calls take.
-pub const ROWS_OF_SHORT_CALLS: usize = 100;
+pub(super) const ROWS_OF_SHORT_CALLS: usize = 100;
 /// The rows that all of the first calls take.
-pub const ROWS_OF_ALL_LENGTHS: usize = 2 * LONGEST_CALL;
+pub(super) const ROWS_OF_ALL_LENGTHS: usize = 2 * LONGEST_CALL;
 
 /// Whether each row is in the same call as the one before it.
 static IS_JOINED: LazyLock<Vec<bool>> = LazyLock::new(|| {
@@ -43,7 +43,7 @@ static IS_JOINED: LazyLock<Vec<bool>> = LazyLock::new(|| {
 
 /// The calls in which a batch is evaluated.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Calls {
+pub(crate) enum Calls {
     /// Calls of many lengths.
     Varied,
     /// A call for each row.
@@ -58,7 +58,7 @@ pub(super) fn varied_joins() -> impl Iterator<Item = bool> {
 }
 
 /// The rows that share a call with `row` in [`Calls::Varied`], unless the batch ends before.
-pub fn varied_call(row: usize) -> Range<usize> {
+pub(crate) fn varied_call(row: usize) -> Range<usize> {
     let starts_a_call = |row: &usize| !IS_JOINED[row % PERIOD];
     let start = (0..=row).rev().find(starts_a_call).expect("the first row starts one");
     start..(row + 1..).find(starts_a_call).expect("the calls repeat")
@@ -69,7 +69,7 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::*;
-    use crate::numeric::TILE;
+    use crate::machine::TILE;
 
     #[test]
     fn calls_have_the_timed_lengths_and_every_tail_at_every_alignment() {

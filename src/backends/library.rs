@@ -10,17 +10,15 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::crates::{Adapter, Formula};
-
 const ABI_VERSION: u32 = 1;
 
 /// The function that a plugin exports.
-pub const PLUGIN_ENTRY_POINT: &str = "intervalbench_plugin";
+pub(super) const PLUGIN_ENTRY_POINT: &str = "intervalbench_plugin";
 
 /// `ib_column`
 #[repr(C)]
 #[derive(Debug)]
-pub struct RawColumn {
+pub(super) struct RawColumn {
     pub lo: *const f64,
     pub hi: *const f64,
 }
@@ -28,7 +26,7 @@ pub struct RawColumn {
 /// `ib_function`, not null.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug)]
-pub struct Kernel(unsafe extern "C" fn(*const RawColumn, *mut f64, *mut f64, usize, usize) -> c_int);
+pub(super) struct Kernel(unsafe extern "C" fn(*const RawColumn, *mut f64, *mut f64, usize, usize) -> c_int);
 
 /// `ib_kernel`
 #[repr(C)]
@@ -52,7 +50,7 @@ struct RawLibrary {
 
 type EntryPoint = unsafe extern "C" fn() -> *const RawLibrary;
 
-// `LINKED`: for each of `NATIVES`, its entry point or the reason why it has none.
+// `entry_point`: that of the C or C++ backend with some name, or the reason why it has none.
 include!(concat!(env!("OUT_DIR"), "/linked.rs"));
 
 /// What a backend says about itself.
@@ -72,7 +70,7 @@ pub struct Description {
 
 /// Code that only a worker may run.
 #[derive(Debug)]
-pub struct Library {
+pub(super) struct Library {
     /// Its name, version, compiler and flags.
     identity: [&'static str; 4],
     pub setup: extern "C" fn(),
@@ -102,14 +100,19 @@ unsafe fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
 extern "C" fn no_setup() {}
 
 impl Library {
-    /// The native backend with this index in `NATIVES`, or why it is absent.
-    pub fn linked(index: usize) -> Result<Self, String> {
+    /// Why the C or C++ backend of this name is absent, if it is. None of its code runs.
+    pub(super) fn why_not_linked(name: &str) -> Option<&'static str> {
+        entry_point(name).err()
+    }
+
+    /// The C or C++ backend of this name, or why it is absent.
+    pub(super) fn linked(name: &str) -> Result<Self, String> {
         // SAFETY: the build script generated this entry point.
-        unsafe { Self::from_entry_point(LINKED[index]?) }
+        unsafe { Self::from_entry_point(entry_point(name)?) }
     }
 
     /// Loads a plugin for the rest of the process.
-    pub fn load(path: &Path) -> Result<Self, String> {
+    pub(super) fn load(path: &Path) -> Result<Self, String> {
         // SAFETY: the user vouches for the plugin, and this process exists to run it.
         unsafe {
             let plugin = Box::leak(Box::new(open(path).map_err(|error| error.to_string())?));
@@ -119,7 +122,7 @@ impl Library {
     }
 
     /// A Rust library.
-    pub fn of_rust(identity: [&'static str; 4], kernels: Vec<(&'static str, Kernel)>) -> Self {
+    pub(super) fn of_rust(identity: [&'static str; 4], kernels: Vec<(&'static str, Kernel)>) -> Self {
         Self { identity, setup: no_setup, kernels }
     }
 
@@ -147,11 +150,11 @@ impl Library {
         }
     }
 
-    pub fn kernel(&self, key: &str) -> Option<Kernel> {
+    pub(super) fn kernel(&self, key: &str) -> Option<Kernel> {
         self.kernels.iter().find(|(candidate, _)| *candidate == key).map(|&(_, kernel)| kernel)
     }
 
-    pub fn describe(&self) -> Description {
+    pub(super) fn describe(&self) -> Description {
         let [name, version, compiler, flags] = self.identity.map(|text| text.trim().to_owned());
         Description {
             name,
@@ -163,10 +166,16 @@ impl Library {
     }
 }
 
+/// Rust code for one row of a kernel.
+pub(super) trait RowFunction {
+    /// The bounds of the result, from those of each variable.
+    fn evaluate(input: impl Fn(usize) -> (f64, f64)) -> (f64, f64);
+}
+
 impl Kernel {
-    /// The kernel of a formula in a Rust library. A panic counts as an exception. Nothing if it lacks an operator.
-    pub fn of<A: Adapter, F: Formula>() -> Option<Self> {
-        unsafe extern "C" fn kernel<A: Adapter, F: Formula>(
+    /// The kernel that calls `F` for each row. A panic counts as an exception.
+    pub(super) fn of<F: RowFunction>() -> Self {
+        unsafe extern "C" fn kernel<F: RowFunction>(
             operands: *const RawColumn,
             lo: *mut f64,
             hi: *mut f64,
@@ -179,14 +188,14 @@ impl Kernel {
                     unsafe {
                         let input = |variable| {
                             let column = &*operands.add(variable);
-                            A::make(*column.lo.add(row), *column.hi.add(row))
+                            (*column.lo.add(row), *column.hi.add(row))
                         };
-                        (*lo.add(row), *hi.add(row)) = A::bounds(F::evaluate::<A>(input));
+                        (*lo.add(row), *hi.add(row)) = F::evaluate(input);
                     }
                 }
             };
             std::panic::catch_unwind(evaluate).is_err().into()
         }
-        F::OPERATORS.iter().all(|operator| !A::LACKS.contains(operator)).then_some(Self(kernel::<A, F>))
+        Self(kernel::<F>)
     }
 }

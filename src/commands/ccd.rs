@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use indicatif::HumanCount;
 
 use super::{
     Ending,
+    choice::one_of,
     options::{Jobs, parse_positive},
     terminal::{Progress, alarming, table},
     workload::{Common, Facts},
@@ -18,6 +18,7 @@ use crate::{
     parallel::pool,
     results::{CollisionRow, Method, WorkloadRow, counted, figure},
     run::Observer,
+    text::grouped,
     workloads::ccd::{self, Options, Query},
 };
 
@@ -30,7 +31,7 @@ const SYNTHETIC_QUERIES: usize = 250;
   intervalbench ccd
   intervalbench ccd Sample-Queries/unit-tests --backend boost --require rust-fast
   intervalbench ccd mine.csv --kind edge-edge --method multivariate")]
-pub struct Ccd {
+pub(super) struct Ccd {
     /// Files of queries in the rational CSV format, or folders of them [default: a built-in seeded set]
     #[arg(value_name = "PATH", conflicts_with = "seed")]
     paths: Vec<PathBuf>,
@@ -41,7 +42,7 @@ pub struct Ccd {
     kind: Option<Contact>,
 
     /// Only this root finder [default: both]
-    #[arg(long, ignore_case = true)]
+    #[arg(long, ignore_case = true, value_parser = one_of::<Method>())]
     method: Option<Method>,
 
     /// The boxes after which a query counts as a collision
@@ -66,11 +67,14 @@ impl Ccd {
     pub(super) fn execute(self) -> Result<Ending> {
         let mut queries =
             if self.paths.is_empty() { ccd::synthetic(self.common.seed, SYNTHETIC_QUERIES) } else { Vec::new() };
-        self.paths.iter().try_for_each(|path| ccd::read(path, self.kind, &mut queries))?;
+        for path in &self.paths {
+            ccd::read(path, self.kind, &mut queries)?;
+        }
         queries.retain(|query| self.kind.is_none_or(|kind| kind == query.contact));
-        let source = match Vec::from_iter(self.paths.iter().map(|path| path.display().to_string())) {
-            paths if paths.is_empty() => format!("built in, seed {}", self.common.seed),
-            paths => paths.join(" "),
+        let source = if self.paths.is_empty() {
+            format!("built in, seed {}", self.common.seed)
+        } else {
+            Vec::from_iter(self.paths.iter().map(|path| path.display().to_string())).join(" ")
         };
         let inputs =
             [("queries", format!("{:016x}", ccd::digest(&queries))), ("cap on boxes", self.max_boxes.to_string())];
@@ -81,9 +85,12 @@ impl Ccd {
     fn search(&self, backends: &[Backend], queries: &[Query]) -> Result<Vec<CollisionRow>> {
         let pool = pool(self.jobs.count())?;
         let options = Options { max_boxes: self.max_boxes, path: self.common.backends.path() };
-        let methods =
-            Vec::from_iter(Method::ALL.into_iter().filter(|&method| self.method.is_none_or(|only| only == method)));
-        let (progress, mut rows) = (Progress::new(), Vec::new());
+        let methods = match self.method {
+            Some(method) => vec![method],
+            None => Method::ALL.to_vec(),
+        };
+        let progress = Progress::new();
+        let mut rows = Vec::new();
         progress.begin("ccd", (backends.len() * methods.len() * queries.len()) as u64);
         for backend in backends {
             for case in methods.iter().flat_map(|&method| Contact::ALL.map(|contact| (method, contact))) {
@@ -103,8 +110,7 @@ fn summary(rows: &[CollisionRow]) -> String {
     let part = |rows: &[&CollisionRow]| {
         let header = ["backend", "false positives", "false negatives", "capped", "failed", "boxes", "µs"];
         let line = |row: &&CollisionRow| {
-            let [positives, capped, failed] =
-                [row.false_positives, row.capped, row.failed].map(|count| HumanCount(count).to_string());
+            let [positives, capped, failed] = [row.false_positives, row.capped, row.failed].map(grouped);
             [
                 row.backend.clone(),
                 positives,

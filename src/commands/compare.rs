@@ -24,7 +24,7 @@ Examples:
   intervalbench compare results/linux-x86_64 results/macos-aarch64
   intervalbench compare results/*/ --backend boost --format markdown
   intervalbench compare results/before results/after --backend mine --max-slowdown 1.2")]
-pub struct Compare {
+pub(super) struct Compare {
     /// Two or more folders that `run`, `ccd` or `octagon` wrote
     #[arg(value_name = "DIR", num_args = 2.., required = true)]
     folders: Vec<PathBuf>,
@@ -58,96 +58,126 @@ fn parse_ratio(text: &str) -> Result<f64, &'static str> {
 
 impl Compare {
     pub(super) fn execute(self) -> Result<Ending> {
-        let chosen =
-            if self.backends.iter().any(|name| name.eq_ignore_ascii_case("all")) { &[] } else { &self.backends[..] };
+        let wants_all = self.backends.iter().any(|name| name.eq_ignore_ascii_case("all"));
+        let chosen = if wants_all { &[] } else { &self.backends[..] };
         let mut folders = Contents::load_all(&self.folders)?;
         let comparison = Comparison::of(&Contents::take_runs(&mut folders), &folders, chosen)?;
-        ensure!(
-            self.max_slowdown.is_none() || !comparison.platforms.is_empty(),
-            "--max-slowdown needs the timings of two runs"
-        );
-        let against_first: Vec<_> =
-            comparison.timings.iter().filter(|timing| timing.platforms[0] == comparison.platforms[0]).collect();
-        for row in comparison.backends.iter().filter(|row| row.identical.is_some() && self.max_slowdown.is_some()) {
-            ensure!(
-                against_first.iter().any(|timing| timing.backend == row.name),
-                "--max-slowdown needs timings of {} in the first run and in another, with the same mode, inputs and kind of kernel, and \
-                 not emulated",
-                row.name
-            );
+        if self.max_slowdown.is_some() {
+            check_has_timings(&comparison)?;
         }
         print(match self.format {
             Format::Text => document::as_text(&blocks(&comparison)),
             Format::Markdown => document::as_markdown(&blocks(&comparison)),
             Format::Json => serde_json::to_string_pretty(&comparison)?,
         })?;
-        let mut ending = if comparison.identical { Ending::Done } else { Ending::Finding };
-        for TimingRatio { backend, platforms: [first, other], ratio, significant, .. } in against_first {
-            if self.max_slowdown.is_some_and(|limit| *ratio > limit) {
-                let excuse = if *significant { "" } else { ", but that is within the noise" };
-                note(format_args!("{backend} takes {ratio:.2} times as long in {other} as in {first}{excuse}"));
-                ending = if *significant { Ending::Finding } else { ending };
-            }
-        }
-        Ok(ending)
+        let is_too_slow = self.max_slowdown.is_some_and(|limit| note_slowdowns(&comparison, limit));
+        Ok(if is_too_slow || !comparison.identical { Ending::Finding } else { Ending::Done })
     }
 }
 
+fn timings_against_first(comparison: &Comparison) -> impl Iterator<Item = &TimingRatio> {
+    comparison.timings.iter().filter(|timing| timing.platforms[0] == comparison.platforms[0])
+}
+
+/// Fails unless `--max-slowdown` can be applied to each backend that is compared.
+fn check_has_timings(comparison: &Comparison) -> Result<()> {
+    ensure!(!comparison.platforms.is_empty(), "--max-slowdown needs the timings of two runs");
+    for row in comparison.backends.iter().filter(|row| row.identical.is_some()) {
+        ensure!(
+            timings_against_first(comparison).any(|timing| timing.backend == row.name),
+            "--max-slowdown needs timings of {} in the first run and in another, with the same mode, inputs and kind of kernel, and \
+             not emulated",
+            row.name
+        );
+    }
+    Ok(())
+}
+
+/// Notes each ratio above `limit`, and returns whether one of them is beyond the noise.
+fn note_slowdowns(comparison: &Comparison, limit: f64) -> bool {
+    let mut any_significant = false;
+    for timing in timings_against_first(comparison).filter(|timing| timing.ratio > limit) {
+        let TimingRatio { backend, platforms: [first, other], ratio, significant, .. } = timing;
+        let caveat = if *significant { "" } else { ", but that is within the noise" };
+        note(format_args!("{backend} takes {ratio:.2} times as long in {other} as in {first}{caveat}"));
+        any_significant |= significant;
+    }
+    any_significant
+}
+
 fn blocks(comparison: &Comparison) -> Vec<Block> {
-    let by_platform = |first: &str| [first.to_owned()].into_iter().chain(comparison.platforms.clone()).collect();
-    let matrix = comparison
-        .backends
-        .iter()
-        .map(|row| [row.name.clone()].into_iter().chain(row.platforms.iter().map(Agreement::to_string)).collect());
     let mut blocks = Vec::new();
     if !comparison.platforms.is_empty() {
-        blocks.extend([
-            Block::Table(by_platform("backend"), matrix.collect(), None),
-            Block::Paragraph(answer(comparison)),
-        ]);
+        blocks.push(agreements(comparison));
+        blocks.push(Block::Paragraph(answer(comparison)));
     }
     blocks.extend(comparison.workloads.iter().flat_map(workload));
-    let mut section = |title, block: Block| match &block {
-        Block::Table(_, rows, _) if rows.is_empty() => {}
-        Block::List(items) if items.is_empty() => {}
-        Block::Outline(items) if items.is_empty() => {}
-        _ => blocks.extend([Block::Heading(title), block]),
-    };
 
-    let absences = comparison.backends.iter().flat_map(|row| {
-        row.platforms.iter().zip(&comparison.platforms).filter_map(move |(agreement, platform)| match agreement {
-            Agreement::Unavailable { reason } => Some(format!("{} on {platform}: {reason}", row.name)),
-            _ => None,
-        })
-    });
-    section("Not available", Block::List(absences.collect()));
     let verdicts = comparison.verdicts.iter().map(|change| (&change.pair, change.verdicts.clone()));
-    section("Verdicts that changed", pair_table(["in the reference", "there"], verdicts));
     let widths = comparison.widths.iter().map(|shift| (&shift.pair, shift.ulps_median.map(|ulps| ulps.to_string())));
-    section("Median widths that shifted", pair_table(["ulps in the reference", "ulps there"], widths));
-    let header = ["backend", "platform", "against", "time", "noise", "largest change"].map(String::from);
-    section(
-        "Timings (* marks a ratio beyond the noise)",
-        Block::Table(header.into(), comparison.timings.iter().map(timing).collect(), None),
-    );
-    let setups = comparison.setups.iter().map(|difference| {
-        let of = if difference.backends.is_empty() {
-            String::new()
-        } else {
-            format!(" of {}", difference.backends.join(", "))
-        };
-        let values = difference
-            .values
-            .iter()
-            .zip(&comparison.platforms)
-            .filter_map(|(value, platform)| Some(format!("{platform}: {}", value.as_ref()?)));
-        (format!("{}{of}", difference.fact), Vec::from_iter(values))
-    });
-    section("What differs in the set-ups", Block::Outline(setups.collect()));
     let samples = comparison.differences.iter().map(|difference| (&difference.pair, sample(difference)));
-    section("Samples that differ", pair_table(["sample", COMMAND], samples));
-    section("Left out", Block::List(comparison.left_out.clone()));
+    let sections = [
+        ("Not available", absences(comparison)),
+        ("Verdicts that changed", pair_table(["in the reference", "there"], verdicts)),
+        ("Median widths that shifted", pair_table(["ulps in the reference", "ulps there"], widths)),
+        ("Timings (* marks a ratio beyond the noise)", timings(comparison)),
+        ("What differs in the set-ups", setups(comparison)),
+        ("Samples that differ", pair_table(["sample", COMMAND], samples)),
+        ("Left out", Block::List(comparison.left_out.clone())),
+    ];
+    for (title, block) in sections {
+        if !block.is_empty() {
+            blocks.extend([Block::Heading(title), block]);
+        }
+    }
     blocks
+}
+
+fn agreements(comparison: &Comparison) -> Block {
+    let mut header = vec!["backend".to_owned()];
+    header.extend_from_slice(&comparison.platforms);
+    let mut rows = Vec::new();
+    for backend in &comparison.backends {
+        let mut row = vec![backend.name.clone()];
+        row.extend(backend.platforms.iter().map(Agreement::to_string));
+        rows.push(row);
+    }
+    Block::Table(header, rows, None)
+}
+
+fn absences(comparison: &Comparison) -> Block {
+    let mut items = Vec::new();
+    for backend in &comparison.backends {
+        for (agreement, platform) in backend.platforms.iter().zip(&comparison.platforms) {
+            if let Agreement::Unavailable { reason } = agreement {
+                items.push(format!("{} on {platform}: {reason}", backend.name));
+            }
+        }
+    }
+    Block::List(items)
+}
+
+fn timings(comparison: &Comparison) -> Block {
+    let header = ["backend", "platform", "against", "time", "noise", "largest change"].map(String::from);
+    Block::Table(header.into(), comparison.timings.iter().map(timing).collect(), None)
+}
+
+fn setups(comparison: &Comparison) -> Block {
+    let mut items = Vec::new();
+    for difference in &comparison.setups {
+        let mut title = difference.fact.to_string();
+        if !difference.backends.is_empty() {
+            title += &format!(" of {}", difference.backends.join(", "));
+        }
+        let mut values = Vec::new();
+        for (value, platform) in difference.values.iter().zip(&comparison.platforms) {
+            if let Some(value) = value {
+                values.push(format!("{platform}: {value}"));
+            }
+        }
+        items.push((title, values));
+    }
+    Block::Outline(items)
 }
 
 const COMMAND: &str = "to run on both";
@@ -168,11 +198,14 @@ fn workload(compared @ WorkloadComparison { workload, platforms, differences, ..
         let outcomes = difference.outcomes.iter().map(|outcome| outcome.clone().unwrap_or("-".into()));
         [difference.backend.clone(), difference.case.clone()].into_iter().chain(outcomes).collect()
     });
-    let table = (!differences.is_empty()).then(|| Block::Table(header, rows.collect(), None));
-    [Block::Heading(workload), Block::Paragraph(format!("The same results on {}: {same}.", platforms.join(", ")))]
-        .into_iter()
-        .chain(table)
-        .collect()
+    let mut blocks = vec![
+        Block::Heading(workload),
+        Block::Paragraph(format!("The same results on {}: {same}.", platforms.join(", "))),
+    ];
+    if !differences.is_empty() {
+        blocks.push(Block::Table(header, rows.collect(), None));
+    }
+    blocks
 }
 
 fn pair_table<'a>(titles: [&str; 2], rows: impl Iterator<Item = (&'a Pair, [String; 2])>) -> Block {

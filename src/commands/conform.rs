@@ -16,7 +16,6 @@ use super::{
 use crate::{
     backends::Failure,
     conform::{self, Case, Judgement, Outcome, Skip, Statement},
-    expression::Operator,
     judge::is_ordinary,
     numeric::Bounds,
     results::counted,
@@ -31,7 +30,7 @@ const EXAMPLES: usize = 5;
 #[command(after_help = "Examples:
   intervalbench conform itl/libieeep1788_elem.itl --backend boost
   intervalbench conform itl/*.itl --plugin mine.so --require mine --json")]
-pub struct Conform {
+pub(super) struct Conform {
     /// Files in ITF1788's format
     #[arg(value_name = "FILE.itl", required = true)]
     files: Vec<PathBuf>,
@@ -88,10 +87,9 @@ impl Conform {
         let mut records = Vec::new();
         for backend in self.backends.select(&known, &required)? {
             let outcomes = conform::judge(&backend, &statements, self.backends.path());
+            let outcomes = outcomes.with_context(|| format!("backend `{}`", backend.name))?;
             let mut record = Record::default();
-            for (index, outcome) in
-                outcomes.with_context(|| format!("backend `{}`", backend.name))?.into_iter().enumerate()
-            {
+            for (index, outcome) in outcomes.into_iter().enumerate() {
                 record.add(&places[index], &statements[index], outcome);
             }
             records.push((backend.name, record));
@@ -109,7 +107,8 @@ impl Conform {
 
     /// All statements, and the file and line of each.
     fn read(&self) -> Result<(Vec<String>, Vec<Statement>)> {
-        let mut all: (Vec<_>, Vec<_>) = Default::default();
+        let mut places = Vec::new();
+        let mut all = Vec::new();
         for file in &self.files {
             let name = file.display();
             let text = text::read(file).with_context(|| format!("cannot read {name}"))?;
@@ -120,10 +119,11 @@ impl Conform {
                 if let Some(range) = statement.case.ok().and_then(|case| case.disputed()) {
                     note(format_args!("{place}: the file's answer counts, but the tightest is {}", interval(range)));
                 }
-                all.extend([(place, statement)]);
+                places.push(place);
+                all.push(statement);
             }
         }
-        Ok(all)
+        Ok((places, all))
     }
 }
 
@@ -133,13 +133,13 @@ fn interval(bounds: Bounds) -> String {
 
 impl Counts {
     fn add(&mut self, outcome: Outcome) {
-        *match outcome {
-            Outcome::Tightest => &mut self.tightest,
-            Outcome::Wider => &mut self.wider,
-            Outcome::Wrong(_) => &mut self.wrong,
-            Outcome::Failed(_) => &mut self.failed,
-            Outcome::Skipped(reason) => self.skipped.entry(reason).or_default(),
-        } += 1;
+        match outcome {
+            Outcome::Tightest => self.tightest += 1,
+            Outcome::Wider => self.wider += 1,
+            Outcome::Wrong(_) => self.wrong += 1,
+            Outcome::Failed(_) => self.failed += 1,
+            Outcome::Skipped(reason) => *self.skipped.entry(reason).or_default() += 1,
+        }
     }
 
     fn row(&self, name: &str) -> [String; 6] {
@@ -166,23 +166,22 @@ impl Record {
         self.total.add(outcome);
         self.operations.entry(operation.clone()).or_default().add(outcome);
         self.was_given_up |= outcome == Outcome::Failed(Failure::GivenUp);
-        let (Ok(Case { operator, operands, expected }), result) = (match outcome {
-            Outcome::Wrong(bounds) => (case, bounds.to_string()),
-            Outcome::Failed(failure) => (case, failure.to_string()),
+        let Ok(Case { operator, operands, expected }) = case else { return };
+        let result = match outcome {
+            Outcome::Wrong(bounds) => bounds.to_string(),
+            Outcome::Failed(failure) => failure.to_string(),
             _ => return,
-        }) else {
-            return;
         };
         let is_breakdown = match outcome {
             Outcome::Failed(failure) => {
-                failure.is_breakdown() || failure.is_refusal() && is_ordinary(*operator, *operands)
+                failure.is_breakdown() || (failure.is_refusal() && is_ordinary(*operator, operands))
             }
             _ => false,
         };
-        let operands = match operator {
-            Operator::Pown => format!("{} {}", interval(operands[0]), operands[1].lo),
-            _ => Vec::from_iter(operands[..operator.arity()].iter().copied().map(interval)).join(" "),
+        let show = |(position, &operand): (usize, &Bounds)| {
+            if operator.takes_integer(position) { operand.lo.to_string() } else { interval(operand) }
         };
+        let operands = Vec::from_iter(operands.iter().enumerate().map(show)).join(" ");
         self.findings.push(Finding {
             place: place.into(),
             operation: operation.clone(),
@@ -201,29 +200,34 @@ impl Record {
         let mut wrong = Vec::from_iter(self.findings.iter().filter(|finding| finding.is_wrong));
         wrong.sort_by_key(|finding| &finding.operation);
         wrong.dedup_by_key(|finding| &finding.operation);
-        let shown = wrong.iter().take(EXAMPLES);
+        wrong.truncate(EXAMPLES);
+        let more = self.total.wrong - wrong.len() as u64;
         let breakdown = self.findings.iter().find(|finding| finding.is_breakdown);
-        lines.extend(shown.copied().chain(breakdown).map(
-            |Finding { place, statement, result, needs_batch, .. }| {
-                format!("{place}: {statement}, not {result}{}", if *needs_batch { " (only in a batch)" } else { "" })
-            },
-        ));
-        let more = self.total.wrong - wrong.len().min(EXAMPLES) as u64;
-        lines.extend((more > 0).then(|| format!("--json shows {} too.", counted(more, "other wrong result"))));
+        for Finding { place, statement, result, needs_batch, .. } in wrong.into_iter().chain(breakdown) {
+            let remark = if *needs_batch { " (only in a batch)" } else { "" };
+            lines.push(format!("{place}: {statement}, not {result}{remark}"));
+        }
+        if more > 0 {
+            lines.push(format!("--json shows {} too.", counted(more, "other wrong result")));
+        }
         lines.join("\n")
     }
 }
 
 fn as_text(records: &[(String, Record)]) -> String {
     let mut parts = Vec::from_iter(records.iter().map(|(backend, record)| record.as_text(backend)));
-    let operations = records.iter().take(1).flat_map(|(_, record)| &record.operations);
-    let others =
-        operations.filter_map(|(name, counts)| Some(format!("{name} {}", counts.skipped.get(&Skip::OtherOperator)?)));
-    let others = Vec::from_iter(others);
-    parts.extend(
-        (!others.is_empty())
-            .then(|| format!("Skipped, as intervalbench does not test the operator: {}", others.join(", "))),
-    );
+    let mut untested = Vec::new();
+    // These are the same for all backends.
+    if let Some((_, record)) = records.first() {
+        for (name, counts) in &record.operations {
+            if let Some(count) = counts.skipped.get(&Skip::OtherOperator) {
+                untested.push(format!("{name} {count}"));
+            }
+        }
+    }
+    if !untested.is_empty() {
+        parts.push(format!("Skipped, as intervalbench does not test the operator: {}", untested.join(", ")));
+    }
     if records.len() > 1 {
         let totals = records.iter().map(|(backend, record)| record.total.row(backend));
         parts.push(table(["backend", "tightest", "wider", "wrong", "failed", "skipped"], totals));

@@ -4,7 +4,7 @@ use console::style;
 
 use super::terminal;
 
-pub enum Block {
+pub(super) enum Block {
     Heading(&'static str),
     Paragraph(String),
     /// A header and rows. In Markdown, the column with this title is set as code.
@@ -14,7 +14,19 @@ pub enum Block {
     Outline(Vec<(String, Vec<String>)>),
 }
 
-pub fn as_text(blocks: &[Block]) -> String {
+impl Block {
+    /// Whether it is a table without rows or a list without items.
+    pub(super) fn is_empty(&self) -> bool {
+        match self {
+            Self::Heading(_) | Self::Paragraph(_) => false,
+            Self::Table(_, rows, _) => rows.is_empty(),
+            Self::List(items) => items.is_empty(),
+            Self::Outline(items) => items.is_empty(),
+        }
+    }
+}
+
+pub(super) fn as_text(blocks: &[Block]) -> String {
     let text = |block: &Block| match block {
         Block::Heading(title) => format!("{}\n", style(title).bold().underlined()),
         Block::Paragraph(text) => format!("{text}\n\n"),
@@ -25,26 +37,29 @@ pub fn as_text(blocks: &[Block]) -> String {
     String::from_iter(blocks.iter().map(text)).trim_end().into()
 }
 
-pub fn as_markdown(blocks: &[Block]) -> String {
+pub(super) fn as_markdown(blocks: &[Block]) -> String {
     let markdown = |block: &Block| match block {
         Block::Heading(title) => format!("### {title}"),
         Block::Paragraph(text) => escape(text),
-        Block::Table(header, rows, code) => {
-            let code = header.iter().position(|title| Some(title.as_str()) == *code);
-            let line = |row: &Vec<String>, code: Option<usize>| {
-                let cell = |(column, text): (usize, &String)| match Some(column) == code {
-                    true => format!("<code>{}</code>", escape(text)),
-                    false => escape(text),
-                };
-                format!("| {} |", Vec::from_iter(row.iter().enumerate().map(cell)).join(" | "))
-            };
-            let top = [line(header, None), format!("|{}", "---|".repeat(header.len()))];
-            Vec::from_iter(top.into_iter().chain(rows.iter().map(|row| line(row, code)))).join("\n")
-        }
+        Block::Table(header, rows, code_title) => markdown_table(header, rows, *code_title),
         Block::List(items) => Vec::from_iter(items.iter().map(|item| format!("- {}", escape(item)))).join("\n"),
         Block::Outline(items) => outline(items, escape),
     };
     Vec::from_iter(blocks.iter().map(markdown)).join("\n\n")
+}
+
+fn markdown_table(header: &[String], rows: &[Vec<String>], code_title: Option<&str>) -> String {
+    let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
+    let code_column = header.iter().position(|title| Some(title.as_str()) == code_title);
+    let mut lines =
+        vec![line(header.iter().map(|title| escape(title)).collect()), format!("|{}", "---|".repeat(header.len()))];
+    for row in rows {
+        let cell = |(column, text): (usize, &String)| {
+            if Some(column) == code_column { format!("<code>{}</code>", escape(text)) } else { escape(text) }
+        };
+        lines.push(line(row.iter().enumerate().map(cell).collect()));
+    }
+    lines.join("\n")
 }
 
 fn outline(items: &[(String, Vec<String>)], escape: fn(&str) -> String) -> String {

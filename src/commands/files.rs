@@ -11,16 +11,16 @@ use same_file::is_same_file;
 use crate::results::is_saved_result;
 
 /// The files that a command reads. This program is one of them, since workers are started from it.
-pub struct Inputs(Vec<PathBuf>);
+pub(super) struct Inputs(Vec<PathBuf>);
 
 impl Inputs {
     /// `paths` may have other words among them, such as the names of built-in suites.
-    pub fn new(paths: impl IntoIterator<Item: Into<PathBuf>>) -> Self {
+    pub(super) fn new(paths: impl IntoIterator<Item: Into<PathBuf>>) -> Self {
         Self(paths.into_iter().map(Into::into).chain(env::current_exe()).filter(|path| path.exists()).collect())
     }
 
     /// Fails if `output` is one of them, under any name.
-    pub fn check_not_among(&self, output: &Path) -> Result<()> {
+    pub(super) fn check_not_among(&self, output: &Path) -> Result<()> {
         for input in &self.0 {
             let is_same = output.is_file() && is_same_file(input, output).unwrap_or(false);
             ensure!(
@@ -34,7 +34,7 @@ impl Inputs {
     }
 
     /// Fails if writing the file `output` would overwrite one of them, or a saved result.
-    pub fn check_writing(&self, output: &Path) -> Result<()> {
+    pub(super) fn check_writing(&self, output: &Path) -> Result<()> {
         self.check_not_among(output)?;
         let absolute = path::absolute(output)?;
         let in_real_folder = absolute
@@ -47,7 +47,7 @@ impl Inputs {
     }
 
     /// Fails if moving `folder` would move one of them, or a link on the way to one.
-    pub fn check_moving(&self, folder: &Path) -> Result<()> {
+    pub(super) fn check_moving(&self, folder: &Path) -> Result<()> {
         for input in &self.0 {
             let ways = [path::absolute(input)?, input.canonicalize()?];
             let mut folders = ways.iter().flat_map(|way| way.ancestors());

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use clap::{Args, value_parser};
 
-use super::{Ending, is_heard, options::parse_positive, terminal::note};
+use super::{Ending, options::parse_positive, print_if_open, terminal::note};
 use crate::{
     expression::MAX_VARIABLES,
     generate::{ExpressionSpec, Impossible, MAX_OPERATIONS, Mix},
@@ -17,7 +17,7 @@ use crate::{
 Examples:
   intervalbench generate > random.fpcore
   intervalbench generate --variables 1,4 --operations 8,32 --operators arithmetic,paper+tan")]
-pub struct Generate {
+pub(super) struct Generate {
     /// The expressions for each combination. Those of a smaller count are the first of a larger, so the largest is made
     #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "10", value_parser = parse_positive)]
     count: Vec<u64>,
@@ -43,12 +43,18 @@ pub struct Generate {
 
 impl Generate {
     pub(super) fn execute(self) -> Result<Ending> {
-        let (count, mut made) = (self.count.iter().copied().max().unwrap_or_default(), false);
+        let count = self.count.iter().copied().max().unwrap_or_default();
+        let mut made_any = false;
         for shape in self.shapes() {
             for number in 1..=count {
                 match shape.generate(self.seed, number) {
-                    Ok(form) if is_heard(format_args!("{form}\n"))? => made = true,
-                    Ok(_) => return Ok(Ending::Done),
+                    Ok(form) => {
+                        let has_reader = print_if_open(format_args!("{form}\n"))?;
+                        if !has_reader {
+                            return Ok(Ending::Done);
+                        }
+                        made_any = true;
+                    }
                     Err(reason @ Impossible::NoValidSamples) => {
                         note(format_args!("{shape}-{number} is left out: {reason}"))
                     }
@@ -59,7 +65,7 @@ impl Generate {
                 }
             }
         }
-        ensure!(made, "no expression could be made");
+        ensure!(made_any, "no expression could be made");
         Ok(Ending::Done)
     }
 

@@ -11,14 +11,14 @@ use super::{
     print,
     terminal::table,
 };
-use crate::{queries::Template, results::BackendRecord, suite::Entry};
+use crate::{queries::Template, results::BackendRecord, suite::Entry, text::grouped};
 
 /// Show the backends or the expressions that this program has
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   intervalbench list backends
   intervalbench list expressions --suite mine.fpcore --json")]
-pub struct List {
+pub(super) struct List {
     /// What to list
     subject: Subject,
 
@@ -51,7 +51,7 @@ impl List {
     fn backends(&self) -> Result<String> {
         let known = self.plugins.known_backends()?;
         let records =
-            known.iter().map(|backend| BackendRecord::new(backend, backend.is_default && backend.build.is_ok()));
+            known.iter().map(|backend| BackendRecord::new(backend, backend.is_default && backend.is_available()));
         let records: Vec<_> = records.collect();
         Ok(if self.json {
             serde_json::to_string_pretty(&records)?
@@ -91,9 +91,9 @@ fn describe(record: &BackendRecord) -> String {
         (false, _) => style("not available").yellow(),
     };
     let operators = record.available.then(|| record.operators.join(" "));
-    let limit = record.sample_limit.map(|limit| {
-        format!("the first {} of each expression, unless --samples is given", indicatif::HumanCount(limit))
-    });
+    let limit = record
+        .sample_limit
+        .map(|limit| format!("the first {} of each expression, unless --samples is given", grouped(limit)));
     let facts = [
         ("why", record.reason.as_ref()),
         ("version", record.version.as_ref()),
@@ -104,7 +104,11 @@ fn describe(record: &BackendRecord) -> String {
         ("flags", record.flags.as_ref()),
         ("licence", Some(&record.licence)),
     ];
-    let lines: String =
-        facts.iter().filter_map(|(label, value)| Some(format!("\n  {label:10} {}", (*value)?))).collect();
-    format!("{}: {state}{lines}", style(&record.name).bold())
+    let mut text = format!("{}: {state}", style(&record.name).bold());
+    for (label, value) in facts {
+        if let Some(value) = value {
+            text += &format!("\n  {label:10} {value}");
+        }
+    }
+    text
 }

@@ -1,6 +1,7 @@
 //! The command line. Only this layer prints.
 
 mod ccd;
+mod choice;
 mod compare;
 mod conform;
 mod document;
@@ -91,9 +92,6 @@ enum Ending {
 /// Runs the command in the process's arguments.
 pub fn main() -> ExitCode {
     backends::reset_environment();
-    let is_worker = env::args_os().skip(1).eq([backends::WORKER_COMMAND]);
-    let execute =
-        move || if is_worker { Ok(backends::serve().map(|()| Ending::Done)?) } else { Cli::parse().command.execute() };
     match thread::Builder::new().stack_size(STACK_SIZE).spawn(execute).map(thread::JoinHandle::join) {
         Ok(Ok(Ok(ending))) => return ExitCode::from(ending as u8),
         Ok(Ok(Err(error))) => terminal::error(&error),
@@ -104,13 +102,22 @@ pub fn main() -> ExitCode {
     ExitCode::from(2)
 }
 
-/// Writes to standard output. A reader that has gone, as after `| head`, is no trouble.
-fn print(text: impl Display) -> io::Result<()> {
-    is_heard(text).map(drop)
+fn execute() -> anyhow::Result<Ending> {
+    let is_worker = env::args_os().skip(1).eq([backends::WORKER_COMMAND]);
+    if is_worker {
+        backends::serve()?;
+        return Ok(Ending::Done);
+    }
+    Cli::parse().command.execute()
 }
 
-/// As [`print()`], and tells whether the reader is still there.
-fn is_heard(text: impl Display) -> io::Result<bool> {
+/// Writes to standard output. A reader that has gone, as after `| head`, is no trouble.
+fn print(text: impl Display) -> io::Result<()> {
+    print_if_open(text).map(drop)
+}
+
+/// As [`print()`], and tells whether standard output still has a reader.
+fn print_if_open(text: impl Display) -> io::Result<bool> {
     match io::Write::write_all(&mut io::stdout(), format!("{text}\n").as_bytes()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
         outcome => outcome.map(|()| true),

@@ -16,6 +16,7 @@ use crate::{
     results::{Algorithm, OctagonRow, figure},
     run::Observer,
     stopwatch::Rounds,
+    text::grouped,
     workloads::octagon::ClosureRunner,
 };
 
@@ -24,7 +25,7 @@ use crate::{
 #[command(after_help = "Examples:
   intervalbench octagon
   intervalbench octagon --variables 25,50 --density 10,90 --warmup 3 --rounds 5 --format csv")]
-pub struct Octagon {
+pub(super) struct Octagon {
     /// The sizes of the octagons. Repeatable
     #[arg(long, value_name = "N", value_delimiter = ',', default_value = "25,50,100", value_parser = value_parser!(u16).range(2..=500))]
     variables: Vec<u16>,
@@ -63,11 +64,15 @@ impl Octagon {
     fn close(&self, backends: &[Backend]) -> Result<Vec<OctagonRow>> {
         let rounds = Rounds { warm_up: self.warmup.into(), measured: self.rounds.into() };
         let mut runner = ClosureRunner::new(backends, self.common.seed, rounds, self.common.backends.path())?;
-        let sizes = self.variables.iter().map(|&variables| usize::from(variables));
-        let grid = BTreeSet::from_iter(
-            sizes.flat_map(|variables| self.density.iter().map(move |&density| (variables, density))),
-        );
-        let (progress, mut rows, work) = (Progress::new(), Vec::new(), |variables: usize| variables.pow(3) as u64);
+        let mut grid = BTreeSet::new();
+        for &variables in &self.variables {
+            for &density in &self.density {
+                grid.insert((usize::from(variables), density));
+            }
+        }
+        let work = |variables: usize| variables.pow(3) as u64;
+        let progress = Progress::new();
+        let mut rows = Vec::new();
         progress.begin("octagon", grid.iter().map(|&(variables, _)| work(variables)).sum());
         for (variables, density) in grid {
             rows.extend(runner.run(variables, density)?);
@@ -79,25 +84,7 @@ impl Octagon {
 
 fn summary(rows: &[OctagonRow]) -> String {
     let largest = rows.iter().map(|row| row.variables).max().unwrap_or(0);
-    let line = |backend: &str| {
-        let ours = || rows.iter().filter(|row| row.backend == backend);
-        let most = |slack: fn(&OctagonRow) -> Option<u64>| {
-            ours().filter_map(slack).max().map_or("-".into(), |ulps| indicatif::HumanCount(ulps).to_string())
-        };
-        let times = Algorithm::ALL.map(|algorithm| {
-            let times = Vec::from_iter(
-                ours()
-                    .filter(|row| (row.algorithm, row.variables) == (algorithm, largest))
-                    .filter_map(|row| row.ms_median),
-            );
-            if times.is_empty() { "-".into() } else { figure(times.iter().sum::<f64>() / times.len() as f64) }
-        });
-        let (unsound, failed) =
-            (ours().map(|row| row.unsound as u64).sum(), ours().filter(|row| row.failure.is_some()).count());
-        [backend.into(), alarming(unsound), most(|row| row.slack_median), most(|row| row.slack_max), failed.to_string()]
-            .into_iter()
-            .chain(times)
-    };
+    let line = |backend| summary_row(rows, backend, largest);
     let header = ["backend", "unsound", "median slack", "most slack", "failed"]
         .into_iter()
         .chain(Algorithm::ALL.map(Algorithm::name));
@@ -106,4 +93,21 @@ fn summary(rows: &[OctagonRow]) -> String {
          The last three are the mean milliseconds of a closure of {largest} variables; our backends work in SIMD.",
         table(header, distinct(rows.iter().map(|row| row.backend.as_str())).into_iter().map(line))
     )
+}
+
+/// The times are those of the closures with `largest` variables.
+fn summary_row(rows: &[OctagonRow], backend: &str, largest: usize) -> Vec<String> {
+    let rows = Vec::from_iter(rows.iter().filter(|row| row.backend == backend));
+    let unsound = rows.iter().map(|row| row.unsound as u64).sum();
+    let median_slack = rows.iter().filter_map(|row| row.slack_median).max();
+    let most_slack = rows.iter().filter_map(|row| row.slack_max).max();
+    let failed = rows.iter().filter(|row| row.failure.is_some()).count();
+    let ulps = |slack: Option<u64>| slack.map_or("-".into(), grouped);
+    let mut cells = vec![backend.into(), alarming(unsound), ulps(median_slack), ulps(most_slack), failed.to_string()];
+    for algorithm in Algorithm::ALL {
+        let closures = rows.iter().filter(|row| row.algorithm == algorithm && row.variables == largest);
+        let times = Vec::from_iter(closures.filter_map(|row| row.ms_median));
+        cells.push(if times.is_empty() { "-".into() } else { figure(times.iter().sum::<f64>() / times.len() as f64) });
+    }
+    cells
 }

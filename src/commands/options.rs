@@ -2,19 +2,20 @@
 
 use std::{collections::BTreeMap, num::NonZeroUsize, path::PathBuf, thread};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 
 use super::{Ending, terminal::note};
 use crate::{
     backends::Backend,
-    expression::{Constant, PROGRAMS_SUITE, suggestion},
+    expression::{PROGRAMS_SUITE, suggestion},
+    literal::Constant,
     numeric::SimdPath,
     suite::{self, Entry, SuiteError},
 };
 
 #[derive(Debug, Args)]
-pub struct Suites {
+pub(super) struct Suites {
     /// A built-in suite (basic, fpbench, operators, programs) or an FPCore file. Repeatable [default: the first three]
     #[arg(long = "suite", value_name = "NAME|PATH")]
     pub suites: Vec<String>,
@@ -22,7 +23,7 @@ pub struct Suites {
 
 impl Suites {
     /// The expressions that match one of `patterns`, or all.
-    pub fn load(&self, patterns: &[String]) -> Result<Vec<Entry>> {
+    pub(super) fn load(&self, patterns: &[String]) -> Result<Vec<Entry>> {
         let (programs, _) = PROGRAMS_SUITE;
         let (entries, skipped) = suite::load_what_runs(&self.suites, patterns).map_err(|error| match &error {
             SuiteError::NoMatch(name, _) if suite::load(&[programs.into()], std::slice::from_ref(name)).is_ok() => {
@@ -30,7 +31,9 @@ impl Suites {
             }
             _ => error.into(),
         })?;
-        skipped.iter().for_each(|error| note(format_args!("skipped {error}")));
+        for error in &skipped {
+            note(format_args!("skipped {error}"));
+        }
         for Entry { expression, suite, renamed_from, .. } in &entries {
             if let Some(name) = renamed_from {
                 note(format_args!(
@@ -43,27 +46,26 @@ impl Suites {
     }
 
     /// The files among them.
-    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+    pub(super) fn files(&self) -> impl Iterator<Item = PathBuf> {
         self.suites.iter().filter(|name| !suite::is_built_in(name)).map(PathBuf::from)
     }
 
     /// The one expression that `name` matches.
-    pub fn load_one(&self, name: &str) -> Result<Entry> {
-        let entries = <[_; 1]>::try_from(self.load(&[name.into()])?);
-        let entries = entries.map_err(|several| anyhow!("`{name}` matches {} expressions: name one", several.len()))?;
+    pub(super) fn load_one(&self, name: &str) -> Result<Entry> {
+        let mut entries = self.load(&[name.into()])?;
+        ensure!(entries.len() == 1, "`{name}` matches {} expressions: name one", entries.len());
         note_precisions(&entries);
-        let [entry] = entries;
-        Ok(entry)
+        Ok(entries.remove(0))
     }
 }
 
 /// Says which expressions ask for a precision that they do not get.
-pub fn note_precisions(entries: &[Entry]) {
-    let mut askers: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+pub(super) fn note_precisions(entries: &[Entry]) {
+    let mut names_by_precision: BTreeMap<String, Vec<&str>> = BTreeMap::new();
     for Entry { expression, .. } in entries.iter().filter(|entry| !entry.expression.other_precisions.is_empty()) {
-        askers.entry(expression.other_precisions.join(" and ")).or_default().push(&expression.name);
+        names_by_precision.entry(expression.other_precisions.join(" and ")).or_default().push(&expression.name);
     }
-    for (precisions, names) in askers {
+    for (precisions, names) in names_by_precision {
         note(format_args!(
             "the benchmark is binary64, also where {precisions} is asked for: in `{}`",
             names.join("`, `")
@@ -72,7 +74,7 @@ pub fn note_precisions(entries: &[Entry]) {
 }
 
 #[derive(Debug, Args)]
-pub struct Plugins {
+pub(super) struct Plugins {
     /// A file made by `plugin build`, whose backend joins the others. Repeatable
     #[arg(id = "plugins", long = "plugin", value_name = "FILE")]
     pub files: Vec<PathBuf>,
@@ -80,7 +82,7 @@ pub struct Plugins {
 
 impl Plugins {
     /// The built-in backends, available or not, and then those of the plugins.
-    pub fn known_backends(&self) -> Result<Vec<Backend>> {
+    pub(super) fn known_backends(&self) -> Result<Vec<Backend>> {
         let mut known = Backend::built_in();
         for file in &self.files {
             let plugin = Backend::plugin(file).with_context(|| format!("cannot load the plugin {}", file.display()))?;
@@ -94,13 +96,13 @@ impl Plugins {
 
 const ALL: &str = "all";
 
-pub fn check_unused(known: &[Backend], name: &str) -> Result<()> {
+pub(super) fn check_unused(known: &[Backend], name: &str) -> Result<()> {
     ensure!(!name.eq_ignore_ascii_case(ALL) && find(known, name).is_err(), "the name `{name}` is taken");
     Ok(())
 }
 
 #[derive(Debug, Args)]
-pub struct Backends {
+pub(super) struct Backends {
     /// A name from `list backends`, or `all`. Repeatable [default: the usual ones that are available]
     #[arg(long = "backend", value_name = "NAME", value_delimiter = ',')]
     names: Vec<String>,
@@ -114,35 +116,37 @@ pub struct Backends {
 }
 
 impl Backends {
-    pub fn are_named(&self) -> bool {
+    pub(super) fn are_named(&self) -> bool {
         !self.names.is_empty()
     }
 
-    pub fn path(&self) -> SimdPath {
+    pub(super) fn path(&self) -> SimdPath {
         self.simd.unwrap_or_default()
     }
 
     /// The chosen ones of `known`, with the plugins and with those of `required` that are available.
-    pub fn select(&self, known: &[Backend], required: &[&Backend]) -> Result<Vec<Backend>> {
+    pub(super) fn select(&self, known: &[Backend], required: &[&Backend]) -> Result<Vec<Backend>> {
         let is_among = |backend: &Backend, some: &[&Backend]| some.iter().any(|other| other.name == backend.name);
         let (all, names): (Vec<_>, Vec<_>) = self.names.iter().partition(|name| name.eq_ignore_ascii_case(ALL));
         let named = names.into_iter().map(|name| find(known, name)).collect::<Result<Vec<_>>>()?;
         for backend in named.iter().filter(|backend| !is_among(backend, required)) {
-            backend
-                .build
-                .as_ref()
-                .map_err(|reason| anyhow!("the backend `{}` is not available: {reason}", backend.name))?;
+            if let Some(reason) = backend.absence() {
+                bail!("the backend `{}` is not available: {reason}", backend.name);
+            }
         }
+        let wants_all = !all.is_empty();
         let is_chosen = |backend: &&Backend| {
-            let is_implied = !all.is_empty() || backend.plugin.is_some() || self.names.is_empty() && backend.is_default;
-            backend.build.is_ok() && (is_implied || is_among(backend, &named) || is_among(backend, required))
+            let is_by_default = self.names.is_empty() && backend.is_default;
+            let is_implied = wants_all || is_by_default || backend.plugin.is_some();
+            let is_asked_for = is_among(backend, &named) || is_among(backend, required);
+            backend.is_available() && (is_implied || is_asked_for)
         };
         Ok(known.iter().filter(is_chosen).cloned().collect())
     }
 }
 
 #[derive(Debug, Args)]
-pub struct Required {
+pub(super) struct Required {
     /// Run this backend too, and exit 1 unless it is available and correct, and neither crashes, hangs nor refuses an
     /// ordinary operation. Repeatable
     #[arg(long = "require", value_name = "BACKEND", value_delimiter = ',')]
@@ -150,23 +154,24 @@ pub struct Required {
 }
 
 /// Why a backend that ran does not pass.
-pub enum GateFailure {
+pub(super) enum GateFailure {
     Wrong,
     BreaksDown,
     NoEvidence,
 }
 
 impl Required {
-    pub fn among<'a>(&self, known: &'a [Backend]) -> Result<Vec<&'a Backend>> {
+    pub(super) fn among<'a>(&self, known: &'a [Backend]) -> Result<Vec<&'a Backend>> {
         self.required.iter().map(|name| find(known, name)).collect()
     }
 
     /// Says which of the `required` backends fall short.
     pub(super) fn gate(required: &[&Backend], failure: impl Fn(&str) -> Option<GateFailure>) -> Ending {
         let mut ending = Ending::Done;
-        for Backend { name, build, .. } in required {
-            let problem = match (build, failure(name)) {
-                (Err(reason), _) => format!("is not available: {reason}"),
+        for backend in required {
+            let name = &backend.name;
+            let problem = match (backend.absence(), failure(name)) {
+                (Some(reason), _) => format!("is not available: {reason}"),
                 (_, Some(GateFailure::Wrong)) => "is not correct".into(),
                 (_, Some(GateFailure::BreaksDown)) => "crashes, hangs or refuses an ordinary operation".into(),
                 (_, Some(GateFailure::NoEvidence)) => "was given up on, or has no verdict on a part of the work".into(),
@@ -188,20 +193,20 @@ fn find<'a>(known: &'a [Backend], name: &str) -> Result<&'a Backend> {
 }
 
 #[derive(Debug, Args)]
-pub struct Jobs {
+pub(super) struct Jobs {
     /// The number of threads. Results do not depend on it [default: one for each core]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
 }
 
 impl Jobs {
-    pub fn count(&self) -> usize {
+    pub(super) fn count(&self) -> usize {
         self.jobs.map_or_else(|| thread::available_parallelism().map_or(1, NonZeroUsize::get), usize::from)
     }
 }
 
 /// Reads a count such as `1000000`, `1_000_000` or `1e6`.
-pub fn parse_count(text: &str) -> Result<u64, String> {
+pub(super) fn parse_count(text: &str) -> Result<u64, String> {
     const LIMIT: u64 = 1_000_000_000_000;
     let count = Constant::parse(&text.replace('_', "")).ok().and_then(|count| count.to_string().parse().ok());
     count
@@ -210,6 +215,9 @@ pub fn parse_count(text: &str) -> Result<u64, String> {
 }
 
 /// As [`parse_count`], but not zero.
-pub fn parse_positive(text: &str) -> Result<u64, String> {
-    parse_count(text).and_then(|count| if count > 0 { Ok(count) } else { Err("at least one is needed".into()) })
+pub(super) fn parse_positive(text: &str) -> Result<u64, String> {
+    match parse_count(text)? {
+        0 => Err("at least one is needed".into()),
+        count => Ok(count),
+    }
 }

@@ -14,11 +14,9 @@ use super::{
 use crate::{
     backends::{
         Backend, check_name,
-        native::{
-            codegen,
-            plugin::{PluginSource, may_replace},
-        },
+        plugin::{PluginSource, may_replace},
     },
+    codegen,
     expression::Contact,
     results::BackendRecord,
 };
@@ -28,7 +26,7 @@ use crate::{
 #[command(after_help = "Examples:
   intervalbench plugin build mine.hpp --name mine -o mine.so
   intervalbench run --plugin mine.so --require mine")]
-pub enum Plugin {
+pub(super) enum Plugin {
     Build(Build),
     /// Print the C header, for a plugin that you build yourself: in another language, or with MSVC
     #[command(after_help = "Examples:
@@ -41,7 +39,7 @@ pub enum Plugin {
 #[command(after_help = "Examples:
   intervalbench plugin build mine.hpp --name mine -o mine.so
   intervalbench plugin build boost --name boost-O3 --cxx clang++ --flags='-O3' -o boost-O3.so")]
-pub struct Build {
+pub(super) struct Build {
     /// A C++ header that defines `Adapter` (see docs/plugins.md), or the name of a native backend
     adapter: PathBuf,
 
@@ -72,7 +70,7 @@ pub struct Build {
 impl Plugin {
     pub(super) fn execute(self) -> Result<Ending> {
         let Self::Build(Build { adapter, name, cxx, flags, visible_points, suites, output }) = self else {
-            print(codegen::C_HEADER.trim_end())?;
+            print(codegen::c_header().trim_end())?;
             return Ok(Ending::Done);
         };
         let flags = flags.map(|flags| shlex::split(&flags).context("--flags has an unclosed quote")).transpose()?;

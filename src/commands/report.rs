@@ -15,7 +15,7 @@ use crate::{report, results::Contents};
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   intervalbench report results/linux-x86_64 results/macos-aarch64 -o report.html")]
-pub struct Report {
+pub(super) struct Report {
     /// Folders that `run`, `ccd` or `octagon` wrote
     #[arg(value_name = "DIR", required = true)]
     folders: Vec<PathBuf>,
@@ -35,6 +35,6 @@ impl Report {
     }
 }
 
-pub fn write(folders: Vec<Contents>, output: &Path) -> Result<()> {
+pub(super) fn write(folders: Vec<Contents>, output: &Path) -> Result<()> {
     fs::write(output, report::render(folders)?).with_context(|| format!("cannot write to {}", output.display()))
 }

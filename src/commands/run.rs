@@ -11,6 +11,7 @@ use indicatif::DecimalBytes;
 
 use super::{
     Ending,
+    choice::one_of,
     files::Inputs,
     options::{Backends, GateFailure, Jobs, Required, Suites, note_precisions, parse_count, parse_positive},
     print, report, summary,
@@ -21,7 +22,7 @@ use crate::{
     inputs::{DEFAULT_SEED, InputKind},
     oracle::FastKernels,
     results::{Contents, Folder, Manifest, OracleMode, Results, Settings, TimingMode},
-    run::Plan,
+    run::{Plan, Preview},
 };
 
 const REPORT: &str = "report.html";
@@ -35,7 +36,7 @@ const DEFAULT_LOOP_SAMPLES: u64 = 1_000;
   intervalbench run --expr 'random-*' --backend boost --samples 1e5 --timing off
   intervalbench run --suite operators --inputs edge --inputs wide --samples 1e5
   intervalbench run --suite mine.fpcore --require rust-fast --out results/mine")]
-pub struct Run {
+pub(super) struct Run {
     #[command(flatten)]
     suites: Suites,
 
@@ -50,7 +51,7 @@ pub struct Run {
     required: Required,
 
     /// How inputs are chosen. Repeatable [default: uniform, and some edge and wide for each expression of one operator]
-    #[arg(long, value_name = "KIND", value_delimiter = ',', ignore_case = true)]
+    #[arg(long, value_name = "KIND", value_delimiter = ',', ignore_case = true, value_parser = one_of::<InputKind>())]
     inputs: Vec<InputKind>,
 
     /// The valid samples of each expression, for each kind of inputs [default: 1000000, or 1000 if it has a loop;
@@ -66,11 +67,11 @@ pub struct Run {
     jobs: Jobs,
 
     /// How backends are timed
-    #[arg(long, value_name = "MODE", default_value = "quick")]
+    #[arg(long, value_name = "MODE", default_value = "quick", value_parser = one_of::<TimingMode>())]
     timing: TimingMode,
 
     /// Which tiers the oracle uses
-    #[arg(long, value_name = "MODE", default_value = "two-tier")]
+    #[arg(long, value_name = "MODE", default_value = "two-tier", value_parser = one_of::<OracleMode>())]
     oracle: OracleMode,
 
     /// The first samples of each expression that are written as queries, besides the witnesses
@@ -98,32 +99,17 @@ impl Run {
     pub(super) fn execute(self) -> Result<Ending> {
         let mut known = self.backends.plugins.known_backends()?;
         if self.timing == TimingMode::Single {
-            known.iter_mut().for_each(Backend::stop_batching);
+            known = known.into_iter().map(Backend::in_worker).collect();
         }
         if self.samples.is_some() {
-            known.iter_mut().for_each(|backend| backend.sample_limit = None);
+            for backend in &mut known {
+                backend.sample_limit = None;
+            }
         }
         let required = self.required.among(&known)?;
         let plan = self.plan(self.backends.select(&known, &required)?)?;
         note_precisions(&plan.entries);
-        let preview = plan.preview()?;
-        for name in &preview.without_queries {
-            note(format_args!("`{name}` gets no queries: with its `let`s written out it is too long"));
-        }
-        if !preview.moderated.is_empty() {
-            let names = preview.moderated.join("`, `");
-            note(format_args!(
-                "for want of valid samples among all doubles, values of ordinary size are drawn for `{names}`"
-            ));
-        }
-        for (name, advice) in &preview.beyond_the_oracle {
-            note(format_args!(
-                "`{name}` has inputs of unknown validity, which are slow to find and are left out. {advice}"
-            ));
-        }
-        if self.queries == u64::MAX || preview.query_bytes > 1e8 {
-            note(format_args!("the queries will take about {}", DecimalBytes(preview.query_bytes as u64)));
-        }
+        self.note_preview(&plan.preview()?);
 
         let manifest = plan.manifest(&known);
         let out = self.out.clone().unwrap_or_else(|| Path::new("results").join(manifest.name()));
@@ -146,8 +132,29 @@ impl Run {
         }))
     }
 
+    fn note_preview(&self, preview: &Preview) {
+        for name in &preview.without_queries {
+            note(format_args!("`{name}` gets no queries: with its `let`s written out it is too long"));
+        }
+        if !preview.moderated.is_empty() {
+            let names = preview.moderated.join("`, `");
+            note(format_args!(
+                "for want of valid samples among all doubles, values of ordinary size are drawn for `{names}`"
+            ));
+        }
+        for (name, advice) in &preview.beyond_the_oracle {
+            note(format_args!(
+                "`{name}` has inputs of unknown validity, which are slow to find and are left out. {advice}"
+            ));
+        }
+        if self.queries == u64::MAX || preview.query_bytes > 1e8 {
+            note(format_args!("the queries will take about {}", DecimalBytes(preview.query_bytes as u64)));
+        }
+    }
+
     fn plan(&self, backends: Vec<Backend>) -> Result<Plan> {
-        let (path, kinds) = (self.backends.path(), BTreeSet::from_iter(self.inputs.iter().copied()));
+        let path = self.backends.path();
+        let kinds = BTreeSet::from_iter(self.inputs.iter().copied());
         let samples = self.samples.unwrap_or(DEFAULT_SAMPLES);
         // Hard samples are slow in the libraries and in the oracle, and show their faults far sooner.
         let hard_samples = if kinds.is_empty() { (samples / 50).max(5_000).min(samples) } else { 0 };
@@ -175,11 +182,12 @@ impl Run {
     fn open(&self, out: &Path, manifest: Manifest) -> Result<Folder> {
         let inputs = Inputs::new(self.suites.files().chain(self.backends.plugins.files.iter().cloned()));
         if self.resume {
-            Contents::files(out).chain([out.join(REPORT)]).try_for_each(|file| inputs.check_not_among(&file))?;
-            manifest
-                .expressions
-                .iter()
-                .try_for_each(|record| inputs.check_not_among(&Folder::queries_path(out, &record.name)))?;
+            for file in Contents::files(out).chain([out.join(REPORT)]) {
+                inputs.check_not_among(&file)?;
+            }
+            for record in &manifest.expressions {
+                inputs.check_not_among(&Folder::queries_path(out, &record.name))?;
+            }
             if let Some(folder) = Folder::resume(out, &manifest)? {
                 note(format_args!(
                     "resuming after {} of {} expressions",

@@ -2,13 +2,13 @@
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
-use indicatif::HumanCount;
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::json;
 
 use super::{
     Ending,
+    choice::one_of,
     options::{Backends, Suites, parse_positive},
     print,
     terminal::note,
@@ -22,6 +22,7 @@ use crate::{
     results::{at_options, command, counted, explain_command},
     search::{Goal, Options, Outcome, Strategy, search},
     suite::Entry,
+    text::grouped,
 };
 
 /// Look on purpose for inputs on which a backend misses or is wide, or plain doubles are far off
@@ -32,7 +33,7 @@ Examples:
   intervalbench search exp --for miss --backend rust-naive
   intervalbench search NMSE-example-3-1 --for width --backend rust-fast --budget 1e4
   intervalbench search NMSE-example-3-1 --for error --strategy random --seed 7")]
-pub struct Search {
+pub(super) struct Search {
     /// The name of an expression
     #[arg(value_name = "EXPR")]
     name: String,
@@ -50,7 +51,7 @@ pub struct Search {
     seed: u64,
 
     /// How they are chosen
-    #[arg(long, default_value = "lsga", ignore_case = true)]
+    #[arg(long, default_value = "lsga", ignore_case = true, value_parser = one_of::<Strategy>())]
     strategy: Strategy,
 
     #[command(flatten)]
@@ -64,8 +65,9 @@ pub struct Search {
     json: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ValueEnum, strum::Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 enum Target {
     /// A result that does not hold the real value
     Miss,
@@ -101,17 +103,12 @@ impl Search {
 
         let Self { strategy, budget, seed, target, .. } = self;
         let options = Options { strategy, budget, seed, path: self.backends.path() };
-        let all = goals.par_iter().with_max_len(1).map(|&goal| {
-            search(&entry.expression, goal, options).map(|outcome| Searched {
-                entry: &entry,
-                backend: goal.backend(),
-                outcome,
-                search: &self,
-            })
-        });
-        let all = pool(0)?
-            .install(|| all.collect::<Result<Vec<_>, _>>())
-            .with_context(|| format!("expression `{}`", self.name))?;
+        let search_for = |&goal| {
+            let outcome = search(&entry.expression, goal, options);
+            outcome.map(|outcome| Searched { entry: &entry, backend: goal.backend(), outcome, search: &self })
+        };
+        let all = pool(0)?.install(|| goals.par_iter().with_max_len(1).map(search_for).collect::<Result<Vec<_>, _>>());
+        let all = all.with_context(|| format!("expression `{}`", self.name))?;
         if self.json {
             let results = serde_json::Map::from_iter(all.iter().map(|one| (one.name().into(), one.as_json())));
             let object = json!({
@@ -125,8 +122,12 @@ impl Search {
             });
             print(format_args!("{object:#}"))?;
         } else {
-            all.iter().try_for_each(|one| print(one.as_text(target)))?;
-            unable.iter().try_for_each(|name| print(format_args!("{name}: unsupported")))?;
+            for one in &all {
+                print(one.as_text(target))?;
+            }
+            for name in &unable {
+                print(format_args!("{name}: unsupported"))?;
+            }
         }
         let has_evidence = all.iter().any(|one| one.outcome.valid > one.outcome.failed);
         ensure!(has_evidence, "no candidate had a result that could be judged");
@@ -143,10 +144,9 @@ impl Searched<'_> {
         let Entry { expression, found_with, .. } = self.entry;
         if self.outcome.miss_needs_search && self.outcome.miss.as_deref() == Some(point) {
             let Search { target, strategy, budget, seed, .. } = self.search;
-            let word = |value: serde_json::Value| value.as_str().unwrap_or_default().to_owned();
             let options = vec![
-                ("--for", word(json!(target))),
-                ("--strategy", word(json!(strategy))),
+                ("--for", target.to_string()),
+                ("--strategy", strategy.to_string()),
                 ("--budget", budget.to_string()),
                 ("--seed", seed.to_string()),
             ];
@@ -177,18 +177,32 @@ impl Searched<'_> {
         })
     }
 
+    /// The evaluations, and what became of them.
+    fn effort(&self) -> String {
+        let Outcome { evaluations, valid, cut_off, unchecked, failed, .. } = self.outcome;
+        let mut shares = vec![format!("{} valid", grouped(valid))];
+        for (count, what) in
+            [(failed, "of them failed"), (cut_off, "with a loop cut off"), (unchecked, "left unchecked")]
+        {
+            if count > 0 {
+                shares.push(format!("{} {what}", grouped(count)));
+            }
+        }
+        format!("{} ({})", counted(evaluations, "evaluation"), shares.join(", "))
+    }
+
     fn as_text(&self, target: Target) -> String {
-        let Outcome { evaluations, valid, cut_off, unchecked, failed, miss, suspect, record, .. } = &self.outcome;
-        let others = [(failed, "of them failed"), (cut_off, "with a loop cut off"), (unchecked, "left unchecked")];
-        let others = others.into_iter().filter(|(count, _)| **count > 0);
-        let others = String::from_iter(others.map(|(count, what)| format!(", {} {what}", HumanCount(*count))));
-        let effort = format!("{} ({} valid{others})", counted(*evaluations, "evaluation"), HumanCount(*valid));
+        let Outcome { valid, failed, miss, suspect, record, .. } = &self.outcome;
+        let effort = self.effort();
         let (finding, point) = match (miss, record, suspect) {
             (Some(point), ..) => {
-                let inputs = Bounds::join(&Vec::from_iter(point.iter().copied().map(Bounds::point)));
-                let remark = format!(", at {inputs}. It depends on earlier calls or on the other samples in the batch");
-                let remark = if self.outcome.miss_needs_search { &*remark } else { "" };
-                (format!("{} within {effort}{remark}", console::style("a miss").red().bold()), Some(point))
+                let mut finding = format!("{} within {effort}", console::style("a miss").red().bold());
+                if self.outcome.miss_needs_search {
+                    let inputs = Bounds::join(&Vec::from_iter(point.iter().copied().map(Bounds::point)));
+                    finding +=
+                        &format!(", at {inputs}. It depends on earlier calls or on the other samples in the batch");
+                }
+                (finding, Some(point))
             }
             (_, Some((ulps, point)), _) => {
                 let what = if target == Target::Width { "a width" } else { "an error" };

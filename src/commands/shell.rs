@@ -11,7 +11,7 @@ use super::{Ending, print};
 #[command(after_help = "Examples:
   intervalbench completions bash > intervalbench.bash
   intervalbench completions zsh > _intervalbench")]
-pub struct Completions {
+pub(super) struct Completions {
     /// The shell
     #[arg(ignore_case = true)]
     shell: Shell,
@@ -19,7 +19,8 @@ pub struct Completions {
 
 impl Completions {
     pub(super) fn execute(self, mut program: Command) -> Result<Ending> {
-        let (name, mut script) = (program.get_name().to_owned(), Vec::new());
+        let name = program.get_name().to_owned();
+        let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut program, name, &mut script);
         print(String::from_utf8(script)?.trim_end())?;
         Ok(Ending::Done)
@@ -30,11 +31,12 @@ impl Completions {
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   intervalbench man > intervalbench.1")]
-pub struct Man;
+pub(super) struct Man;
 
 impl Man {
     pub(super) fn execute(self, program: Command) -> Result<Ending> {
-        let (mut program, mut page) = (program.disable_help_subcommand(true), Vec::new());
+        let mut program = program.disable_help_subcommand(true);
+        let mut page = Vec::new();
         program.build();
         let top = clap_mangen::Man::new(program.clone());
         top.render_title(&mut page)?;
@@ -52,7 +54,8 @@ impl Man {
 /// Appends a section for each command under `parent`.
 fn describe_commands(parent: &Command, page: &mut String) -> Result<()> {
     for command in parent.get_subcommands() {
-        let (man, mut parts) = (clap_mangen::Man::new(command.clone()), Vec::new());
+        let man = clap_mangen::Man::new(command.clone());
+        let mut parts = Vec::new();
         man.render_synopsis_section(&mut parts)?;
         man.render_description_section(&mut parts)?;
         man.render_options_section(&mut parts)?;

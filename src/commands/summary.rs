@@ -1,52 +1,66 @@
 //! What `run` prints: a table like the paper's Figure 1, and what lies behind it.
 
 use console::style;
-use indicatif::HumanCount;
 
 use super::terminal::table;
-use crate::results::{Counts, Platform, Ranked, Remark, Results, Section, SummaryRow, counted, figure};
+use crate::{
+    results::{Counts, Platform, Ranked, Remark, Results, Section, SummaryRow, counted, figure},
+    text::grouped,
+};
 
-pub fn render(results: &Results) -> String {
-    let (manifest, standings) = (&results.manifest, results.standings());
-    let Platform { os, architecture, cpu, libm, .. } = &manifest.platform;
+pub(super) fn render(results: &Results) -> String {
+    let Platform { os, architecture, cpu, libm, .. } = &results.manifest.platform;
+    let standings = results.standings();
     let sections = results.sections();
     let mut parts = vec![format!("{os}-{architecture} ({cpu}, {libm})")];
     parts.extend(sections.iter().map(|one| section(results, one)));
     parts.push(style(legend(results, &standings)).dim().to_string());
+    if sections.len() > 1 {
+        parts.push(correct_backends(&standings));
+    }
+    let remarks = remarks(results, &standings);
+    if !remarks.is_empty() {
+        parts.push(remarks.join("\n"));
+    }
+    parts.join("\n\n") + "\n"
+}
 
+fn correct_backends(standings: &[SummaryRow]) -> String {
     let name = |SummaryRow { backend, breaks_down, .. }: &SummaryRow| {
         if *breaks_down { format!("{backend} (but it fails on ordinary inputs)") } else { backend.clone() }
     };
     let correct = Vec::from_iter(standings.iter().filter(|standing| standing.passes()).map(name));
-    if sections.len() > 1 {
-        let names = if correct.is_empty() { "none".into() } else { correct.join(", ") };
-        parts.push(format!("{} {names}", style("No wrong result on any inputs:").bold()));
+    let names = if correct.is_empty() { "none".into() } else { correct.join(", ") };
+    format!("{} {names}", style("No wrong result on any inputs:").bold())
+}
+
+fn remarks(results: &Results, standings: &[SummaryRow]) -> Vec<String> {
+    let mut lines = Vec::new();
+    for standing in standings {
+        for found in results.remarks(standing) {
+            lines.push(remark(&standing.backend, found));
+        }
     }
-    let mut remarks: Vec<String> = standings
-        .iter()
-        .flat_map(|standing| results.remarks(standing).into_iter().map(|found| remark(&standing.backend, found)))
-        .collect();
-    let absent: Vec<&str> =
-        manifest.backends.iter().filter(|backend| !backend.available).map(|backend| &*backend.name).collect();
+    let absent = results.manifest.backends.iter().filter(|backend| !backend.available);
+    let absent = Vec::from_iter(absent.map(|backend| backend.name.as_str()));
     if !absent.is_empty() {
-        remarks.push(format!("Not available (`intervalbench list backends` says why): {}", absent.join(", ")));
+        lines.push(format!("Not available (`intervalbench list backends` says why): {}", absent.join(", ")));
     }
-    parts.extend((!remarks.is_empty()).then(|| remarks.join("\n")));
-    parts.join("\n\n") + "\n"
+    lines
 }
 
 fn section(results: &Results, Section { title, expressions, samples, standings, .. }: &Section) -> String {
-    let is_limited = |backend| results.manifest.backend(backend).is_some_and(|record| record.sample_limit.is_some());
-    let limit = if samples[0] < samples[1] { "up to " } else { "" };
-    let size = format!("{} x {limit}{}", counted(*expressions as u64, "expression"), counted(samples[1], "sample"));
+    let [fewest, most] = *samples;
+    let up_to = if fewest < most { "up to " } else { "" };
+    let mut size = format!("{} x {up_to}{}", counted(*expressions as u64, "expression"), counted(most, "sample"));
+    for SummaryRow { backend, samples, .. } in standings {
+        let is_limited = results.manifest.backend(backend).is_some_and(|record| record.sample_limit.is_some());
+        if is_limited && (1..most).contains(samples) {
+            size += &format!("; {backend} has the first {}", grouped(*samples));
+        }
+    }
     let header =
         ["backend", "arithmetic", "transcendental", "composite", "failed", "ulps arith.", "ulps transc.", "ns"];
-    let limited = standings
-        .iter()
-        .filter(|standing| (1..samples[1]).contains(&standing.samples) && is_limited(&standing.backend));
-    let limited =
-        limited.map(|standing| format!("; {} has the first {}", standing.backend, HumanCount(standing.samples)));
-    let size = size + &String::from_iter(limited);
     format!("{}: {size}\n{}", style(title).bold().underlined(), table(header, standings.iter().map(row)))
 }
 
@@ -74,7 +88,8 @@ fn row(standing: &SummaryRow) -> [String; 8] {
     let ranked = |ranked: Option<Ranked>| {
         ranked.map_or("-".into(), |Ranked { value, rank }| format!("#{rank}{mark} {}", figure(value)))
     };
-    let ([rational, other], failed) = (standing.widths.map(ranked), HumanCount(standing.total.failed).to_string());
+    let [rational, other] = standing.widths.map(ranked);
+    let failed = grouped(standing.total.failed);
     [standing.backend.clone(), arithmetic, transcendental, composite, failed, rational, other, ranked(standing.speed)]
 }
 

@@ -5,32 +5,32 @@ use std::{fmt::Display, io::Write, time::Duration};
 use console::{Alignment, measure_text_width, pad_str, style};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::run::Observer;
+use crate::{run::Observer, text::grouped};
 
 fn say(label: impl Display, message: impl Display) {
     // With standard error gone there is nowhere left to complain.
     let _ = writeln!(std::io::stderr(), "{label}: {message}");
 }
 
-pub fn note(message: impl Display) {
+pub(super) fn note(message: impl Display) {
     say(style("note").for_stderr().cyan().bold(), message);
 }
 
-pub fn error(error: &anyhow::Error) {
+pub(super) fn error(error: &anyhow::Error) {
     say(style("error").for_stderr().red().bold(), format_args!("{error:#}"));
 }
 
 /// A count that should be zero.
-pub fn alarming(count: u64) -> String {
-    let text = indicatif::HumanCount(count).to_string();
+pub(super) fn alarming(count: u64) -> String {
+    let text = grouped(count);
     if count > 0 { style(text).red().bold().to_string() } else { text }
 }
 
 /// A bar on standard error, if that is a terminal.
-pub struct Progress(ProgressBar);
+pub(super) struct Progress(ProgressBar);
 
 impl Progress {
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         let style = ProgressStyle::with_template("{prefix:8.bold} {bar:32.cyan} {percent:>3}%, {eta} left  {wide_msg}");
         Self(
             ProgressBar::new(0).with_style(style.expect("the template is valid")).with_finish(ProgressFinish::AndClear),
@@ -53,7 +53,7 @@ impl Observer for Progress {
 }
 
 /// Rows in aligned columns, under a bold header.
-pub fn table(
+pub(super) fn table(
     header: impl IntoIterator<Item: Display>,
     rows: impl IntoIterator<Item: IntoIterator<Item: Display>>,
 ) -> String {
@@ -62,10 +62,17 @@ pub fn table(
     let rows = rows.into_iter().map(|row| row.into_iter().map(|cell| cell.to_string()).collect());
     let rows: Vec<Vec<String>> = [header].into_iter().chain(rows).collect();
     for row in &rows {
-        widths.iter_mut().zip(row).for_each(|(width, cell)| *width = measure_text_width(cell).max(*width));
+        for (width, cell) in widths.iter_mut().zip(row) {
+            *width = measure_text_width(cell).max(*width);
+        }
     }
-    let line = |row: &Vec<String>| {
-        String::from_iter(row.iter().zip(&widths).map(|(cell, width)| pad_str(cell, width + 2, Alignment::Left, None)))
-    };
-    Vec::from_iter(rows.iter().map(|row| line(row).trim_end().to_owned())).join("\n")
+    let mut lines = Vec::new();
+    for row in &rows {
+        let mut line = String::new();
+        for (cell, width) in row.iter().zip(&widths) {
+            line += &pad_str(cell, width + 2, Alignment::Left, None);
+        }
+        lines.push(line.trim_end().to_owned());
+    }
+    lines.join("\n")
 }

@@ -7,9 +7,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
-use indicatif::HumanCount;
 
 use super::{
     Ending,
@@ -21,7 +20,7 @@ use crate::{
     parallel::pool,
     queries::{self, Judgement, Line},
     results::counted,
-    text,
+    text::{self, grouped},
 };
 
 /// The malformed lines after which the input is evidently not made of queries.
@@ -36,7 +35,7 @@ Examples:
   intervalbench verify results/linux-x86_64/queries/*.txt
   echo 'mine: 1/3 <= sin(1/3) <= 1/2' | intervalbench verify -"
 )]
-pub struct Verify {
+pub(super) struct Verify {
     /// Files with lines like `backend: lower <= formula <= upper`, gzipped or not; - is standard input
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
@@ -44,6 +43,11 @@ pub struct Verify {
     #[command(flatten)]
     jobs: Jobs,
 }
+
+/// The columns of a backend's counts.
+const TRUE: usize = 0;
+const FALSE: usize = 1;
+const UNDECIDED: usize = 2;
 
 #[derive(Default)]
 struct Counts {
@@ -66,32 +70,38 @@ impl Verify {
         }
 
         let row = |(backend, counts): (&String, &[u64; 3])| {
-            let [holds, fails, open] = counts.map(|count| HumanCount(count).to_string());
+            let [holds, fails, open] = counts.map(grouped);
             [if backend.is_empty() { "(unnamed)" } else { backend }.to_owned(), holds, fails, open]
         };
         print(table(["backend", "true", "false", "undecided"], counts.backends.iter().map(row)))?;
-        let total = |column: usize| counts.backends.values().map(|counts| counts[column]).sum::<u64>();
-        match (counts.malformed, total(0), total(1), total(2)) {
-            (malformed @ 1.., ..) => bail!("{} could not be read", counted(malformed, "line")),
-            (_, _, 1.., _) => Ok(Ending::Finding),
-            (.., undecided @ 1..) => bail!("{} could not be decided", counted(undecided, "line")),
-            (_, 0, ..) => bail!("there are no queries to verify"),
-            _ => Ok(Ending::Done),
+        let [true_lines, false_lines, undecided] = [TRUE, FALSE, UNDECIDED].map(|column| counts.total(column));
+        ensure!(counts.malformed == 0, "{} could not be read", counted(counts.malformed, "line"));
+        if false_lines > 0 {
+            return Ok(Ending::Finding);
         }
+        ensure!(undecided == 0, "{} could not be decided", counted(undecided, "line"));
+        ensure!(true_lines > 0, "there are no queries to verify");
+        Ok(Ending::Done)
     }
 }
 
 impl Counts {
+    fn total(&self, column: usize) -> u64 {
+        self.backends.values().map(|counts| counts[column]).sum()
+    }
+
     fn add(&mut self, file: &Path, Line { number, backend, judgement }: Line) -> io::Result<()> {
-        let (file, separator) = (file.display(), if backend.is_empty() { "" } else { ": " });
+        let file = file.display();
         let column = match judgement {
-            Judgement::True => 0,
+            Judgement::True => TRUE,
             Judgement::False(reason) => {
-                print(format_args!("{file}:{number}: {backend}{separator}{reason}")).map(|()| 1)?
+                let separator = if backend.is_empty() { "" } else { ": " };
+                print(format_args!("{file}:{number}: {backend}{separator}{reason}"))?;
+                FALSE
             }
             Judgement::Undecided => {
                 terminal::note(format_args!("line {number} of {file} is undecided: the precision limit was reached"));
-                2
+                UNDECIDED
             }
             Judgement::Malformed(column, message) => {
                 terminal::error(&anyhow::anyhow!("{file}:{number}:{column}: {message}"));

@@ -19,7 +19,7 @@ use crate::{
 };
 
 #[derive(Debug, Args)]
-pub struct Common {
+pub(super) struct Common {
     #[command(flatten)]
     pub backends: Backends,
 
@@ -55,7 +55,7 @@ enum Format {
 }
 
 /// What a workload says about itself, besides its rows.
-pub struct Facts<'a> {
+pub(super) struct Facts<'a> {
     /// What its results depend on.
     pub inputs: &'a [(&'a str, String)],
     pub options: &'a [(&'a str, String)],
@@ -74,12 +74,11 @@ impl Common {
         let known = self.backends.plugins.known_backends()?;
         let required = self.required.among(&known)?;
         let backends = self.backends.select(&known, &required)?;
-        let out = self
-            .out
-            .clone()
-            .unwrap_or_else(|| Path::new("results").join(Platform::current().name(self.label.as_deref())));
+        let out = self.folder();
         let files = Inputs::new(files.iter().chain(&self.backends.plugins.files));
-        Saved::<R>::files(&out).iter().try_for_each(|file| files.check_not_among(file))?;
+        for file in Saved::<R>::files(&out) {
+            files.check_not_among(&file)?;
+        }
         Saved::<R>::prepare(&out)?;
 
         let rows = work(&backends)?;
@@ -95,22 +94,35 @@ impl Common {
         if let Some(moved) = saved.save(&out)? {
             note(format_args!("the earlier results were moved to {}", moved.display()));
         }
-        print(match if self.json { Format::Json } else { self.format } {
-            Format::Text => format!(
-                "{}\n\nResults are in {}.",
-                summary(&saved.rows),
-                out.join(R::WORKLOAD).with_extension("csv").display()
-            ),
+        let format = if self.json { Format::Json } else { self.format };
+        print(match format {
+            Format::Text => {
+                let table = out.join(R::WORKLOAD).with_extension("csv");
+                format!("{}\n\nResults are in {}.", summary(&saved.rows), table.display())
+            }
             Format::Csv => String::from_utf8(saved.csv()?)?.trim_end().into(),
             Format::Json => serde_json::to_string_pretty(&saved.rows)?,
         })?;
-        Ok(Required::gate(&required, |name| {
-            match Vec::from_iter(saved.rows.iter().filter(|row| row.backend() == name)) {
-                rows if rows.iter().any(|row| row.is_wrong()) => Some(GateFailure::Wrong),
-                rows if rows.iter().any(|row| row.breaks_down()) => Some(GateFailure::BreaksDown),
-                rows if rows.is_empty() || !rows.iter().all(|row| row.has_result()) => Some(GateFailure::NoEvidence),
-                _ => None,
-            }
-        }))
+        Ok(Required::gate(&required, |name| gate_failure(&saved.rows, name)))
+    }
+
+    fn folder(&self) -> PathBuf {
+        match &self.out {
+            Some(folder) => folder.clone(),
+            None => Path::new("results").join(Platform::current().name(self.label.as_deref())),
+        }
+    }
+}
+
+fn gate_failure(rows: &[impl WorkloadRow], backend: &str) -> Option<GateFailure> {
+    let rows = Vec::from_iter(rows.iter().filter(|row| row.backend() == backend));
+    if rows.iter().any(|row| row.is_wrong()) {
+        Some(GateFailure::Wrong)
+    } else if rows.iter().any(|row| row.breaks_down()) {
+        Some(GateFailure::BreaksDown)
+    } else if rows.is_empty() || rows.iter().any(|row| !row.has_result()) {
+        Some(GateFailure::NoEvidence)
+    } else {
+        None
     }
 }

@@ -16,7 +16,7 @@ pub(super) type Key<'a> = (&'a str, InputKind, &'a str);
 
 /// What two runs are compared on.
 #[derive(Clone, Debug, Serialize)]
-pub struct Pair {
+pub(crate) struct Pair {
     /// The backend.
     pub backend: String,
     /// The expression.
@@ -29,14 +29,14 @@ pub struct Pair {
 
 impl Pair {
     /// The expression, and the kind of inputs unless that is the usual one.
-    pub fn subject(&self) -> String {
+    pub(crate) fn subject(&self) -> String {
         self.inputs.qualify(&self.expression)
     }
 }
 
 /// Bits that differ.
 #[derive(Clone, Debug, Serialize)]
-pub struct Difference {
+pub(crate) struct Difference {
     /// Where.
     #[serde(flatten)]
     pub pair: Pair,
@@ -50,7 +50,7 @@ pub struct Difference {
 
 /// Verdicts that differ.
 #[derive(Clone, Debug, Serialize)]
-pub struct VerdictChange {
+pub(crate) struct VerdictChange {
     /// Where.
     #[serde(flatten)]
     pub pair: Pair,
@@ -62,7 +62,7 @@ pub struct VerdictChange {
 
 /// Median widths that differ.
 #[derive(Clone, Debug, Serialize)]
-pub struct WidthShift {
+pub(crate) struct WidthShift {
     /// Where.
     #[serde(flatten)]
     pub pair: Pair,
@@ -80,15 +80,16 @@ pub(super) struct Index<'a> {
 }
 
 impl<'a> Index<'a> {
-    pub fn new(run: &'a Results) -> Result<Self, CompareError> {
+    pub(super) fn new(run: &'a Results) -> Result<Self, CompareError> {
         let damaged = |expression: &str| {
             CompareError::Damaged(run.name.clone(), format!("its rows on `{expression}` do not fit its manifest"))
         };
         let Settings { samples, hard_samples, loop_samples, .. } = run.manifest.settings;
         let limits = run.manifest.backends.iter().filter_map(|record| record.sample_limit);
         let sizes = Vec::from_iter(limits.chain([samples, hard_samples]).chain(loop_samples));
-        let blocks = |text: &str, count| {
-            text.parse().ok().filter(|blocks: &Blocks| sizes.contains(&count) && blocks.fits(count))
+        let read_blocks = |text: &str, count: u64| {
+            let blocks: Blocks = text.parse().ok()?;
+            (sizes.contains(&count) && blocks.fits(count)).then_some(blocks)
         };
         let mut index = Self {
             run,
@@ -98,22 +99,24 @@ impl<'a> Index<'a> {
             widths: run.widths.iter().map(|row| ((&*row.expression, row.inputs, &*row.backend), row)).collect(),
         };
         for row in &run.inputs {
-            let blocks = blocks(&row.blocks, row.samples).filter(|_| index.expressions.contains_key(&*row.expression));
-            index.inputs.insert((&row.expression, row.inputs), (row, blocks.ok_or_else(|| damaged(&row.expression))?));
+            if !index.expressions.contains_key(&*row.expression) {
+                return Err(damaged(&row.expression));
+            }
+            let blocks = read_blocks(&row.blocks, row.samples).ok_or_else(|| damaged(&row.expression))?;
+            index.inputs.insert((&row.expression, row.inputs), (row, blocks));
         }
         // A run writes these two tables in step.
         for (row, counts) in run.digests.iter().zip(&run.correctness) {
-            let blocks =
-                blocks(&row.blocks, row.samples).filter(|_| index.inputs.contains_key(&(&row.expression, row.inputs)));
-            index.cells.insert(
-                (&row.expression, row.inputs, &row.backend),
-                (row, counts, blocks.ok_or_else(|| damaged(&row.expression))?),
-            );
+            if !index.inputs.contains_key(&(&row.expression, row.inputs)) {
+                return Err(damaged(&row.expression));
+            }
+            let blocks = read_blocks(&row.blocks, row.samples).ok_or_else(|| damaged(&row.expression))?;
+            index.cells.insert((&row.expression, row.inputs, &row.backend), (row, counts, blocks));
         }
         Ok(index)
     }
 
-    pub fn cell(&self, key: Key<'a>) -> Option<Cell<'_>> {
+    pub(super) fn cell(&self, key: Key<'a>) -> Option<Cell<'_>> {
         let (digest, counts, blocks) = self.cells.get(&key)?;
         Some(Cell {
             run: self.run,
@@ -126,38 +129,57 @@ impl<'a> Index<'a> {
     }
 }
 
-/// Where two fingerprints differ within the samples that they share. Each is a count of samples, a total and blocks.
-fn locate(ours: (u64, &str, &Blocks), theirs: (u64, &str, &Blocks)) -> Option<Location> {
-    let shared = Blocks::shared_samples(ours.0, theirs.0);
-    ours.2
-        .difference(theirs.2, shared)
-        .or_else(|| (ours.0 == theirs.0 && ours.1 != theirs.1).then_some(Location::Among(0..shared)))
+/// The saved hashes of some inputs or results.
+struct Fingerprint<'a> {
+    samples: u64,
+    total: &'a str,
+    blocks: &'a Blocks,
+}
+
+impl Fingerprint<'_> {
+    /// Where they differ within the samples that they share.
+    fn difference(&self, other: &Self) -> Option<Location> {
+        let shared = Blocks::shared_samples(self.samples, other.samples);
+        let totals_differ = self.samples == other.samples && self.total != other.total;
+        match self.blocks.difference(other.blocks, shared) {
+            None if totals_differ => Some(Location::Among(0..shared)),
+            location => location,
+        }
+    }
 }
 
 /// Fails unless any two runs gave each expression that they share the same inputs.
 pub(super) fn check_inputs(indices: &[Index]) -> Result<(), CompareError> {
-    for (ours, theirs) in
-        indices.iter().enumerate().flat_map(|(at, ours)| indices[at + 1..].iter().map(move |theirs| (ours, theirs)))
-    {
-        let refuse = |reason: String| Err(CompareError::Inputs(ours.run.name.clone(), theirs.run.name.clone(), reason));
-        let (our_options, their_options) = (&ours.run.manifest.settings, &theirs.run.manifest.settings);
-        if our_options.seed != their_options.seed {
-            return refuse(format!("their seeds differ ({} and {})", our_options.seed, their_options.seed));
-        }
-        for row in &ours.run.inputs {
-            let key @ (name, _) = (row.expression.as_str(), row.inputs);
-            let ((_, our_blocks), Some((other, their_blocks))) = (&ours.inputs[&key], theirs.inputs.get(&key)) else {
-                continue;
-            };
-            if ours.expressions[name].definition != theirs.expressions[name].definition {
-                return refuse(format!("they define `{name}` differently, so its inputs differ"));
-            }
-            if locate((row.samples, &row.digest, our_blocks), (other.samples, &other.digest, their_blocks)).is_some() {
-                return refuse(format!("the inputs of `{name}` differ, although the seed and the definition do not"));
+    for (position, ours) in indices.iter().enumerate() {
+        for theirs in &indices[position + 1..] {
+            if let Some(reason) = why_inputs_differ(ours, theirs) {
+                return Err(CompareError::Inputs(ours.run.name.clone(), theirs.run.name.clone(), reason));
             }
         }
     }
     Ok(())
+}
+
+fn why_inputs_differ(ours: &Index, theirs: &Index) -> Option<String> {
+    let our_seed = ours.run.manifest.settings.seed;
+    let their_seed = theirs.run.manifest.settings.seed;
+    if our_seed != their_seed {
+        return Some(format!("their seeds differ ({our_seed} and {their_seed})"));
+    }
+    for row in &ours.run.inputs {
+        let name = row.expression.as_str();
+        let Some((their_row, their_blocks)) = theirs.inputs.get(&(name, row.inputs)) else { continue };
+        if ours.expressions[name].definition != theirs.expressions[name].definition {
+            return Some(format!("they define `{name}` differently, so its inputs differ"));
+        }
+        let (_, our_blocks) = &ours.inputs[&(name, row.inputs)];
+        let our_inputs = Fingerprint { samples: row.samples, total: &row.digest, blocks: our_blocks };
+        let their_inputs = Fingerprint { samples: their_row.samples, total: &their_row.digest, blocks: their_blocks };
+        if our_inputs.difference(&their_inputs).is_some() {
+            return Some(format!("the inputs of `{name}` differ, although the seed and the definition do not"));
+        }
+    }
+    None
 }
 
 /// What one run has on a key.
@@ -171,12 +193,12 @@ pub(super) struct Cell<'a> {
 }
 
 impl Cell<'_> {
-    pub fn samples(&self) -> u64 {
+    pub(super) fn samples(&self) -> u64 {
         self.digest.samples
     }
 
     /// Whether the backend gave any bounds.
-    pub fn has_results(&self) -> bool {
+    pub(super) fn has_results(&self) -> bool {
         self.counts.failed < self.samples()
     }
 
@@ -190,62 +212,85 @@ impl Cell<'_> {
         }
     }
 
-    pub fn difference(&self, other: &Self) -> Option<Difference> {
-        let [ours, theirs] =
-            [self, other].map(|cell| (cell.samples(), cell.digest.results_digest.as_str(), cell.blocks));
-        let (sample, among) = match locate(ours, theirs)? {
+    fn fingerprint(&self) -> Fingerprint<'_> {
+        Fingerprint { samples: self.samples(), total: &self.digest.results_digest, blocks: self.blocks }
+    }
+
+    /// The command that shows `sample`.
+    fn replay(&self, sample: u64) -> String {
+        self.run.manifest.replay(self.record, self.digest.inputs, &self.digest.backend, (sample, self.samples()))
+    }
+
+    pub(super) fn difference(&self, other: &Self) -> Option<Difference> {
+        let (sample, among) = match self.fingerprint().difference(&other.fingerprint())? {
             Location::Sample(sample) => (Some(sample), [sample; 2]),
             Location::Among(samples) => (None, [samples.start, samples.end - 1]),
         };
-        let commands = sample.map(|sample| {
-            [self, other].map(|cell| {
-                cell.run.manifest.replay(
-                    cell.record,
-                    cell.digest.inputs,
-                    &cell.digest.backend,
-                    (sample, cell.samples()),
-                )
-            })
-        });
+        let commands = sample.map(|sample| [self.replay(sample), other.replay(sample)]);
         Some(Difference { pair: self.pair(other), sample, among, commands })
+    }
+
+    /// Whether one of the first `shared` samples is on record with `verdict`.
+    fn has_witness(&self, verdict: Verdict, shared: u64) -> bool {
+        let CorrectnessRow { expression, inputs, backend, .. } = self.counts;
+        let violations = self.run.violations.iter();
+        let mut witnesses =
+            violations.filter(|row| (&row.expression, &row.inputs, &row.backend) == (expression, inputs, backend));
+        witnesses.any(|row| row.verdict == verdict && row.sample < shared)
     }
 
     /// The verdicts other than `enclosed` among the first `shared` samples, with their counts if those are all samples.
     fn faults(&self, shared: u64, is_whole: bool) -> Vec<(Verdict, Option<u64>)> {
-        let CorrectnessRow { expression, inputs, backend, .. } = self.counts;
-        let witnesses = self
-            .run
-            .violations
-            .iter()
-            .filter(|row| (&row.expression, &row.inputs, &row.backend) == (expression, inputs, backend));
-        let occurs = |verdict| witnesses.clone().any(|row| row.verdict == verdict && row.sample < shared);
-        self.counts
-            .faults()
-            .filter(|&(verdict, count)| count > self.samples() - shared || occurs(verdict))
-            .map(|(verdict, count)| (verdict, is_whole.then_some(count)))
-            .collect()
+        let unshared = self.samples() - shared;
+        let mut faults = Vec::new();
+        for (verdict, count) in self.counts.faults() {
+            if count > unshared || self.has_witness(verdict, shared) {
+                faults.push((verdict, is_whole.then_some(count)));
+            }
+        }
+        faults
     }
 
-    pub fn verdict_change(&self, other: &Self) -> Option<VerdictChange> {
+    pub(super) fn verdict_change(&self, other: &Self) -> Option<VerdictChange> {
         let shared = Blocks::shared_samples(self.samples(), other.samples());
-        let faults = [self, other].map(|cell| cell.faults(shared, self.samples() == other.samples()));
-        let in_words = |faults: &Vec<(Verdict, Option<u64>)>| {
-            let words = faults.iter().map(|(verdict, count)| {
-                format!("{} {verdict}", count.map_or("some".into(), |count| count.to_string()))
-            });
-            if faults.is_empty() { "all enclosed".into() } else { Vec::from_iter(words).join(", ") }
-        };
-        (faults[0] != faults[1]).then(|| VerdictChange {
+        let is_whole = self.samples() == other.samples();
+        let ours = self.faults(shared, is_whole);
+        let theirs = other.faults(shared, is_whole);
+        if ours == theirs {
+            return None;
+        }
+        Some(VerdictChange {
             pair: self.pair(other),
-            correct: faults.each_ref().map(|faults| !faults.iter().any(|(verdict, _)| verdict.is_wrong())),
-            verdicts: faults.each_ref().map(in_words),
+            correct: [is_correct(&ours), is_correct(&theirs)],
+            verdicts: [in_words(&ours), in_words(&theirs)],
         })
     }
 
     /// Medians of different samples would differ by chance, so only runs of one size are compared.
-    pub fn width_shift(&self, other: &Self) -> Option<WidthShift> {
-        let ulps_median = [self.width?.ulps_median, other.width?.ulps_median];
-        (self.samples() == other.samples() && ulps_median[0] != ulps_median[1])
-            .then(|| WidthShift { pair: self.pair(other), ulps_median })
+    pub(super) fn width_shift(&self, other: &Self) -> Option<WidthShift> {
+        let ours = self.width?.ulps_median;
+        let theirs = other.width?.ulps_median;
+        if self.samples() != other.samples() || ours == theirs {
+            return None;
+        }
+        Some(WidthShift { pair: self.pair(other), ulps_median: [ours, theirs] })
     }
+}
+
+fn is_correct(faults: &[(Verdict, Option<u64>)]) -> bool {
+    !faults.iter().any(|(verdict, _)| verdict.is_wrong())
+}
+
+fn in_words(faults: &[(Verdict, Option<u64>)]) -> String {
+    if faults.is_empty() {
+        return "all enclosed".into();
+    }
+    let mut phrases = Vec::new();
+    for (verdict, count) in faults {
+        phrases.push(match count {
+            Some(count) => format!("{count} {verdict}"),
+            None => format!("some {verdict}"),
+        });
+    }
+    phrases.join(", ")
 }

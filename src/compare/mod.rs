@@ -16,12 +16,12 @@ use std::{
 
 use serde::Serialize;
 
-use self::cell::Index;
-pub use self::{
+use self::cell::{Cell, Index};
+pub(crate) use self::{
     cell::{Difference, Pair, VerdictChange, WidthShift},
     setups::SetupDifference,
     timing::TimingRatio,
-    workloads::{CaseDifference, WorkloadComparison, compare as compare_workloads},
+    workloads::{WorkloadComparison, compare as compare_workloads},
 };
 use crate::{
     expression::suggestion,
@@ -31,7 +31,7 @@ use crate::{
 
 /// Why runs cannot be compared.
 #[derive(Debug, thiserror::Error)]
-pub enum CompareError {
+pub(crate) enum CompareError {
     /// Two runs did not have the same inputs: their names, and why.
     #[error("{0} and {1} cannot be compared: {2}")]
     Inputs(String, String, String),
@@ -52,7 +52,7 @@ pub enum CompareError {
 /// How one backend fared on one platform.
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "status", rename_all = "kebab-case")]
-pub enum Agreement {
+pub(crate) enum Agreement {
     /// The others were held against it.
     Reference {
         /// On how many expressions, each kind of inputs counting as one.
@@ -102,7 +102,7 @@ impl fmt::Display for Agreement {
 
 /// A row of the matrix.
 #[derive(Clone, Debug, Serialize)]
-pub struct BackendAgreement {
+pub(crate) struct BackendAgreement {
     /// The backend.
     pub name: String,
     /// Whether it gave the same bits everywhere; nothing if it was not compared.
@@ -115,7 +115,7 @@ pub struct BackendAgreement {
 
 impl BackendAgreement {
     /// Its name, with the platforms on which it was compared unless those are all.
-    pub fn qualified_name(&self) -> String {
+    pub(crate) fn qualified_name(&self) -> String {
         qualified(&self.name, &self.compared_on, self.platforms.len())
     }
 }
@@ -126,7 +126,7 @@ fn qualified(backend: &str, platforms: &[String], all: usize) -> String {
 
 /// All that differs between some runs.
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Comparison {
+pub(crate) struct Comparison {
     /// Whether all that was compared has the same bits.
     pub identical: bool,
     /// The names of the runs.
@@ -161,7 +161,7 @@ struct BackendCoverage {
 
 impl Comparison {
     /// Compares the `chosen` backends, or all if none is chosen, in `runs` and in the workloads of `folders`.
-    pub fn of(runs: &[Results], folders: &[Contents], chosen: &[String]) -> Result<Self, CompareError> {
+    pub(crate) fn of(runs: &[Results], folders: &[Contents], chosen: &[String]) -> Result<Self, CompareError> {
         let mut notes = Vec::new();
         let workloads = workloads::compare(folders, chosen, &mut notes);
         let mut comparison = match runs {
@@ -169,11 +169,17 @@ impl Comparison {
             _ if workloads.is_empty() => return Err(CompareError::NoPair(notes.join(" "))),
             _ => Self { identical: true, ..Self::default() },
         };
-        let runless =
-            folders.iter().filter(|folder| !runs.is_empty() && !runs.iter().any(|run| run.name == folder.name));
-        comparison.left_out.extend(runless.map(|folder| format!("{} has no run.", folder.name)).chain(notes));
+        if !runs.is_empty() {
+            for folder in folders {
+                if !runs.iter().any(|run| run.name == folder.name) {
+                    comparison.left_out.push(format!("{} has no run.", folder.name));
+                }
+            }
+        }
+        comparison.left_out.extend(notes);
         comparison.identical &= workloads.iter().all(|workload| workload.differences.is_empty());
-        Ok(Self { workloads, ..comparison })
+        comparison.workloads = workloads;
+        Ok(comparison)
     }
 
     fn of_runs(runs: &[Results], chosen: &[String]) -> Result<Self, CompareError> {
@@ -182,29 +188,23 @@ impl Comparison {
         let mut comparison = Self { platforms: runs.iter().map(|run| run.name.clone()).collect(), ..Self::default() };
         let mut shorter: BTreeMap<_, Vec<&str>> = BTreeMap::new();
         for name in backend_names(runs) {
-            if chosen.is_empty() || chosen.iter().any(|chosen| chosen.eq_ignore_ascii_case(name)) {
-                let coverage = comparison.compare_backend(&indices, name);
-                comparison.add_row(runs, name, &coverage);
-                for (run, sizes) in coverage.iter().enumerate().filter_map(|(run, used)| Some((run, used.shorter?))) {
+            if !is_chosen(name, chosen) {
+                continue;
+            }
+            let coverage = comparison.compare_backend(&indices, name);
+            comparison.add_row(runs, name, &coverage);
+            for (run, covered) in coverage.iter().enumerate() {
+                if let Some(sizes) = covered.shorter {
                     shorter.entry((run, sizes)).or_default().push(name);
                 }
             }
         }
         let compared: Vec<&str> =
             comparison.backends.iter().filter(|row| row.identical.is_some()).map(|row| &*row.name).collect();
-        if let Some(name) =
-            chosen.iter().find(|name| !compared.iter().any(|compared| compared.eq_ignore_ascii_case(name)))
-        {
-            let others = backend_names(runs).into_iter().filter(|known| !known.eq_ignore_ascii_case(name));
-            let is_known = backend_names(runs).iter().any(|known| known.eq_ignore_ascii_case(name));
-            return Err(CompareError::NoSuchBackend(
-                name.clone(),
-                if is_known { String::new() } else { suggestion(name, others) },
-            ));
-        }
-        let is_unused = |&run: &usize| !comparison.backends.iter().any(|row| row.platforms[run].was_compared());
-        if let Some(unused) = (0..runs.len()).find(is_unused).filter(|_| chosen.is_empty()) {
-            return Err(CompareError::NothingShared(runs[unused].name.clone()));
+        if chosen.is_empty() {
+            comparison.check_each_run_was_compared(runs)?;
+        } else {
+            check_chosen_were_compared(runs, chosen, &compared)?;
         }
         comparison.timings = compared.iter().flat_map(|backend| timing::ratios(runs, backend)).collect();
         comparison.setups = setups::differences(runs, &compared);
@@ -223,73 +223,124 @@ impl Comparison {
         Ok(comparison)
     }
 
+    fn check_each_run_was_compared(&self, runs: &[Results]) -> Result<(), CompareError> {
+        for (index, run) in runs.iter().enumerate() {
+            if !self.backends.iter().any(|row| row.platforms[index].was_compared()) {
+                return Err(CompareError::NothingShared(run.name.clone()));
+            }
+        }
+        Ok(())
+    }
+
+    /// Notes where `backend` differs, and returns its coverage in each run.
     fn compare_backend(&mut self, indices: &[Index], backend: &str) -> Vec<BackendCoverage> {
         let mut coverage = vec![BackendCoverage::default(); indices.len()];
         let rows = indices.iter().flat_map(|index| &index.run.digests).filter(|row| row.backend == backend);
         for key in distinct(rows.map(|row: &DigestRow| (row.expression.as_str(), row.inputs, backend))) {
-            let cells: Vec<_> =
-                indices.iter().enumerate().filter_map(|(run, index)| Some((run, index.cell(key)?))).collect();
-            // Runs in which it only failed have no bits to agree on.
-            if !cells.iter().any(|(_, cell)| cell.has_results()) {
-                continue;
+            let mut cells = Vec::new();
+            for (run, index) in indices.iter().enumerate() {
+                if let Some(cell) = index.cell(key) {
+                    cells.push((run, cell));
+                }
             }
-            let (reference_run, reference) =
-                cells.iter().rev().max_by_key(|(_, cell)| cell.samples()).expect("it is in some run");
-            coverage[*reference_run].as_reference += usize::from(cells.len() > 1);
-            for (run, other) in cells.iter().filter(|(run, _)| run != reference_run) {
-                coverage[*run].compared += 1;
-                if other.samples() < reference.samples() {
-                    coverage[*run].shorter = coverage[*run].shorter.max(Some([reference.samples(), other.samples()]));
-                }
-                // A run of the same size shares more samples. One that itself differs would shift its blame to this
-                // one.
-                let mut peers = cells.iter().map(|(_, cell)| cell).filter(|cell| cell.samples() == other.samples());
-                let peer = peers.find(|peer| reference.difference(peer).is_none());
-                let found = [reference]
-                    .into_iter()
-                    .chain(peer.filter(|peer| peer.samples() < reference.samples()))
-                    .find_map(|reference| Some((reference, reference.difference(other)?)));
-                if let Some((reference, difference)) = found {
-                    coverage[*run].different += 1;
-                    self.differences.push(difference);
-                    self.verdicts.extend(reference.verdict_change(other));
-                    self.widths.extend(reference.width_shift(other));
-                }
+            // Runs in which it only failed have no bits to agree on.
+            if cells.len() > 1 && cells.iter().any(|(_, cell)| cell.has_results()) {
+                self.compare_cells(&cells, &mut coverage);
             }
         }
         coverage
     }
 
-    fn add_row(&mut self, runs: &[Results], name: &str, coverage: &[BackendCoverage]) {
-        let agreement =
-            |(run, &BackendCoverage { as_reference, compared, different, .. }): (&Results, &BackendCoverage)| match run
-                .manifest
-                .backend(name)
-            {
-                _ if different > 0 => Agreement::Different { expressions: compared, different },
-                _ if compared > 0 => Agreement::Identical { expressions: compared },
-                _ if as_reference > 0 => Agreement::Reference { expressions: as_reference },
-                Some(record) if record.selected => Agreement::Alone,
-                Some(record) => {
-                    record.reason.clone().map_or(Agreement::NotRun, |reason| Agreement::Unavailable { reason })
+    /// Holds each of `cells`, which come with the index of their run, against the first that has the most samples.
+    fn compare_cells(&mut self, cells: &[(usize, Cell)], coverage: &mut [BackendCoverage]) {
+        let (reference_run, reference) =
+            cells.iter().rev().max_by_key(|(_, cell)| cell.samples()).expect("it is in some run");
+        coverage[*reference_run].as_reference += 1;
+        for (run, other) in cells.iter().filter(|(run, _)| run != reference_run) {
+            let covered = &mut coverage[*run];
+            covered.compared += 1;
+            let mut references = vec![reference];
+            if other.samples() < reference.samples() {
+                covered.shorter = covered.shorter.max(Some([reference.samples(), other.samples()]));
+                // A run of the same size shares more samples. One that itself differs would shift its blame to this
+                // one.
+                let mut peers = cells.iter().map(|(_, cell)| cell).filter(|cell| cell.samples() == other.samples());
+                references.extend(peers.find(|peer| reference.difference(peer).is_none()));
+            }
+            for reference in references {
+                if let Some(difference) = reference.difference(other) {
+                    covered.different += 1;
+                    self.differences.push(difference);
+                    self.verdicts.extend(reference.verdict_change(other));
+                    self.widths.extend(reference.width_shift(other));
+                    break;
                 }
-                None => Agreement::NotRun,
-            };
-        let compared_on = runs.iter().zip(coverage).filter(|(_, used)| used.compared + used.as_reference > 0);
+            }
+        }
+    }
+
+    fn add_row(&mut self, runs: &[Results], name: &str, coverage: &[BackendCoverage]) {
+        let mut compared_on = Vec::new();
+        let mut platforms = Vec::new();
+        for (run, covered) in runs.iter().zip(coverage) {
+            let agreement = covered.agreement(run, name);
+            if agreement.was_compared() {
+                compared_on.push(run.name.clone());
+            }
+            platforms.push(agreement);
+        }
+        let was_compared = coverage.iter().any(|covered| covered.compared > 0);
+        let is_identical = coverage.iter().all(|covered| covered.different == 0);
         self.backends.push(BackendAgreement {
             name: name.into(),
-            identical: coverage
-                .iter()
-                .any(|used| used.compared > 0)
-                .then(|| coverage.iter().all(|used| used.different == 0)),
-            compared_on: compared_on.map(|(run, _)| run.name.clone()).collect(),
-            platforms: runs.iter().zip(coverage).map(agreement).collect(),
+            identical: was_compared.then_some(is_identical),
+            compared_on,
+            platforms,
         });
     }
 }
 
+impl BackendCoverage {
+    fn agreement(self, run: &Results, backend: &str) -> Agreement {
+        if self.different > 0 {
+            return Agreement::Different { expressions: self.compared, different: self.different };
+        }
+        if self.compared > 0 {
+            return Agreement::Identical { expressions: self.compared };
+        }
+        if self.as_reference > 0 {
+            return Agreement::Reference { expressions: self.as_reference };
+        }
+        let Some(record) = run.manifest.backend(backend) else { return Agreement::NotRun };
+        if record.selected {
+            return Agreement::Alone;
+        }
+        match &record.reason {
+            Some(reason) => Agreement::Unavailable { reason: reason.clone() },
+            None => Agreement::NotRun,
+        }
+    }
+}
+
+/// Whether `backend` is among the `chosen`. Choosing none means all.
+fn is_chosen(backend: &str, chosen: &[String]) -> bool {
+    chosen.is_empty() || chosen.iter().any(|name| name.eq_ignore_ascii_case(backend))
+}
+
+fn check_chosen_were_compared(runs: &[Results], chosen: &[String], compared: &[&str]) -> Result<(), CompareError> {
+    for name in chosen {
+        let is_among = |backends: &[&str]| backends.iter().any(|backend| backend.eq_ignore_ascii_case(name));
+        if !is_among(compared) {
+            let known = backend_names(runs);
+            let hint = if is_among(&known) { String::new() } else { suggestion(name, known.iter().copied()) };
+            return Err(CompareError::NoSuchBackend(name.clone(), hint));
+        }
+    }
+    Ok(())
+}
+
 /// The backends that some run has, in the order of the manifests.
-pub fn backend_names(runs: &[Results]) -> Vec<&str> {
+pub(crate) fn backend_names(runs: &[Results]) -> Vec<&str> {
     let records = || runs.iter().flat_map(|run| &run.manifest.backends);
     let names = distinct(records().map(|record| record.name.as_str()));
     names.into_iter().filter(|&name| records().any(|record| record.name == name && record.selected)).collect()
@@ -301,46 +352,69 @@ pub(crate) fn distinct<T: Ord + Clone>(items: impl IntoIterator<Item = T>) -> Ve
     items.into_iter().filter(|item| seen.insert(item.clone())).collect()
 }
 
+/// What could not be compared, and why.
 fn left_out(runs: &[Results], backends: &[BackendAgreement]) -> Vec<String> {
     let mut notes = Vec::new();
-    let mut counts: HashMap<&str, usize> = HashMap::new();
-    runs.iter()
-        .flat_map(|run| &run.manifest.expressions)
-        .for_each(|record| *counts.entry(&record.name).or_default() += 1);
-    for run @ Results { name, manifest, timings, .. } in runs {
-        let has = manifest.expressions.len();
-        if has < counts.len() {
-            notes.push(format!("{name} lacks {} of the {} expressions.", counts.len() - has, counts.len()));
-        }
-        let alone: Vec<&str> =
-            manifest.expressions.iter().map(|record| &*record.name).filter(|name| counts[name] == 1).collect();
-        if !alone.is_empty() {
-            let more = if alone.len() > 5 { format!(" and {} more", alone.len() - 5) } else { String::new() };
-            notes.push(format!("Only {name} has {}{more}.", alone[..alone.len().min(5)].join(", ")));
-        }
-        let kinds = |run: &Results| BTreeSet::from_iter(run.inputs.iter().map(|row| row.inputs));
-        for kind in BTreeSet::from_iter(runs.iter().flat_map(kinds)).difference(&kinds(run)) {
-            notes.push(format!("{name} has no {kind} inputs."));
-        }
-        for BackendAgreement { name: backend, .. } in backends {
-            let counts: Counts = run.correctness.iter().filter(|row| row.backend == *backend).collect();
-            if counts.blank_expressions > 0 {
-                let blank = counted(counts.blank_expressions, "expression");
-                notes.push(format!("In {name}, {backend} has no result that could be judged on {blank}."));
+    let mut runs_with: HashMap<&str, usize> = HashMap::new();
+    for record in runs.iter().flat_map(|run| &run.manifest.expressions) {
+        *runs_with.entry(&record.name).or_default() += 1;
+    }
+    let all_kinds: BTreeSet<_> = runs.iter().flat_map(|run| &run.inputs).map(|row| row.inputs).collect();
+    let first_timed = runs.iter().find(|run| timing::is_timed(run));
+    for run in runs {
+        note_unshared_expressions(run, &runs_with, &mut notes);
+        for kind in &all_kinds {
+            if !run.inputs.iter().any(|row| row.inputs == *kind) {
+                notes.push(format!("{} has no {kind} inputs.", run.name));
             }
         }
-        let first_timed = runs.iter().find(|run| timing::is_timed(run));
-        if let Some(first) = first_timed.filter(|first| timing::is_timed(run) && !timing::are_alike(first, run)) {
-            notes.push(format!(
-                "{name} was not timed in the same mode and on the same kind of inputs as {}.",
-                first.name
-            ));
+        for backend in backends {
+            note_blank_expressions(run, &backend.name, &mut notes);
         }
-        if let Some(emulator) = manifest.platform.emulation.as_ref().filter(|_| !timings.is_empty()) {
-            notes.push(format!("The timings of {name} are emulated ({emulator})."));
-        }
+        note_unusable_timings(run, first_timed, &mut notes);
     }
-    let alone = backends.iter().filter(|row| row.identical.is_none());
-    notes.extend(alone.map(|row| format!("No two runs have results of {} on the same expression.", row.name)));
+    for backend in backends.iter().filter(|backend| backend.identical.is_none()) {
+        notes.push(format!("No two runs have results of {} on the same expression.", backend.name));
+    }
     notes
+}
+
+/// `runs_with` has the number of runs that have each expression.
+fn note_unshared_expressions(run: &Results, runs_with: &HashMap<&str, usize>, notes: &mut Vec<String>) {
+    const MAX_NAMED: usize = 5;
+    let expressions = &run.manifest.expressions;
+    let total = runs_with.len();
+    if expressions.len() < total {
+        notes.push(format!("{} lacks {} of the {total} expressions.", run.name, total - expressions.len()));
+    }
+    let alone: Vec<&str> = expressions.iter().map(|record| &*record.name).filter(|name| runs_with[name] == 1).collect();
+    if alone.len() > MAX_NAMED {
+        let named = alone[..MAX_NAMED].join(", ");
+        notes.push(format!("Only {} has {named} and {} more.", run.name, alone.len() - MAX_NAMED));
+    } else if !alone.is_empty() {
+        notes.push(format!("Only {} has {}.", run.name, alone.join(", ")));
+    }
+}
+
+fn note_blank_expressions(run: &Results, backend: &str, notes: &mut Vec<String>) {
+    let counts: Counts = run.correctness.iter().filter(|row| row.backend == backend).collect();
+    if counts.blank_expressions > 0 {
+        let blank = counted(counts.blank_expressions, "expression");
+        notes.push(format!("In {}, {backend} has no result that could be judged on {blank}.", run.name));
+    }
+}
+
+fn note_unusable_timings(run: &Results, first_timed: Option<&Results>, notes: &mut Vec<String>) {
+    let name = &run.name;
+    if let Some(first) = first_timed
+        && timing::is_timed(run)
+        && !timing::are_alike(first, run)
+    {
+        notes.push(format!("{name} was not timed in the same mode and on the same kind of inputs as {}.", first.name));
+    }
+    if let Some(emulator) = &run.manifest.platform.emulation
+        && !run.timings.is_empty()
+    {
+        notes.push(format!("The timings of {name} are emulated ({emulator})."));
+    }
 }

@@ -7,7 +7,7 @@ use crate::results::{BackendRecord, Results};
 
 /// A fact that is not the same on all platforms.
 #[derive(Clone, Debug, Serialize)]
-pub struct SetupDifference {
+pub(crate) struct SetupDifference {
     /// Such as `libm` or `compiler`.
     pub fact: &'static str,
     /// The backends that it is about; none if it is about the machine.
@@ -33,18 +33,23 @@ pub(super) fn differences(runs: &[Results], backends: &[&str]) -> Vec<SetupDiffe
         add(fact, None, machines.iter().map(|facts| Some(facts[index].1.clone())).collect());
     }
     add("SIMD path", None, runs.iter().map(|run| Some(run.manifest.settings.simd.clone())).collect());
-    for (index, fact) in ["version", "compiler", "flags"].into_iter().enumerate() {
+    type Reader = fn(&BackendRecord) -> Option<String>;
+    let backend_facts: [(&str, Reader); 3] = [
+        ("version", |record| record.version.clone()),
+        ("compiler", |record| record.compiler.clone()),
+        ("flags", flags_without_mode),
+    ];
+    for (fact, read) in backend_facts {
         for &backend in backends {
-            let value = |record: &BackendRecord| match (index, &record.flags) {
-                // The macro that picks a library's mode is the same everywhere, and would keep like backends apart.
-                (2, Some(flags)) => {
-                    Some(Vec::from_iter(flags.split(' ').filter(|flag| !flag.contains("_ROUNDING="))).join(" "))
-                }
-                _ => [&record.version, &record.compiler, &record.flags][index].clone(),
-            };
             let records = runs.iter().map(|run| run.manifest.backend(backend).filter(|record| record.selected));
-            add(fact, Some(backend), records.map(|record| value(record?)).collect());
+            add(fact, Some(backend), records.map(|record| record.and_then(read)).collect());
         }
     }
     found
+}
+
+/// The macro that picks a library's mode is the same everywhere, and would keep like backends apart.
+fn flags_without_mode(record: &BackendRecord) -> Option<String> {
+    let flags: Vec<&str> = record.flags.as_ref()?.split(' ').filter(|flag| !flag.contains("_ROUNDING=")).collect();
+    Some(flags.join(" "))
 }

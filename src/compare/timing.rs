@@ -13,7 +13,7 @@ const LEAST_NOISE: f64 = 0.05;
 
 /// A backend's time on one platform, over its time on the first that has real timings of it.
 #[derive(Clone, Debug, Serialize)]
-pub struct TimingRatio {
+pub(crate) struct TimingRatio {
     /// The backend.
     pub backend: String,
     /// The reference, and the other run.
@@ -53,28 +53,52 @@ fn spread(row: &TimingRow) -> f64 {
     row.ns_stddev.min(row.ns_median - row.ns_min) / row.ns_median
 }
 
-fn ratio(backend: &str, reference: &Results, run: &Results) -> Option<TimingRatio> {
+/// How one expression's time changed.
+struct Change<'a> {
+    expression: &'a str,
+    log_ratio: f64,
+    /// The noise in that logarithm.
+    noise: f64,
+}
+
+impl Change<'_> {
+    fn beyond_noise(&self) -> f64 {
+        self.log_ratio.abs() - self.noise
+    }
+}
+
+/// The change of each expression that both runs timed with the same kind of kernel.
+fn changes<'a>(backend: &str, reference: &Results, run: &'a Results) -> Vec<Change<'a>> {
     let is_usable = |row: &&TimingRow| row.backend == backend && row.ns_median > 0.0;
-    let before: HashMap<&str, &TimingRow> =
+    let reference_rows: HashMap<&str, &TimingRow> =
         reference.timings.iter().filter(is_usable).map(|row| (&*row.expression, row)).collect();
-    // The name, the logarithm of the ratio, and the noise in that.
-    let mut changes: Vec<(&str, f64, f64)> = Vec::new();
+    let mut changes = Vec::new();
     for after in run.timings.iter().filter(is_usable) {
-        if let Some(before) = before.get(&*after.expression).filter(|before| before.kernel == after.kernel) {
+        if let Some(before) = reference_rows.get(&*after.expression)
+            && before.kernel == after.kernel
+        {
             let deviation = spread(before).hypot(spread(after));
-            changes.push((
-                &after.expression,
-                (after.ns_median / before.ns_median).ln(),
-                LEAST_NOISE.max(DEVIATIONS * deviation),
-            ));
+            changes.push(Change {
+                expression: &after.expression,
+                log_ratio: (after.ns_median / before.ns_median).ln(),
+                noise: LEAST_NOISE.max(DEVIATIONS * deviation),
+            });
         }
     }
-    let mean = changes.iter().map(|change| change.1).sum::<f64>() / changes.len() as f64;
+    changes
+}
+
+fn ratio(backend: &str, reference: &Results, run: &Results) -> Option<TimingRatio> {
+    let mut changes = changes(backend, reference, run);
+    if changes.is_empty() {
+        return None;
+    }
+    let mean = changes.iter().map(|change| change.log_ratio).sum::<f64>() / changes.len() as f64;
     // Averaging is not counted on to lessen the noise, since a busy machine slows all expressions together.
-    changes.sort_by(|a, b| a.2.total_cmp(&b.2));
-    let noise = changes.get(changes.len() / 2)?.2;
-    let excess = |change: &&(&str, f64, f64)| change.1.abs() - change.2;
-    let extreme = changes.iter().filter(|change| excess(change) > 0.0).max_by(|a, b| excess(a).total_cmp(&excess(b)));
+    changes.sort_by(|a, b| a.noise.total_cmp(&b.noise));
+    let noise = changes[changes.len() / 2].noise;
+    let significant_changes = changes.iter().filter(|change| change.beyond_noise() > 0.0);
+    let extreme = significant_changes.max_by(|a, b| a.beyond_noise().total_cmp(&b.beyond_noise()));
     Some(TimingRatio {
         backend: backend.into(),
         platforms: [reference.name.clone(), run.name.clone()],
@@ -82,6 +106,6 @@ fn ratio(backend: &str, reference: &Results, run: &Results) -> Option<TimingRati
         ratio: mean.exp(),
         noise: noise.exp(),
         significant: mean.abs() > noise,
-        extreme: extreme.map(|&(name, change, _)| (name.into(), change.exp())),
+        extreme: extreme.map(|change| (change.expression.into(), change.log_ratio.exp())),
     })
 }

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::{distinct, qualified};
+use super::{distinct, is_chosen, qualified};
 use crate::results::{Contents, Saved, WorkloadRow};
 
 /// One workload on the platforms that ran it with the same inputs.
 #[derive(Clone, Debug, Serialize)]
-pub struct WorkloadComparison {
+pub(crate) struct WorkloadComparison {
     /// Its name.
     pub workload: &'static str,
     /// Those platforms.
@@ -24,14 +24,14 @@ pub struct WorkloadComparison {
 
 impl WorkloadComparison {
     /// The identical backends, each with the platforms on which it was compared unless those are all.
-    pub fn qualified_identical(&self) -> Vec<String> {
+    pub(crate) fn qualified_identical(&self) -> Vec<String> {
         self.identical.iter().map(|name| qualified(name, &self.compared_on[name], self.platforms.len())).collect()
     }
 }
 
 /// A case with different results.
 #[derive(Clone, Debug, Serialize)]
-pub struct CaseDifference {
+pub(crate) struct CaseDifference {
     /// The backend.
     pub backend: String,
     /// The case.
@@ -42,9 +42,38 @@ pub struct CaseDifference {
 
 /// Compares the `chosen` backends, or all, in each workload that two of `folders` share. What is left out is added to
 /// `notes`.
-pub fn compare(folders: &[Contents], chosen: &[String], notes: &mut Vec<String>) -> Vec<WorkloadComparison> {
+pub(crate) fn compare(folders: &[Contents], chosen: &[String], notes: &mut Vec<String>) -> Vec<WorkloadComparison> {
     let collisions = compare_one(folders, |folder| folder.collisions.as_ref(), chosen, notes);
-    collisions.into_iter().chain(compare_one(folders, |folder| folder.octagons.as_ref(), chosen, notes)).collect()
+    let octagons = compare_one(folders, |folder| folder.octagons.as_ref(), chosen, notes);
+    collisions.into_iter().chain(octagons).collect()
+}
+
+/// The name and the `part` of each folder that has it, for the same inputs as the first that does.
+fn comparable<'a, R: WorkloadRow>(
+    folders: &'a [Contents],
+    part: fn(&Contents) -> Option<&Saved<R>>,
+    notes: &mut Vec<String>,
+) -> Vec<(&'a String, &'a Saved<R>)> {
+    let workload = R::WORKLOAD;
+    let all: Vec<_> = folders.iter().filter_map(|folder| Some((&folder.name, part(folder)?))).collect();
+    let Some(&(first_name, first)) = all.first() else { return Vec::new() };
+    for folder in folders.iter().filter(|folder| part(folder).is_none()) {
+        notes.push(format!("{} has no {workload} results.", folder.name));
+    }
+    let mut comparable = Vec::new();
+    for (name, saved) in all {
+        match first.manifest.inputs.iter().find(|&(key, value)| saved.manifest.inputs.get(key) != Some(value)) {
+            Some((key, _)) => {
+                notes.push(format!("The {workload} results of {name} are not for the {key} of {first_name}."));
+            }
+            None => comparable.push((name, saved)),
+        }
+    }
+    comparable
+}
+
+fn find_row<'a, R: WorkloadRow>(saved: &'a Saved<R>, backend: &str, case: &str) -> Option<&'a R> {
+    saved.rows.iter().find(|row| row.backend() == backend && row.case() == case)
 }
 
 fn compare_one<R: WorkloadRow>(
@@ -54,41 +83,28 @@ fn compare_one<R: WorkloadRow>(
     notes: &mut Vec<String>,
 ) -> Option<WorkloadComparison> {
     let workload = R::WORKLOAD;
-    let mut all = Vec::from_iter(folders.iter().filter_map(|folder| Some((&folder.name, part(folder)?))));
-    let &(first, Saved { manifest, .. }) = all.first()?;
-    notes.extend(
-        folders
-            .iter()
-            .filter(|folder| part(folder).is_none())
-            .map(|folder| format!("{} has no {workload} results.", folder.name)),
-    );
-    all.retain(|(name, saved)| {
-        let other = manifest.inputs.iter().find(|&(key, value)| saved.manifest.inputs.get(key) != Some(value));
-        notes.extend(
-            other.map(|(key, _)| format!("The {workload} results of {name} are not for the {key} of {first}.")),
-        );
-        other.is_none()
-    });
-
-    let is_chosen = |row: &&R| chosen.is_empty() || chosen.iter().any(|name| name.eq_ignore_ascii_case(row.backend()));
-    let keys = all.iter().flat_map(|(_, saved)| &saved.rows).filter(is_chosen).map(|row| (row.backend(), row.case()));
-    let (mut compared, mut differences) = (Vec::new(), Vec::new());
-    let (mut shared, mut unshared) = (BTreeMap::<_, BTreeSet<usize>>::new(), Vec::new());
-    for (backend, case) in distinct(keys) {
-        let find = |(_, saved): &(_, &'_ Saved<R>)| {
-            saved.rows.iter().position(|row| row.backend() == backend && row.case() == case)
-        };
-        let rows = Vec::from_iter(all.iter().map(|saved| Some(&saved.1.rows[find(saved)?])));
-        let present = Vec::from_iter((0..rows.len()).filter(|&platform| rows[platform].is_some()));
+    let all = comparable(folders, part, notes);
+    if all.len() < 2 {
+        return None;
+    }
+    let chosen_rows = all.iter().flat_map(|(_, saved)| &saved.rows).filter(|row| is_chosen(row.backend(), chosen));
+    let mut compared = Vec::new();
+    let mut differences = Vec::new();
+    let mut platforms_of: BTreeMap<&str, BTreeSet<usize>> = BTreeMap::new();
+    // The backends with a case that some platform lacks.
+    let mut incomplete = Vec::new();
+    for (backend, case) in distinct(chosen_rows.map(|row| (row.backend(), row.case()))) {
+        let rows: Vec<Option<&R>> = all.iter().map(|(_, saved)| find_row(saved, backend, &case)).collect();
+        let present: BTreeSet<usize> = (0..rows.len()).filter(|&platform| rows[platform].is_some()).collect();
         // Platforms on which it only failed have no results to agree on.
         if present.len() < 2 || !rows.iter().flatten().any(|row| row.has_result()) {
-            unshared.push(backend);
+            incomplete.push(backend);
             continue;
         }
         compared.push(backend);
-        let platforms = shared.entry(backend).or_insert_with(|| BTreeSet::from_iter(present.iter().copied()));
-        if !platforms.iter().eq(&present) {
-            unshared.push(backend);
+        let platforms = platforms_of.entry(backend).or_insert_with(|| present.clone());
+        if *platforms != present {
+            incomplete.push(backend);
             platforms.extend(present);
         }
         if distinct(rows.iter().flatten().map(|row| row.digest())).len() > 1 {
@@ -96,17 +112,26 @@ fn compare_one<R: WorkloadRow>(
             differences.push(CaseDifference { backend: backend.into(), case, outcomes });
         }
     }
-    let is_identical = |backend: &&str| !differences.iter().any(|difference| difference.backend == *backend);
-    let identical = distinct(compared.iter().copied().filter(is_identical)).into_iter().map(String::from).collect();
-    let platforms = all.iter().map(|&(name, _)| name.clone()).collect();
-    for backend in distinct(unshared).into_iter().filter(|_| all.len() > 1) {
-        notes.push(if shared.contains_key(backend) {
+    for backend in distinct(incomplete) {
+        notes.push(if platforms_of.contains_key(backend) {
             format!("Some {workload} cases of {backend} have no results on some platforms.")
         } else {
             format!("No two platforms have {workload} results of {backend} on the same case.")
         });
     }
-    let names = |platforms: BTreeSet<usize>| platforms.into_iter().map(|platform| all[platform].0.clone()).collect();
-    let compared_on = shared.into_iter().map(|(backend, platforms)| (backend.to_owned(), names(platforms))).collect();
-    (!compared.is_empty()).then_some(WorkloadComparison { workload, platforms, identical, compared_on, differences })
+    if compared.is_empty() {
+        return None;
+    }
+
+    let platforms: Vec<String> = all.iter().map(|&(name, _)| name.clone()).collect();
+    let mut identical = Vec::new();
+    let mut compared_on = BTreeMap::new();
+    for backend in distinct(compared) {
+        if !differences.iter().any(|difference| difference.backend == backend) {
+            identical.push(backend.to_owned());
+        }
+        let names = platforms_of[backend].iter().map(|&platform| platforms[platform].clone());
+        compared_on.insert(backend.to_owned(), names.collect());
+    }
+    Some(WorkloadComparison { workload, platforms, identical, compared_on, differences })
 }

@@ -5,16 +5,14 @@ use super::{
     tokens::{Token, tokens},
 };
 use crate::{
-    expression::{Locator, OffsetError, Operator, SyntaxError},
+    expression::{Locator, OffsetError, SyntaxError},
     numeric::Bounds,
+    operator::{Operands, Operator},
 };
-
-/// IEEE 1788's names, where they are not ours.
-const ALIASES: [(&str, Operator); 3] = [("abs", Operator::Fabs), ("min", Operator::Fmin), ("max", Operator::Fmax)];
 
 /// One assertion of a file.
 #[derive(Clone, Debug)]
-pub struct Statement {
+pub(crate) struct Statement {
     /// Where it starts, from 1.
     pub line: usize,
     /// The name of its operation.
@@ -25,11 +23,11 @@ pub struct Statement {
 
 /// An operator on bare intervals. The empty set is two NaNs.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Case {
+pub(crate) struct Case {
     /// The operator.
     pub operator: Operator,
-    /// Its operands; a unary one has its one twice.
-    pub operands: [Bounds; 2],
+    /// Its operands.
+    pub operands: Operands<Bounds>,
     /// The tightest result.
     pub expected: Bounds,
 }
@@ -37,7 +35,7 @@ pub struct Case {
 /// Why a statement is not run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Skip {
+pub(crate) enum Skip {
     /// Its operation is not one of our operators.
     OtherOperator,
     /// It has decorations.
@@ -53,60 +51,66 @@ pub enum Skip {
 }
 
 /// Every statement of `text`.
-pub fn parse(text: &str) -> Result<Vec<Statement>, SyntaxError> {
+pub(crate) fn parse(text: &str) -> Result<Vec<Statement>, SyntaxError> {
     let mut locator = Locator::new(text);
-    let mut read = || {
-        let (tokens, mut statements) = (tokens(text)?, Vec::new());
-        let mut rest = &tokens[..];
-        while let [(start, keyword), ..] = *rest {
-            // The parts of a name may have spaces around their dots.
-            let is_word =
-                |(_, word): &&Token| word.starts_with(|first: char| first.is_alphanumeric() || "._".contains(first));
-            let words = rest.iter().take_while(is_word).count();
-            match rest.get(words) {
-                Some((_, "{")) if words > 1 && keyword.eq_ignore_ascii_case("testcase") => rest = &rest[words + 1..],
-                _ => return Err(OffsetError(start, "expected `testcase NAME {`".into())),
+    read_statements(text, &mut locator).map_err(|fault| locator.locate(fault))
+}
+
+fn read_statements(text: &str, locator: &mut Locator) -> Result<Vec<Statement>, OffsetError> {
+    let tokens = tokens(text)?;
+    let mut statements = Vec::new();
+    let mut rest = &tokens[..];
+    while let [(start, _), ..] = *rest {
+        rest = after_heading(rest)?;
+        while let [(offset, operation), ..] = *rest
+            && operation != "}"
+        {
+            let (words, after) = split_statement(rest)?;
+            if !words.is_empty() {
+                let line = locator.locate(OffsetError(offset, String::new())).line;
+                let is_ours = Operator::from_name(operation).is_some();
+                let operation = if is_ours { operation.to_ascii_lowercase() } else { operation.into() };
+                statements.push(Statement { line, operation, case: case(words)? });
             }
-            while let [(offset, operation), ..] = *rest
-                && operation != "}"
-            {
-                let (words, after) = split_statement(rest)?;
-                if !words.is_empty() {
-                    let line = locator.locate(OffsetError(offset, String::new())).line;
-                    let is_ours = operator_named(operation).is_some();
-                    let operation = if is_ours { operation.to_ascii_lowercase() } else { operation.into() };
-                    statements.push(Statement { line, operation, case: case(words)? });
-                }
-                rest = after;
-            }
-            rest = rest
-                .get(1..)
-                .ok_or_else(|| OffsetError(start, "this testcase is never closed: a `}` is missing".into()))?;
+            rest = after;
         }
-        Ok(statements)
-    };
-    read().map_err(|fault| locator.locate(fault))
+        let [_closing_brace, after @ ..] = rest else {
+            return Err(OffsetError(start, "this testcase is never closed: a `}` is missing".into()));
+        };
+        rest = after;
+    }
+    Ok(statements)
+}
+
+/// The tokens after `testcase NAME {`.
+fn after_heading<'t, 'a>(tokens: &'t [Token<'a>]) -> Result<&'t [Token<'a>], OffsetError> {
+    let (start, keyword) = tokens[0];
+    // The parts of a name may have spaces around their dots.
+    let starts_word = |first: char| first.is_alphanumeric() || "._".contains(first);
+    let words = tokens.iter().take_while(|(_, word)| word.starts_with(starts_word)).count();
+    match tokens.get(words) {
+        Some((_, "{")) if words > 1 && keyword.eq_ignore_ascii_case("testcase") => Ok(&tokens[words + 1..]),
+        _ => Err(OffsetError(start, "expected `testcase NAME {`".into())),
+    }
 }
 
 /// The tokens up to the next `;`, and those after it.
 fn split_statement<'t, 'a>(tokens: &'t [Token<'a>]) -> Result<(&'t [Token<'a>], &'t [Token<'a>]), OffsetError> {
-    let end = tokens.iter().position(|&(_, token)| token == ";");
-    let count = |end: usize, sign: &str| tokens[..end].iter().filter(|&&(_, token)| token == sign).count();
-    // Braces within a statement hold an array.
-    match end.filter(|&end| count(end, "=") <= 1 + count(end, "<") && count(end, "{") == count(end, "}")) {
-        Some(end) => Ok((&tokens[..end], &tokens[end + 1..])),
-        None => Err(OffsetError(tokens[0].0, "this statement has no `;` at its end".into())),
+    match tokens.iter().position(|&(_, token)| token == ";") {
+        Some(end) if is_one_statement(&tokens[..end]) => Ok((&tokens[..end], &tokens[end + 1..])),
+        _ => Err(OffsetError(tokens[0].0, "this statement has no `;` at its end".into())),
     }
 }
 
-fn operator_named(name: &str) -> Option<Operator> {
-    let ours = Operator::ALL.iter().map(|&operator| (operator.name(), operator));
-    ours.chain(ALIASES).find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, operator)| operator)
+/// A statement has one `=` besides those of `<=`, and braces only around an array.
+fn is_one_statement(tokens: &[Token]) -> bool {
+    let count = |sign: &str| tokens.iter().filter(|&&(_, token)| token == sign).count();
+    count("=") <= 1 + count("<") && count("{") == count("}")
 }
 
 fn case(words: &[Token]) -> Result<Result<Case, Skip>, OffsetError> {
     let (offset, name) = words[0];
-    let Some(operator) = operator_named(name) else { return Ok(Err(Skip::OtherOperator)) };
+    let Some(operator) = Operator::from_name(name) else { return Ok(Err(Skip::OtherOperator)) };
     let is_decorated = |&(_, word): &Token| {
         word.starts_with('_') || ["nai", "naif", "nail"].iter().any(|nai| nai.eq_ignore_ascii_case(word))
     };
@@ -114,8 +118,9 @@ fn case(words: &[Token]) -> Result<Result<Case, Skip>, OffsetError> {
         return Ok(Err(Skip::Decorations));
     }
     let words = if let [words @ .., (_, "signal"), _] = words { words } else { words };
-    let (operands, results) =
-        words[1..].split_at(words[1..].iter().take_while(|(_, word)| !["=", "<"].contains(word)).count());
+    let after_name = &words[1..];
+    let operand_tokens = after_name.iter().take_while(|(_, word)| !["=", "<"].contains(word)).count();
+    let (operands, results) = after_name.split_at(operand_tokens);
     let operands = literal::all(operands)?;
     let malformed =
         || OffsetError(offset, format!("expected {} operand(s) of `{name}`, `=`, a result and `;`", operator.arity()));
@@ -126,14 +131,27 @@ fn case(words: &[Token]) -> Result<Result<Case, Skip>, OffsetError> {
         _ => return Err(malformed()),
     };
     let [expected] = literal::all(expected)?[..] else { return Err(malformed()) };
-    let (x, y, expected) = (operands[0], operands[operands.len() - 1], expected.interval()?);
-    let second = if operator == Operator::Pown { y.exponent()? } else { Some(y.interval()?) };
-    let Some(second) = second else { return Ok(Err(Skip::HugeExponent)) };
-    let all = [x.interval()?, second, expected];
-    let case = Case { operator, operands: [all[0].bounds, all[1].bounds], expected: expected.bounds };
+    let expected = expected.interval()?;
+    let mut all = Vec::new();
+    for (position, operand) in operands.iter().enumerate() {
+        if !operator.takes_integer(position) {
+            all.push(operand.interval()?);
+        } else if let Some(exponent) = operand.exponent()? {
+            all.push(exponent);
+        } else {
+            return Ok(Err(Skip::HugeExponent));
+        }
+    }
+    let operands = Operands::from_fn(all.len(), |position| all[position].bounds);
+    let case = Case { operator, operands, expected: expected.bounds };
+    all.push(expected);
     // What is tightest among floats or long doubles need not be among doubles.
     let is_foreign = all.iter().any(|interval| interval.has_suffix) && case.disputed().is_some();
-    Ok(if is_foreign || all.iter().any(|interval| !interval.is_exact) { Err(Skip::OtherFormat) } else { Ok(case) })
+    let is_inexact = all.iter().any(|interval| !interval.is_exact);
+    if is_foreign || is_inexact {
+        return Ok(Err(Skip::OtherFormat));
+    }
+    Ok(Ok(case))
 }
 
 #[cfg(test)]
@@ -148,7 +166,8 @@ mod tests {
                     sum {1.0, 2.0} = 3.0; neg [1,2]_com = [-2,-1]_com; neg [NaI] = [nai]; exp [1] <= [2,3]; }";
         let statements = parse(text).unwrap();
         let shown = statements.iter().map(|statement| match statement.case {
-            Ok(Case { operator, operands: [x, y], expected }) => {
+            Ok(Case { operator, operands, expected }) => {
+                let [x, y, _] = operands.padded();
                 format!("{} {operator:?} {:?}", statement.line, [x.lo, x.hi, y.lo, expected.lo, expected.hi])
             }
             Err(skip) => format!("{} {} {skip:?}", statement.line, statement.operation),
@@ -177,10 +196,10 @@ mod tests {
               neg [0.1L, 1.0L] = [-1.0L, -0.1L];
               neg [1.0, 1.0] _ com = [-1.0, -1.0] _ com;
               print "a \" # ;" = true; }"#;
-        let cases =
-            Vec::from_iter(parse(text).unwrap().iter().map(|statement| {
-                statement.case.map(|Case { operands: [x, y], .. }| format!("{:?}", [x.lo, x.hi, y.hi]))
-            }));
+        let cases = Vec::from_iter(parse(text).unwrap().iter().map(|statement| {
+            let operands = statement.case.map(|case| case.operands.padded());
+            operands.map(|[x, y, _]| format!("{:?}", [x.lo, x.hi, y.hi]))
+        }));
         let expected = [
             Ok(format!("[{:?}, inf, inf]", f64::from(0.1_f32))),
             Ok("[1.9375, 31.0, 1.0]".into()),

@@ -2,17 +2,19 @@
 
 use super::tokens::Token;
 use crate::{
-    expression::{Constant, NumberError, OffsetError, nearest_double},
+    expression::OffsetError,
+    format::FloatFormat,
+    literal::{Constant, NumberError, nearest_double},
     numeric::Bounds,
 };
 
 /// The tokens of one operand or result.
 #[derive(Clone, Copy)]
-pub struct Literal<'t, 'a>(&'t [Token<'a>]);
+pub(super) struct Literal<'t, 'a>(&'t [Token<'a>]);
 
 /// An interval, as near as doubles come to it.
 #[derive(Clone, Copy)]
-pub struct Interval {
+pub(super) struct Interval {
     /// Two NaNs if it is empty.
     pub bounds: Bounds,
     /// Whether it is written in floats or long doubles.
@@ -22,12 +24,14 @@ pub struct Interval {
 }
 
 /// Divides `tokens` into literals.
-pub fn all<'t, 'a>(mut tokens: &'t [Token<'a>]) -> Result<Vec<Literal<'t, 'a>>, OffsetError> {
+pub(super) fn all<'t, 'a>(mut tokens: &'t [Token<'a>]) -> Result<Vec<Literal<'t, 'a>>, OffsetError> {
     let mut literals = Vec::new();
     while let [(offset, first), ..] = *tokens {
         let closing = if first == "[" { tokens.iter().position(|&(_, token)| token == "]") } else { Some(0) };
-        let (literal, rest) =
-            tokens.split_at(1 + closing.ok_or(OffsetError(offset, "this `[` is never closed".into()))?);
+        let Some(closing) = closing else {
+            return Err(OffsetError(offset, "this `[` is never closed".into()));
+        };
+        let (literal, rest) = tokens.split_at(closing + 1);
         literals.push(Literal(literal));
         tokens = rest;
     }
@@ -36,7 +40,7 @@ pub fn all<'t, 'a>(mut tokens: &'t [Token<'a>]) -> Result<Vec<Literal<'t, 'a>>, 
 
 impl Literal<'_, '_> {
     /// A missing bound means an infinity.
-    pub fn interval(self) -> Result<Interval, OffsetError> {
+    pub(super) fn interval(self) -> Result<Interval, OffsetError> {
         let fault = |problem| OffsetError(self.0[0].0, format!("this is not an interval: {problem}"));
         let shape = || fault("write it like [1, 2], [empty] or [entire]");
         let [(_, "["), inside @ .., (_, "]")] = self.0 else { return Err(shape()) };
@@ -52,9 +56,11 @@ impl Literal<'_, '_> {
             _ => return Err(shape()),
         };
         let end = |token: Option<Token>, missing| token.map_or(Ok(Interval::of(Bounds::point(missing))), number);
-        let (lo, hi) = (end(lo, f64::NEG_INFINITY)?, end(hi, f64::INFINITY)?);
+        let lo = end(lo, f64::NEG_INFINITY)?;
+        let hi = end(hi, f64::INFINITY)?;
         let bounds = Bounds { lo: lo.bounds.lo, hi: hi.bounds.hi };
-        let (has_suffix, is_exact) = (lo.has_suffix || hi.has_suffix, lo.is_exact && hi.is_exact);
+        let has_suffix = lo.has_suffix || hi.has_suffix;
+        let is_exact = lo.is_exact && hi.is_exact;
         if is_exact && !bounds.holds_a_real() {
             return Err(fault("its bounds hold no number"));
         }
@@ -62,7 +68,7 @@ impl Literal<'_, '_> {
     }
 
     /// An integer, as a point; nothing if C's `int` cannot hold it.
-    pub fn exponent(self) -> Result<Option<Interval>, OffsetError> {
+    pub(super) fn exponent(self) -> Result<Option<Interval>, OffsetError> {
         let (offset, text) = self.0[0];
         match Constant::parse(text.trim_end_matches(['u', 'U', 'l', 'L'])) {
             Ok(ref n @ Constant::Rational(ref value)) if value.is_int() => {
@@ -87,9 +93,10 @@ fn number((offset, text): Token) -> Result<Interval, OffsetError> {
         let Some(digits) = text.strip_suffix(['f', 'F', 'l', 'L']).filter(|_| plain.is_err()) else {
             return Ok(Interval::of(Bounds::point(plain?)));
         };
-        let (double, is_float) = (nearest_double(digits)?, text.ends_with(['f', 'F']));
+        let double = nearest_double(digits)?;
+        let is_float = text.ends_with(['f', 'F']);
         let (value, is_exact) = match Constant::parse(digits) {
-            Ok(Constant::Rational(value)) if is_float => (f64::from(value.to_f32().value()).copysign(double), true),
+            Ok(Constant::Rational(value)) if is_float => (FloatFormat::Binary32.nearest(&value).copysign(double), true),
             Ok(value) => (double, value.enclosure() == (double, double)),
             Err(_) => (double, true),
         };

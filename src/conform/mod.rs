@@ -6,12 +6,13 @@ mod tokens;
 
 use std::collections::BTreeMap;
 
-pub use self::itl::{Case, Skip, Statement, parse};
+pub(crate) use self::itl::{Case, Skip, Statement, parse};
 use crate::{
     backends::{Backend, BackendError, Calls, Evaluator, Failure},
-    expression::{Operator, Program},
+    expression::Program,
     inputs::CHUNK,
     numeric::{Bounds, BoundsColumn, SimdPath},
+    operator::Operator,
     oracle::ExactRange,
 };
 
@@ -20,7 +21,7 @@ const PLACES: usize = 4;
 
 /// What came of a statement.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Outcome {
+pub(crate) enum Outcome {
     /// The result is the expected one.
     Tightest,
     /// It holds that, and more.
@@ -35,7 +36,7 @@ pub enum Outcome {
 
 /// The worst that came of a statement.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Judgement {
+pub(crate) struct Judgement {
     /// What that was.
     pub outcome: Outcome,
     /// Whether it took a call of several rows.
@@ -56,14 +57,15 @@ impl Outcome {
 
 impl Case {
     /// The tightest result by our own oracle, if that is not the expected one.
-    pub fn disputed(&self) -> Option<Bounds> {
-        let range = ExactRange::of(self.operator, self.operands[0], self.operands[1]).bounds;
+    pub(crate) fn disputed(&self) -> Option<Bounds> {
+        let range = ExactRange::of(self.operator, &self.operands).bounds;
         (self.outcome(range) != Outcome::Tightest).then_some(range)
     }
 
     /// A NaN bound, or two in the wrong order, stands for the empty set.
     fn outcome(&self, result: Bounds) -> Outcome {
-        if result == self.expected || result.is_empty() && self.expected.is_empty() {
+        let both_empty = result.is_empty() && self.expected.is_empty();
+        if result == self.expected || both_empty {
             Outcome::Tightest
         } else if result.covers(self.expected) || self.expected.is_empty() {
             Outcome::Wider
@@ -74,7 +76,11 @@ impl Case {
 }
 
 /// What comes of each of `statements` with `backend`: alone, and at several places in calls of many lengths.
-pub fn judge(backend: &Backend, statements: &[Statement], path: SimdPath) -> Result<Vec<Judgement>, BackendError> {
+pub(crate) fn judge(
+    backend: &Backend,
+    statements: &[Statement],
+    path: SimdPath,
+) -> Result<Vec<Judgement>, BackendError> {
     let skipped = |statement: &Statement| Outcome::Skipped(statement.case.err().unwrap_or(Skip::Unsupported));
     let mut judgements =
         Vec::from_iter(statements.iter().map(|one| Judgement { outcome: skipped(one), needs_batch: false }));
@@ -118,14 +124,17 @@ fn outcomes(
 ) -> Result<Vec<(usize, Outcome)>, BackendError> {
     let mut outcomes = Vec::new();
     for cases in cases.chunks(CHUNK) {
-        let columns = [0, 1].map(|side| BoundsColumn::from_iter(cases.iter().map(|(_, case)| case.operands[side])));
-        let evaluation = evaluator.evaluate_in(calls, &columns.each_ref().map(BoundsColumn::operand), cases.len())?;
+        let column = |operand| BoundsColumn::from_iter(cases.iter().map(|(_, case)| case.operands[operand]));
+        let columns = Vec::from_iter((0..cases[0].1.operands.len()).map(column));
+        let operands = Vec::from_iter(columns.iter().map(BoundsColumn::operand));
+        let evaluation = evaluator.evaluate_in(calls, &operands, cases.len())?;
         evaluation.adopt_wrong_results(|row, result| matches!(cases[row].1.outcome(result), Outcome::Wrong(_)));
         for (row, (index, case)) in cases.iter().enumerate() {
-            outcomes.push((
-                *index,
-                evaluation.failure(row).map_or(case.outcome(evaluation.bounds.get(row)), Outcome::Failed),
-            ));
+            let outcome = match evaluation.failure(row) {
+                Some(failure) => Outcome::Failed(failure),
+                None => case.outcome(evaluation.bounds.get(row)),
+            };
+            outcomes.push((*index, outcome));
         }
     }
     Ok(outcomes)

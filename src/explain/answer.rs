@@ -12,7 +12,7 @@ use crate::{
 
 /// What a backend made of a sample.
 #[derive(Clone, Debug, Serialize)]
-pub struct Answer {
+pub(crate) struct Answer {
     /// Its lower bound, unless it failed.
     pub lo: Option<Hex>,
     /// Its upper bound, unless it failed.
@@ -44,10 +44,14 @@ impl Answer {
     /// The one in this `row` of `evaluation`, whose value is `truth`.
     pub(super) fn of(evaluation: &Evaluation, row: usize, kernel: KernelKind, truth: Truth) -> Self {
         let failure = evaluation.failure(row);
-        let disturbed = evaluation.disturbed.binary_search_by_key(&row, |&(row, _)| row);
-        let disturbed = disturbed.ok().map(|index| evaluation.disturbed[index].1);
-        let wrong = disturbed.filter(|&bounds| Verdict::of(bounds, failure, truth).is_wrong());
-        let bounds = wrong.unwrap_or(evaluation.bounds.get(row));
+        let mut bounds = evaluation.bounds.get(row);
+        // What it gave in a call that changed the environment counts only if it is wrong.
+        if let Ok(index) = evaluation.disturbed.binary_search_by_key(&row, |&(row, _)| row) {
+            let (_, disturbed) = evaluation.disturbed[index];
+            if Verdict::of(disturbed, failure, truth).is_wrong() {
+                bounds = disturbed;
+            }
+        }
         let verdict = Verdict::of(bounds, failure, truth);
         Self {
             lo: failure.is_none().then_some(Hex(bounds.lo)),
@@ -64,7 +68,7 @@ impl Answer {
     }
 
     /// Whether it is wrong or a failure.
-    pub fn is_faulty(&self) -> bool {
+    pub(crate) fn is_faulty(&self) -> bool {
         self.verdict.is_wrong() || self.verdict == Verdict::Failed
     }
 

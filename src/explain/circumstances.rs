@@ -1,54 +1,17 @@
 //! Asking a backend for one sample as a run did, and finding what the answer depends on besides that sample.
 
-use std::ops::Range;
-
-use serde::Serialize;
-
-use super::Answer;
+use super::{Answer, Dependence, Place};
 use crate::{
     backends::{BackendError, Calls, Evaluator, Failure, Influence, KernelKind, varied_call},
     expression::Program,
     inputs::{CHUNK, CHUNKS_PER_PROCESS, SampleError, Sampler, Samples},
-    numeric::{Bounds, Operand, TILE},
+    numeric::{Bounds, Operand},
     oracle::Truth,
 };
 
-/// What an answer depends on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(tag = "kind", rename_all = "kebab-case")]
-pub enum Dependence {
-    /// The sample's place in its call, whatever the other samples are.
-    Place(Place),
-    /// The other samples in its call.
-    OtherSamples(Place),
-    /// What the library was asked in other calls.
-    EarlierCalls,
-}
-
-/// Where a sample stands in a call.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub struct Place {
-    /// Its row.
-    pub row: usize,
-    /// The first row of the call.
-    pub begin: usize,
-    /// The row after the last.
-    pub end: usize,
-}
-
-impl Place {
-    fn of(row: usize, rows: usize, kernel: KernelKind) -> Self {
-        let Range { mut start, mut end } = varied_call(row);
-        if kernel == KernelKind::Stepwise {
-            (start, end) = (start.max(row / TILE * TILE), end.min((row + 1).next_multiple_of(TILE)));
-        }
-        Self { row, begin: start, end: end.min(rows) }
-    }
-}
-
 /// A sample of a run, among those that a library is given before it and with it.
 #[derive(Debug)]
-pub struct Surroundings {
+pub(crate) struct Surroundings {
     /// The chunks since the library last started afresh. The last has the sample.
     chunks: Vec<Samples>,
     row: usize,
@@ -57,13 +20,14 @@ pub struct Surroundings {
 impl Surroundings {
     /// Those of `sample`, as far as `influence` reaches. If the number of `samples` in the run is not known, it is
     /// taken to end with the sample's call.
-    pub fn draw(
+    pub(crate) fn draw(
         sampler: &mut Sampler,
         sample: u64,
         samples: Option<u64>,
         influence: Influence,
     ) -> Result<Self, SampleError> {
-        let (last, row) = (sample / CHUNK as u64, (sample % CHUNK as u64) as usize);
+        let last = sample / CHUNK as u64;
+        let row = (sample % CHUNK as u64) as usize;
         let in_run = samples.map(|samples| (samples - last * CHUNK as u64).min(CHUNK as u64) as usize);
         let through_call = varied_call(row).end.min(in_run.unwrap_or(CHUNK));
         let (first, rows) = match influence {
@@ -71,15 +35,17 @@ impl Surroundings {
             Influence::Call => (last, through_call),
             Influence::History => (last - last % CHUNKS_PER_PROCESS, in_run.unwrap_or(through_call)),
         };
-        let draw = |chunk| {
+        let mut chunks = Vec::new();
+        for chunk in first..=last {
             let mut samples = Samples::default();
-            sampler.fill(chunk, if chunk == last { rows } else { CHUNK }, &mut samples).map(|_| samples)
-        };
-        Ok(Self { chunks: (first..=last).map(draw).collect::<Result<_, _>>()?, row })
+            sampler.fill(chunk, if chunk == last { rows } else { CHUNK }, &mut samples)?;
+            chunks.push(samples);
+        }
+        Ok(Self { chunks, row })
     }
 
     /// The sample's inputs.
-    pub fn inputs(&self) -> Vec<Bounds> {
+    pub(crate) fn inputs(&self) -> Vec<Bounds> {
         self.own_chunk().inputs(self.row)
     }
 
@@ -89,7 +55,7 @@ impl Surroundings {
 }
 
 /// One sample, and a backend that is prepared for it.
-pub struct Question<'a, 'b> {
+pub(crate) struct Question<'a, 'b> {
     evaluator: &'a mut Evaluator<'b>,
     kernel: KernelKind,
     inputs: &'a [Bounds],
@@ -98,7 +64,7 @@ pub struct Question<'a, 'b> {
 
 impl<'a, 'b> Question<'a, 'b> {
     /// About `program` at `inputs`, where its value is `truth`. Nothing if the backend lacks an operator.
-    pub fn new(
+    pub(crate) fn new(
         evaluator: &'a mut Evaluator<'b>,
         program: &Program,
         inputs: &'a [Bounds],
@@ -108,8 +74,9 @@ impl<'a, 'b> Question<'a, 'b> {
     }
 
     /// The answer for the sample alone; or if that is right, a faulty one at some place in a longer call.
-    pub fn anywhere(&mut self) -> Result<Answer, BackendError> {
-        let (alone, rows) = (self.alone()?, self.evaluator.backend().rows_for_every_place());
+    pub(crate) fn anywhere(&mut self) -> Result<Answer, BackendError> {
+        let alone = self.alone()?;
+        let rows = self.evaluator.backend().rows_for_every_place();
         if alone.is_faulty() || self.truth.is_cut_off() || rows == 0 {
             return Ok(alone);
         }
@@ -125,10 +92,14 @@ impl<'a, 'b> Question<'a, 'b> {
     }
 
     /// The answer that a run got.
-    pub fn as_in_run(&mut self, surroundings: &Surroundings) -> Result<Answer, BackendError> {
-        let (alone, chunk, row) = (self.alone()?, surroundings.own_chunk(), surroundings.row);
+    pub(crate) fn as_in_run(&mut self, surroundings: &Surroundings) -> Result<Answer, BackendError> {
+        let alone = self.alone()?;
+        if self.truth.is_cut_off() {
+            return Ok(alone);
+        }
+        let chunk = surroundings.own_chunk();
+        let row = surroundings.row;
         let answer = match self.evaluator.backend().influence() {
-            _ if self.truth.is_cut_off() => return Ok(alone),
             Influence::Nothing => return Ok(alone),
             Influence::Call => self.in_own_call(chunk, row)?,
             Influence::History => {

@@ -8,35 +8,42 @@ use std::collections::{BTreeSet, HashMap};
 use rug::Integer;
 
 use crate::{
-    expression::{Constant, Operator, Program, Step},
+    expression::{Program, Step},
     inputs::Random,
+    literal::Constant,
+    operator::{Operands, Operator},
     oracle::Real,
 };
 
 const PRIME: u128 = (1 << 61) - 1;
 
 /// The steps that are zero, or equal in size to an earlier one that is no constant.
-pub struct Identities<'a> {
+pub(super) struct Identities<'a> {
     steps: &'a [Step],
     /// For each such step, that earlier one.
     sources: HashMap<usize, Option<usize>>,
 }
 
 impl<'a> Identities<'a> {
-    pub fn of(program: &'a Program) -> Self {
-        let (steps, mut random) = (program.steps(), Random::new(0));
-        let (mut values, mut first_with_size, mut sources) = (Vec::<u128>::new(), HashMap::new(), HashMap::new());
+    pub(super) fn of(program: &'a Program) -> Self {
+        let steps = program.steps();
+        let mut random = Random::new(0);
+        let mut values: Vec<u128> = Vec::new();
+        let mut first_with_size = HashMap::new();
+        let mut sources = HashMap::new();
         for (index, step) in steps.iter().enumerate() {
             let known = match *step {
                 Step::Constant(ref constant) => residue(constant),
-                Step::Apply(operator, [a, b]) => polynomial(operator, values[a], values[b]),
+                Step::Apply(operator, operands) => polynomial(operator, operands.map(|step| values[step])),
                 _ => None,
             };
             let value = known.unwrap_or_else(|| random.below(PRIME as u64).into()) % PRIME;
-            match *first_with_size.entry(value.min(PRIME - value)).or_insert(index) {
-                _ if value == 0 => _ = sources.insert(index, None),
-                source if source == index || matches!(steps[source], Step::Constant(_)) => {}
-                source => _ = sources.insert(index, Some(source)),
+            let size = value.min(PRIME - value);
+            let source = *first_with_size.entry(size).or_insert(index);
+            if value == 0 {
+                sources.insert(index, None);
+            } else if source != index && !matches!(steps[source], Step::Constant(_)) {
+                sources.insert(index, Some(source));
             }
             values.push(value);
         }
@@ -44,23 +51,25 @@ impl<'a> Identities<'a> {
     }
 
     /// If `step` is one of them: it, and the sums and products that lead to it from its source.
-    pub fn detour(&self, step: usize) -> Option<BTreeSet<usize>> {
+    pub(super) fn detour(&self, step: usize) -> Option<BTreeSet<usize>> {
         let source = *self.sources.get(&step)?;
-        let (mut detour, mut pending) = (BTreeSet::new(), vec![step]);
+        let mut detour = BTreeSet::new();
+        let mut pending = vec![step];
         while let Some(next) = pending.pop() {
             if let Step::Apply(operator, operands) = self.steps[next]
-                && polynomial(operator, 0, 0).is_some()
+                && polynomial(operator, operands.map(|_| 0)).is_some()
                 && Some(next) != source
                 && detour.insert(next)
             {
-                pending.extend(operands);
+                pending.extend_from_slice(&operands);
             }
         }
         Some(detour)
     }
 }
 
-fn polynomial(operator: Operator, x: u128, y: u128) -> Option<u128> {
+fn polynomial(operator: Operator, operands: Operands<u128>) -> Option<u128> {
+    let [x, y, _] = operands.padded();
     match operator {
         Operator::Add => Some(x + y),
         Operator::Sub => Some(x + PRIME - y),

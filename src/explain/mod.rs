@@ -2,15 +2,17 @@
 
 mod answer;
 mod circumstances;
+mod dependence;
 mod identities;
 mod profile;
 mod reproducer;
 mod steps;
 mod trace;
 
-pub use self::{
+pub(crate) use self::{
     answer::Answer,
-    circumstances::{Dependence, Place, Question, Surroundings},
+    circumstances::{Question, Surroundings},
+    dependence::{Dependence, Place},
     profile::{Bits, Profile, StepProfile},
     reproducer::Reproducer,
     steps::{Operation, Steps, error_in_bits, error_in_ulps},

@@ -8,9 +8,11 @@ use serde::Serialize;
 use super::{Operation, Steps, error_in_bits, error_in_ulps, identities::Identities};
 use crate::{
     backends::{BackendError, Evaluator},
-    expression::{Operator, Program},
+    expression::Program,
     inputs::Samples,
-    numeric::{Bounds, BoundsColumn, TILE, pieces},
+    machine::{TILE, pieces},
+    numeric::{Bounds, BoundsColumn},
+    operator::Operator,
     oracle::{ExactTier, Overflow},
 };
 
@@ -19,7 +21,7 @@ const INFLATION: f64 = 16.0;
 
 /// Some figures in bits.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Bits {
+pub(crate) struct Bits {
     /// The greatest.
     pub max: f64,
     /// Their average.
@@ -35,14 +37,15 @@ impl Bits {
 
     fn merge(all: &mut Option<Self>, more: Self) {
         let Self { max, mean, count } = all.get_or_insert(Self { count: 0, ..more });
-        (*max, *count) = (max.max(more.max), *count + more.count);
+        *max = max.max(more.max);
+        *count += more.count;
         *mean += (more.mean - *mean) * more.count as f64 / *count as f64;
     }
 }
 
 /// What one operation does.
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct StepProfile {
+pub(crate) struct StepProfile {
     /// The error of plain doubles when its operands are the doubles nearest to their real values.
     pub local: Option<Bits>,
     /// Their error when all steps are in plain doubles.
@@ -58,7 +61,7 @@ pub struct StepProfile {
 }
 
 /// What each operation of an expression does.
-pub struct Profile<'a> {
+pub(crate) struct Profile<'a> {
     program: &'a Program,
     steps: &'a Steps,
     identities: Identities<'a>,
@@ -90,23 +93,34 @@ impl Values {
 
 impl<'a> Profile<'a> {
     /// That of no samples yet.
-    pub fn new(program: &'a Program, steps: &'a Steps) -> Self {
+    pub(crate) fn new(program: &'a Program, steps: &'a Steps) -> Self {
         let operations = vec![StepProfile::default(); steps.operations.len()];
-        let (identities, without_result) = (Identities::of(program), BTreeMap::new());
-        Self { program, steps, identities, samples: 0, points: 0, cut_off: 0, without_result, operations }
+        Self {
+            program,
+            steps,
+            identities: Identities::of(program),
+            samples: 0,
+            points: 0,
+            cut_off: 0,
+            without_result: BTreeMap::new(),
+            operations,
+        }
     }
 
     /// Measures plain doubles and each of `evaluators`, which have all the operators, on more samples.
-    pub fn add(&mut self, samples: &Samples, evaluators: &mut [Evaluator]) -> Result<(), BackendError> {
+    pub(crate) fn add(&mut self, samples: &Samples, evaluators: &mut [Evaluator]) -> Result<(), BackendError> {
         let steps = self.steps;
         let each = evaluators.par_iter_mut().with_max_len(1).map(|evaluator| growths(steps, samples, evaluator));
         let ((), growths) = rayon::join(|| self.add_doubles(samples), || Vec::from_par_iter(each));
         for (evaluator, growths) in evaluators.iter().zip(growths) {
-            let (name, (growths, without_result)) = (&evaluator.backend().name, growths?);
+            let (growths, without_result) = growths?;
+            let name = &evaluator.backend().name;
             *self.without_result.entry(name.clone()).or_default() += without_result;
             for (operation, growth) in self.operations.iter_mut().zip(growths) {
                 let all = operation.growth.entry(name.clone()).or_default();
-                growth.into_iter().for_each(|growth| Bits::merge(all, growth));
+                if let Some(growth) = growth {
+                    Bits::merge(all, growth);
+                }
             }
         }
         self.samples += samples.rows() as u64;
@@ -117,31 +131,37 @@ impl<'a> Profile<'a> {
     fn add_doubles(&mut self, samples: &Samples) {
         for values in self.values(samples, &BTreeSet::new()) {
             self.points += values.rows as u64;
-            let both = self.steps.operations.iter().zip(&mut self.operations);
-            both.for_each(|(operation, step)| step.add(operation, &values));
+            for (operation, step) in self.steps.operations.iter().zip(&mut self.operations) {
+                step.add(operation, &values);
+            }
         }
     }
 
     /// Whether the operation at `position` inflates the error on most samples, and does nothing over the reals.
-    pub fn is_precision_specific(&self, position: usize) -> bool {
+    pub(crate) fn is_precision_specific(&self, position: usize) -> bool {
         self.detour(position).is_some()
     }
 
     /// The precision-specific steps, and those that lead up to them.
-    pub fn steps_meant_to_round(&self) -> BTreeSet<usize> {
+    pub(crate) fn steps_meant_to_round(&self) -> BTreeSet<usize> {
         (0..self.operations.len()).filter_map(|position| self.detour(position)).flatten().collect()
     }
 
     fn detour(&self, position: usize) -> Option<BTreeSet<usize>> {
         let mostly_inflates = 2 * self.operations[position].inflated > self.points;
-        mostly_inflates.then(|| self.identities.detour(self.steps.operations[position].step))?
+        if !mostly_inflates {
+            return None;
+        }
+        self.identities.detour(self.steps.operations[position].step)
     }
 
     /// Measures the corrected errors on samples, once all have been added.
-    pub fn add_corrected(&mut self, samples: &Samples) {
+    pub(crate) fn add_corrected(&mut self, samples: &Samples) {
         for values in self.values(samples, &self.steps_meant_to_round()) {
             for (operation, step) in self.steps.operations.iter().zip(&mut self.operations) {
-                (0..values.rows).for_each(|row| Bits::add(&mut step.corrected, values.error(operation.step, row)));
+                for row in 0..values.rows {
+                    Bits::add(&mut step.corrected, values.error(operation.step, row));
+                }
             }
         }
     }
@@ -153,15 +173,20 @@ impl<'a> Profile<'a> {
     ) -> impl Iterator<Item = Values> + use<'s, 'a> {
         let steps = self.steps;
         let mut exact = ExactTier::new(self.program, Overflow::Allowed);
-        in_doubles.iter().for_each(|&step| exact.compute_in_doubles(step));
+        for &step in in_doubles {
+            exact.compute_in_doubles(step);
+        }
         pieces(0..samples.rows(), TILE).map(move |rows| {
             let mut trace = |row| {
-                let steps = exact.trace(&Bounds::points(&samples.inputs(row))?, false)?;
-                Some((row, steps.into_iter().map(|(_, nearest)| nearest).collect::<Option<Vec<_>>>()?))
+                let point = Bounds::points(&samples.inputs(row))?;
+                let traced = exact.trace(&point, false)?;
+                let nearest: Option<Vec<_>> = traced.into_iter().map(|(_, nearest)| nearest).collect();
+                Some((row, nearest?))
             };
             let traces = Vec::from_iter(rows.filter(|&row| !samples.is_cut_off(row)).filter_map(&mut trace));
             let column = |step: usize| traces.iter().map(|(_, trace)| Bounds::point(trace[step])).collect();
-            let (mut points, rows) = (Samples::default(), traces.len());
+            let rows = traces.len();
+            let mut points = Samples::default();
             points.append(samples, traces.iter().map(|&(row, _)| row));
             let plain = steps.in_doubles(&points.operands(0..rows), rows);
             Values { real: (0..plain.len()).map(column).collect(), plain, rows }
@@ -171,7 +196,8 @@ impl<'a> Profile<'a> {
 
 impl StepProfile {
     fn add(&mut self, operation: &Operation, values: &Values) {
-        let (local, step) = (operation.in_doubles(&values.real, values.rows), operation.step);
+        let local = operation.in_doubles(&values.real, values.rows);
+        let step = operation.step;
         for row in 0..values.rows {
             Bits::add(&mut self.local, error_in_bits(error_in_ulps(local.lo[row], values.real[step].lo[row])));
             Bits::add(&mut self.accumulated, values.error(step, row));
@@ -180,7 +206,9 @@ impl StepProfile {
             if matches!(operation.operator, Some(Operator::Add | Operator::Sub)) {
                 let [x, y, sum] =
                     [operation.operands[0], operation.operands[1], step].map(|step| values.plain[step].lo[row].abs());
-                self.absorbed[usize::from(y < x)] += u64::from(x.min(y) != 0.0 && sum == x.max(y));
+                let smaller_operand = usize::from(y < x);
+                let is_absorbed = x.min(y) != 0.0 && sum == x.max(y);
+                self.absorbed[smaller_operand] += u64::from(is_absorbed);
             }
         }
     }
@@ -192,15 +220,19 @@ fn growths(
     samples: &Samples,
     evaluator: &mut Evaluator,
 ) -> Result<(Vec<Option<Bits>>, u64), BackendError> {
-    let (mut all, mut without_result, samples) = (vec![None; steps.operations.len()], 0, samples.without_cut_off());
+    let samples = samples.without_cut_off();
+    let mut all = vec![None; steps.operations.len()];
+    let mut without_result = 0;
     for rows in pieces(0..samples.rows(), TILE) {
         let (columns, _) = steps.with_backend(evaluator, &samples.operands(rows.clone()), rows.len())?;
         let results = rows.clone().zip(columns[columns.len() - 1].iter());
         without_result += results.filter(|&(row, result)| result.is_empty() && !samples.is_cut_off(row)).count() as u64;
         for (operation, bits) in steps.operations.iter().zip(&mut all) {
-            (0..rows.len())
-                .filter_map(|row| operation.growth(&columns, row))
-                .for_each(|growth| Bits::add(bits, growth));
+            for row in 0..rows.len() {
+                if let Some(growth) = operation.growth(&columns, row) {
+                    Bits::add(bits, growth);
+                }
+            }
         }
     }
     Ok((all, without_result))

@@ -5,14 +5,17 @@ use serde::Serialize;
 use super::Operation;
 use crate::{
     backends::{BackendError, Evaluator},
-    expression::{Builder, Constant, Operator, Program},
-    numeric::{Bounds, BoundsColumn, Machine, Operand, Ports},
+    expression::{Builder, Program},
+    literal::Constant,
+    machine::{IntervalMachine, Ports},
+    numeric::{Bounds, BoundsColumn, Operand},
+    operator::Operator,
     oracle::ExactRange,
 };
 
 /// Such an operation.
 #[derive(Clone, Debug, Serialize)]
-pub struct Reproducer {
+pub(crate) struct Reproducer {
     /// The operator.
     #[serde(skip)]
     pub operator: Operator,
@@ -41,40 +44,57 @@ impl Reproducer {
     }
 
     /// Its operator as the formula of an expression, and the inputs of that.
-    pub fn as_formula(&self) -> (Program, &[Bounds]) {
+    pub(crate) fn as_formula(&self) -> (Program, &[Bounds]) {
         if self.operator != Operator::Pown {
             return (Program::single(self.operator), &self.operands);
         }
         let mut builder = Builder::default();
         let operands = [builder.variable(0), builder.constant(Constant::integer(self.operands[1].lo as i64))];
-        let power = builder.apply(Operator::Pow, operands);
+        let power = builder.apply(Operator::Pow, &operands);
         (builder.finish(power), &self.operands[..1])
     }
 
     /// Nothing unless `result` is wrong.
     fn of(operator: Operator, operands: Vec<Bounds>, result: Bounds) -> Option<Self> {
-        operands.iter().all(|operand| operand.holds_a_real()).then_some(())?;
-        let tightest = ExactRange::of(operator, operands[0], operands[operands.len() - 1]).bounds;
-        (!tightest.is_empty() && !result.covers(tightest)).then_some(Self { operator, operands, result, tightest })
+        if !operands.iter().all(|operand| operand.holds_a_real()) {
+            return None;
+        }
+        let tightest = ExactRange::of(operator, &operands).bounds;
+        if tightest.is_empty() || result.covers(tightest) {
+            return None;
+        }
+        Some(Self { operator, operands, result, tightest })
     }
 
     /// Follows a branch or a loop, and asks the backend for each operation, until one is wrong or fails.
     fn inside(program: &Program, inputs: &[Bounds], evaluator: &mut Evaluator) -> Result<Option<Self>, BackendError> {
         let mut ending = None;
         let apply = |operator: Operator, Ports { operands, target: [lo, hi] }: &mut Ports<2>| {
-            let operands = &operands.map(|[lo, hi]| Bounds { lo: lo[0], hi: hi[0] })[..operator.arity()];
+            let operands = &*operands.map(|[lo, hi]| Bounds { lo: lo[0], hi: hi[0] });
             // With NaN for every result, any loop ends.
-            (lo[0], hi[0]) = (f64::NAN, f64::NAN);
-            match ending.is_none().then(|| ask(evaluator, operator, operands)) {
-                Some(Ok(Some(result))) => {
-                    (lo[0], hi[0]) = (result.lo, result.hi);
-                    ending = Self::of(operator, operands.into(), result).map(|found| Ok(Some(found)));
+            lo[0] = f64::NAN;
+            hi[0] = f64::NAN;
+            if ending.is_some() {
+                return;
+            }
+            match ask(evaluator, operator, operands) {
+                Ok(Some(result)) => {
+                    lo[0] = result.lo;
+                    hi[0] = result.hi;
+                    if let Some(found) = Self::of(operator, operands.into(), result) {
+                        ending = Some(Ok(Some(found)));
+                    }
                 }
-                Some(failure) => ending = Some(failure.map(|_| None)),
-                None => {}
+                Ok(None) => ending = Some(Ok(None)),
+                Err(error) => ending = Some(Err(error)),
             }
         };
-        Machine::of_intervals(program).run_intervals(&Operand::of_one(inputs), 0..1, [&mut [0.0], &mut [0.0]], apply);
+        IntervalMachine::of_intervals(program).run_intervals(
+            &Operand::of_one(inputs),
+            0..1,
+            [&mut [0.0], &mut [0.0]],
+            apply,
+        );
         ending.unwrap_or(Ok(None))
     }
 

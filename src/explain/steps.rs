@@ -2,27 +2,30 @@
 
 use crate::{
     backends::{BackendError, Evaluator, Failure},
-    expression::{Constant, ControlKind, Expression, Operator, Program, Step},
+    expression::{ControlKind, Expression, Program, Step},
     interval::{Batch, Tight},
-    numeric::{Bounds, BoundsColumn, Machine, Operand, SimdPath, plain_step, steps_between},
+    literal::Constant,
+    machine::{IntervalMachine, plain_step},
+    numeric::{Bounds, BoundsColumn, Operand, SimdPath, steps_between},
+    operator::Operator,
 };
 
 /// The steps between two doubles. A NaN is as far from anything as can be.
-pub fn error_in_ulps(computed: f64, correct: f64) -> u64 {
+pub(crate) fn error_in_ulps(computed: f64, correct: f64) -> u64 {
     if computed.is_nan() { u64::MAX } else { steps_between(computed, correct) }
 }
 
 /// The bits that it takes to count to `ulps`: 0 for equal doubles, 1 for neighbours, and at most 64.
-pub fn error_in_bits(ulps: u64) -> f64 {
+pub(crate) fn error_in_bits(ulps: u64) -> f64 {
     libm::log2(ulps as f64 + 1.0)
 }
 
 /// The rows on which a backend failed, and how.
-pub type Failures = Vec<(usize, Failure)>;
+pub(super) type Failures = Vec<(usize, Failure)>;
 
 /// A step that computes something. A whole branch or loop is one.
 #[derive(Debug)]
-pub struct Operation {
+pub(crate) struct Operation {
     /// Its index among the program's steps.
     pub step: usize,
     /// Its operator, unless it is a comparison, a branch or a loop.
@@ -41,31 +44,33 @@ impl Operation {
     }
 
     /// Its results in plain doubles, from a column for each step.
-    pub fn in_doubles(&self, columns: &[BoundsColumn], rows: usize) -> BoundsColumn {
+    pub(crate) fn in_doubles(&self, columns: &[BoundsColumn], rows: usize) -> BoundsColumn {
         let mut results = BoundsColumn::filled(Bounds::NAN, rows);
-        let mut machine = Machine::new(self.program.steps(), |constant| [constant.nearest(); 2]);
+        let mut machine = IntervalMachine::new(self.program.steps(), |constant| Bounds::point(constant.nearest()));
         let cut_off = machine.run_columns(SimdPath::default(), plain_step, &self.operands_in(columns), &mut results);
-        cut_off.into_iter().for_each(|row| results.set(row, Bounds::NAN));
+        for row in cut_off {
+            results.set(row, Bounds::NAN);
+        }
         results
     }
 
     /// The tightest intervals around its results.
-    pub fn tightest(&self, columns: &[BoundsColumn], rows: usize, path: SimdPath) -> BoundsColumn {
+    pub(crate) fn tightest(&self, columns: &[BoundsColumn], rows: usize, path: SimdPath) -> BoundsColumn {
         let mut results = BoundsColumn::filled(Bounds::NAN, rows);
         Batch::<Tight>::new(&self.program, path).evaluate_columns(&self.operands_in(columns), &mut results);
         results
     }
 
     /// A backend's results, and the rows on which it failed. It is spared those with an empty operand.
-    pub fn with_backend(
+    pub(crate) fn with_backend(
         &self,
         evaluator: &mut Evaluator,
         columns: &[BoundsColumn],
         rows: usize,
     ) -> Result<(BoundsColumn, Failures), BackendError> {
         let has_operands = |&row: &usize| self.operands.iter().all(|&step| !columns[step].get(row).is_empty());
-        let (live, mut results) =
-            (Vec::from_iter((0..rows).filter(has_operands)), BoundsColumn::filled(Bounds::NAN, rows));
+        let live = Vec::from_iter((0..rows).filter(has_operands));
+        let mut results = BoundsColumn::filled(Bounds::NAN, rows);
         if live.is_empty() {
             return Ok((results, Vec::new()));
         }
@@ -73,14 +78,16 @@ impl Operation {
         let operands = Vec::from_iter(self.operands.iter().map(packed));
         evaluator.prepare_stepwise(&self.program);
         let evaluation = evaluator.evaluate(&Vec::from_iter(operands.iter().map(BoundsColumn::operand)), live.len())?;
-        live.iter().zip(evaluation.bounds.iter()).for_each(|(&row, bounds)| results.set(row, bounds));
+        for (&row, bounds) in live.iter().zip(evaluation.bounds.iter()) {
+            results.set(row, bounds);
+        }
         Ok((results, evaluation.failures.iter().map(|&(row, failure)| (live[row], failure)).collect()))
     }
 }
 
 /// The steps of an expression.
 #[derive(Debug)]
-pub struct Steps {
+pub(crate) struct Steps {
     /// Those that compute something, in order. People know them as `#1`, `#2` and so on.
     pub operations: Vec<Operation>,
     /// What each step is called.
@@ -91,8 +98,10 @@ pub struct Steps {
 
 impl Steps {
     /// Takes `expression` apart.
-    pub fn of(expression: &Expression) -> Self {
-        let (program, mut operations, mut names) = (&expression.program, Vec::new(), Vec::new());
+    pub(crate) fn of(expression: &Expression) -> Self {
+        let program = &expression.program;
+        let mut operations = Vec::new();
+        let mut names = Vec::new();
         for (index, step) in program.steps().iter().enumerate() {
             let operator = match step {
                 Step::Variable(variable) => {
@@ -106,7 +115,8 @@ impl Steps {
                 Step::Apply(operator, _) => Some(*operator),
                 Step::Control(_) => None,
             };
-            let operands = step.operands()[..operator.map_or(step.operands().len(), Operator::arity)].to_vec();
+            let arity = operator.map_or(step.operands().len(), Operator::arity);
+            let operands = step.operands()[..arity].to_vec();
             let text = text(step, &Vec::from_iter(operands.iter().map(|&operand| names[operand].as_str())));
             operations.push(Operation { step: index, operator, operands, text, program: program.step_alone(index) });
             names.push(format!("#{}", operations.len()));
@@ -119,19 +129,19 @@ impl Steps {
     }
 
     /// What the operation at this position is called.
-    pub fn name_of(&self, position: usize) -> &str {
+    pub(crate) fn name_of(&self, position: usize) -> &str {
         &self.names[self.operations[position].step]
     }
 
     /// A column for each step, in plain doubles.
-    pub fn in_doubles(&self, inputs: &[Operand], rows: usize) -> Vec<BoundsColumn> {
+    pub(crate) fn in_doubles(&self, inputs: &[Operand], rows: usize) -> Vec<BoundsColumn> {
         let apply = |operation: &Operation, columns: &[_]| Ok::<_, !>(operation.in_doubles(columns, rows));
         let Ok(columns) = self.walk(inputs, rows, |_, nearest| Bounds::point(nearest), apply);
         columns
     }
 
     /// A column for each step from a backend that has all the operators, and the rows on which it failed, with how.
-    pub fn with_backend(
+    pub(crate) fn with_backend(
         &self,
         evaluator: &mut Evaluator,
         inputs: &[Operand],
@@ -153,7 +163,8 @@ impl Steps {
         constant: fn(Bounds, f64) -> Bounds,
         mut apply: impl FnMut(&Operation, &[BoundsColumn]) -> Result<BoundsColumn, E>,
     ) -> Result<Vec<BoundsColumn>, E> {
-        let (mut columns, mut operations) = (Vec::new(), self.operations.iter());
+        let mut columns = Vec::new();
+        let mut operations = self.operations.iter();
         for step in &self.all {
             columns.push(match *step {
                 Step::Variable(variable) => (0..rows).map(|row| inputs[variable].get(row)).collect(),
@@ -167,7 +178,8 @@ impl Steps {
 
 /// A fraction, or its nearest double if that is no longer and has all its digits.
 fn short(constant: &Constant) -> String {
-    let (exact, nearest) = (constant.to_string(), format!("{:?}", constant.nearest()));
+    let exact = constant.to_string();
+    let nearest = format!("{:?}", constant.nearest());
     if exact.len() < nearest.len() || !constant.nearest().is_normal() { exact } else { nearest }
 }
 

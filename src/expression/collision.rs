@@ -3,12 +3,13 @@
 //! Four points move in straight lines from `t = 0` to 1: a vertex and a triangle, or the ends of two edges. The
 //! variables are the four points at `t = 0`, the four at `t = 1`, and then the parameters.
 
-use super::{Builder, Operator, Program};
+use super::{Builder, Program};
+use crate::operator::Operator;
 
 /// What may collide.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Contact {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "kebab-case"))]
+pub(crate) enum Contact {
     /// The point p, and the triangle a, b, c.
     VertexFace,
     /// The edges a, b and c, d.
@@ -17,10 +18,10 @@ pub enum Contact {
 
 impl Contact {
     /// Both.
-    pub const ALL: [Self; 2] = [Self::VertexFace, Self::EdgeEdge];
+    pub(crate) const ALL: [Self; 2] = [Self::VertexFace, Self::EdgeEdge];
 
     /// Its name in folders and results.
-    pub const fn name(self) -> &'static str {
+    pub(crate) const fn name(self) -> &'static str {
         match self {
             Self::VertexFace => "vertex-face",
             Self::EdgeEdge => "edge-edge",
@@ -28,20 +29,22 @@ impl Contact {
     }
 
     /// One component of the gap between the two at `t`, `u` and `v`. A point is one variable here.
-    pub fn gap(self) -> Program {
+    pub(crate) fn gap(self) -> Program {
         let mut vectors = VectorBuilder::default();
         let [t, u, v] = [8, 9, 10].map(|variable| vectors.0.variable(variable));
         let root = match (self, vectors.positions::<1>(t)) {
             (Self::VertexFace, [p, a, b, c]) => {
-                let [ab, ac] = [b, c].map(|corner| vectors.minus(corner, a));
-                let [along_ab, along_ac] =
-                    [([u], ab), ([v], ac)].map(|(share, side)| vectors.zip(Operator::Mul, share, side));
+                let ab = vectors.minus(b, a);
+                let ac = vectors.minus(c, a);
+                let along_ab = vectors.zip(Operator::Mul, [u], ab);
+                let along_ac = vectors.zip(Operator::Mul, [v], ac);
                 let partial = vectors.zip(Operator::Add, a, along_ab);
                 let on_face = vectors.zip(Operator::Add, partial, along_ac);
                 vectors.minus(p, on_face)
             }
             (Self::EdgeEdge, [a, b, c, d]) => {
-                let [second, first] = [(c, d, v), (a, b, u)].map(|(from, to, share)| vectors.between(from, to, share));
+                let second = vectors.between(c, d, v);
+                let first = vectors.between(a, b, u);
                 vectors.minus(second, first)
             }
         };
@@ -50,12 +53,13 @@ impl Contact {
 
     /// Functions of `t` alone: one that is zero when the points are coplanar, and three whose signs then tell whether
     /// the two touch.
-    pub fn coplanarity_and_sides(self) -> [Program; 4] {
+    pub(crate) fn coplanarity_and_sides(self) -> [Program; 4] {
         let mut vectors = VectorBuilder::default();
         let t = vectors.0.variable(24);
         let roots = match (self, vectors.positions::<3>(t)) {
             (Self::VertexFace, [p, a, b, c]) => {
-                let (offset, normal) = (vectors.minus(p, a), vectors.normal([a, b], [a, c]));
+                let offset = vectors.minus(p, a);
+                let normal = vectors.normal([a, b], [a, c]);
                 let sides = [[a, b, c], [b, a, c], [c, a, b]].map(|[q, r, s]| {
                     let [towards_p, towards_q] = [p, q].map(|point| vectors.normal([r, s], [r, point]));
                     vectors.dot(towards_p, towards_q)
@@ -63,8 +67,9 @@ impl Contact {
                 [vectors.dot(offset, normal), sides[0], sides[1], sides[2]]
             }
             (Self::EdgeEdge, [a, b, c, d]) => {
-                let (across, offset, normal) =
-                    (vectors.normal([a, b], [c, d]), vectors.minus(c, a), vectors.normal([a, b], [a, c]));
+                let across = vectors.normal([a, b], [c, d]);
+                let offset = vectors.minus(c, a);
+                let normal = vectors.normal([a, b], [a, c]);
                 let sides = [[b, c], [c, a], [a, b]].map(|[first, second]| {
                     let turn = vectors.normal([d, first], [d, second]);
                     vectors.dot(turn, normal)
@@ -76,7 +81,7 @@ impl Contact {
     }
 
     /// The programs of both, which get fused kernels.
-    pub fn programs() -> Vec<Program> {
+    pub(crate) fn programs() -> Vec<Program> {
         Self::ALL
             .into_iter()
             .flat_map(|contact| contact.coplanarity_and_sides().into_iter().chain([contact.gap()]))
@@ -98,7 +103,7 @@ impl VectorBuilder {
     }
 
     fn zip<const D: usize>(&mut self, operator: Operator, x: [usize; D], y: [usize; D]) -> [usize; D] {
-        std::array::from_fn(|axis| self.0.apply(operator, [x[axis], y[axis]]))
+        std::array::from_fn(|axis| self.0.apply(operator, &[x[axis], y[axis]]))
     }
 
     fn minus<const D: usize>(&mut self, x: [usize; D], y: [usize; D]) -> [usize; D] {
@@ -122,7 +127,7 @@ impl VectorBuilder {
 
     fn dot(&mut self, x: [usize; 3], y: [usize; 3]) -> usize {
         let [first, second, third] = self.zip(Operator::Mul, x, y);
-        let partial = self.0.apply(Operator::Add, [first, second]);
-        self.0.apply(Operator::Add, [partial, third])
+        let partial = self.0.apply(Operator::Add, &[first, second]);
+        self.0.apply(Operator::Add, &[partial, third])
     }
 }

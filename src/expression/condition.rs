@@ -2,61 +2,7 @@
 
 use std::fmt;
 
-use super::Program;
-
-/// How a real number compares with zero.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
-pub enum Relation {
-    /// `< 0`
-    Less,
-    /// `<= 0`
-    LessOrEqual,
-    /// `= 0`
-    Equal,
-    /// `!= 0`
-    NotEqual,
-    /// `>= 0`
-    GreaterOrEqual,
-    /// `> 0`
-    Greater,
-}
-
-impl Relation {
-    pub(super) fn from_symbol(symbol: &str) -> Option<Self> {
-        Some(match symbol {
-            "<" => Self::Less,
-            "<=" => Self::LessOrEqual,
-            "==" | "=" => Self::Equal,
-            "!=" => Self::NotEqual,
-            ">=" => Self::GreaterOrEqual,
-            ">" => Self::Greater,
-            _ => return None,
-        })
-    }
-
-    /// Whether it holds for a negative number, for zero and for a positive number.
-    pub fn admits(self) -> [bool; 3] {
-        match self {
-            Self::Less => [true, false, false],
-            Self::LessOrEqual => [true, true, false],
-            Self::Equal => [false, true, false],
-            Self::NotEqual => [true, false, true],
-            Self::GreaterOrEqual => [false, true, true],
-            Self::Greater => [false, false, true],
-        }
-    }
-
-    pub(super) fn negated(self) -> Self {
-        match self {
-            Self::Less => Self::GreaterOrEqual,
-            Self::LessOrEqual => Self::Greater,
-            Self::Equal => Self::NotEqual,
-            Self::NotEqual => Self::Equal,
-            Self::GreaterOrEqual => Self::Less,
-            Self::Greater => Self::LessOrEqual,
-        }
-    }
-}
+use super::{Program, Relation};
 
 /// A statement about the inputs, over the reals, with every `not` pushed into the comparisons.
 #[derive(Clone, Debug, PartialEq)]
@@ -97,7 +43,12 @@ impl fmt::Display for Condition {
         match self {
             Self::Compare(difference, relation) => write!(f, "[{difference} {relation:?}]"),
             Self::All(parts) => parts.iter().try_for_each(|part| part.fmt(f)),
-            Self::Any(parts) => parts.iter().try_for_each(|part| write!(f, "<{part}|")).and_then(|()| f.write_str(">")),
+            Self::Any(parts) => {
+                for part in parts {
+                    write!(f, "<{part}|")?;
+                }
+                f.write_str(">")
+            }
         }
     }
 }

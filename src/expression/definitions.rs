@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::{sexpr::Node, spelling::is_built_in};
 
 /// Such a form.
-pub struct Definition<'a> {
+pub(super) struct Definition<'a> {
     /// Its position in the file.
     pub position: usize,
     pub parameters: &'a [Node<'a>],
@@ -15,21 +15,21 @@ pub struct Definition<'a> {
 
 /// Those of each identifier, in the order of the file.
 #[derive(Default)]
-pub struct Definitions<'a>(HashMap<&'a str, Vec<Definition<'a>>>);
+pub(super) struct Definitions<'a>(HashMap<&'a str, Vec<Definition<'a>>>);
 
 impl<'a> Definitions<'a> {
-    pub fn add(&mut self, identifier: &'a str, definition: Definition<'a>) {
+    pub(super) fn add(&mut self, identifier: &'a str, definition: Definition<'a>) {
         self.0.entry(identifier).or_default().push(definition);
     }
 
-    pub fn has(&self, name: &str) -> bool {
+    pub(super) fn has(&self, name: &str) -> bool {
         self.0.contains_key(name)
     }
 
     /// The form that a call of `name` on so many `operands` means in the form at `position`: the last one before it, or
     /// else the first from there on. FPCore's own word gives way only to an earlier form that the call fits, since an
     /// identifier may be no more than the name of an expression.
-    pub fn find(&self, name: &str, operands: usize, position: usize) -> Option<&Definition<'a>> {
+    pub(super) fn find(&self, name: &str, operands: usize, position: usize) -> Option<&Definition<'a>> {
         let all = self.0.get(name)?;
         let (earlier, later) = all.split_at(all.partition_point(|definition| definition.position < position));
         if is_built_in(name) {

@@ -1,14 +1,17 @@
 //! From FPCore forms to expressions.
 
+use std::str::FromStr;
+
 use super::{
-    Condition, Constant, Expression, Group, SyntaxError,
+    Condition, Expression, Group, Program, SyntaxError,
     definitions::{Definition, Definitions},
     lowering::{Lowering, Negation, identifier},
     sexpr::{self, Kind, Locator, Node, OffsetError},
 };
+use crate::literal::Constant;
 
 /// The most variables in one form.
-pub const MAX_VARIABLES: usize = 256;
+pub(crate) const MAX_VARIABLES: usize = 256;
 /// The most expressions that one form's `:steps` may make.
 const MAX_SERIES: usize = 20;
 
@@ -17,22 +20,21 @@ const MAX_TERMS: usize = 1_000_000;
 const TERMS_OF_A_FORM: usize = 16;
 
 /// A form's name, and its expression or what is wrong with it.
-pub type Form = (String, Result<Expression, SyntaxError>);
+pub(crate) type Form = (String, Result<Expression, SyntaxError>);
 
 /// Reads every form in `text`. The n-th is called `{default_name}-{n}` if it has no name of its own.
-pub fn parse_forms(text: &str, default_name: &str) -> Result<Vec<Form>, SyntaxError> {
+pub(crate) fn parse_forms(text: &str, default_name: &str) -> Result<Vec<Form>, SyntaxError> {
     let text = text.trim_start_matches('\u{feff}');
     let mut locator = Locator::new(text);
     let nodes = sexpr::read(text).map_err(|error| locator.locate(error))?;
-    let (mut forms, mut terms) = (Vec::new(), 0);
+    let mut forms = Vec::new();
+    let mut terms = 0;
     let outlines =
         nodes.iter().map(Outline::of).collect::<Result<Vec<_>, _>>().map_err(|error| locator.locate(error))?;
     let definitions = definitions(&outlines);
     for ((node, outline), position) in nodes.iter().zip(&outlines).zip(1..) {
-        let name = outline
-            .name()
-            .map_err(|error| locator.locate(error))?
-            .unwrap_or_else(|| format!("{default_name}-{position}"));
+        let own_name = outline.name().map_err(|error| locator.locate(error))?;
+        let name = own_name.unwrap_or_else(|| format!("{default_name}-{position}"));
         for steps in outline.steps().map_err(|error| locator.locate(error))? {
             let series = steps.map(|(_, count)| (name.clone(), count));
             let name = steps.map_or(name.clone(), |(_, count)| format!("{name}-{count}"));
@@ -58,6 +60,21 @@ pub fn parse_forms(text: &str, default_name: &str) -> Result<Vec<Form>, SyntaxEr
 /// As [`parse_forms`], for a text in which all forms must be good.
 pub fn parse(text: &str, default_name: &str) -> Result<Vec<Expression>, SyntaxError> {
     parse_forms(text, default_name)?.into_iter().map(|(_, expression)| expression).collect()
+}
+
+/// Reads the formula of one FPCore form. Its `:pre` plays no part.
+impl FromStr for Program {
+    type Err = SyntaxError;
+
+    fn from_str(form: &str) -> Result<Self, SyntaxError> {
+        match <[_; 1]>::try_from(parse(form, "form")?) {
+            Ok([expression]) => Ok(expression.program),
+            Err(forms) => {
+                let message = format!("expected one form, not {}", forms.len());
+                Err(SyntaxError { line: 1, column: 1, message })
+            }
+        }
+    }
 }
 
 fn definitions<'a>(outlines: &[Outline<'a, 'a>]) -> Definitions<'a> {
@@ -112,16 +129,27 @@ impl<'n, 'a> Outline<'n, 'a> {
     }
 
     fn name(&self) -> Result<Option<String>, OffsetError> {
-        Ok(self.values(":name").last().map(label).transpose()?.or(self.identifier.map(String::from)))
+        match self.values(":name").last() {
+            Some(node) => label(node).map(Some),
+            None => Ok(self.identifier.map(String::from)),
+        }
     }
 
     /// For `:steps (n 1 10)`, the name with each of the counts. Without that property, nothing once.
     fn steps(&self) -> Result<Vec<Option<(&'a str, u32)>>, OffsetError> {
         let Some(node) = self.values(":steps").last() else { return Ok(vec![None]) };
         let read = || -> Option<_> {
-            let (name, counts) =
-                node.list()?.split_first().filter(|(_, counts)| (1..=MAX_SERIES).contains(&counts.len()))?;
-            counts.iter().map(|count| Some(Some((identifier(name).ok()?, count.atom()?.parse().ok()?)))).collect()
+            let (name, counts) = node.list()?.split_first()?;
+            if !(1..=MAX_SERIES).contains(&counts.len()) {
+                return None;
+            }
+            let name = identifier(name).ok()?;
+            let mut steps = Vec::new();
+            for count in counts {
+                let count = count.atom()?.parse().ok()?;
+                steps.push(Some((name, count)));
+            }
+            Some(steps)
         };
         read().ok_or_else(|| node.error(format!("expected a name and up to {MAX_SERIES} counts, as in (n 1 10 100)")))
     }
@@ -134,19 +162,29 @@ impl<'n, 'a> Outline<'n, 'a> {
     ) -> Result<Expression, OffsetError> {
         // Unknown properties are allowed, but ignoring this one would quietly change the inputs.
         let misspelt = self.properties.iter().find(|(key, ..)| key.starts_with(":pre") && key != ":precision");
-        if let (Some((key, node, _)), None) = (misspelt, self.values(":pre").next()) {
+        if let Some((key, node, _)) = misspelt
+            && self.values(":pre").next().is_none()
+        {
             return Err(node.error(format!("unknown property `{key}`; did you mean `:pre`?")));
         }
         let variables = variables(self.arguments, lowering)?;
-        steps.into_iter().for_each(|(name, count)| lowering.declare_constant(name, Constant::integer(count.into())));
-        self.values(":precision").for_each(|precision| lowering.ask_for(precision));
+        if let Some((name, count)) = steps {
+            lowering.declare_constant(name, Constant::integer(count.into()));
+        }
+        for precision in self.values(":precision") {
+            lowering.ask_for(precision);
+        }
         let preconditions = self.values(":pre").map(|value| lowering.precondition(value)).collect::<Result<_, _>>()?;
         let root = lowering.number(self.body)?;
         let program = lowering.finish(root, self.body)?;
+        let group = match self.values(":group").last() {
+            Some(node) => group_named(node)?,
+            None => Group::of(&program),
+        };
         Ok(Expression {
             name,
             description: self.values(":description").last().and_then(|value| label(value).ok()),
-            group: self.values(":group").last().map(group_named).transpose()?.unwrap_or_else(|| Group::of(&program)),
+            group,
             variables: variables.into_iter().map(String::from).collect(),
             precondition: Condition::All(preconditions),
             program,

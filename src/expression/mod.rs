@@ -1,33 +1,37 @@
 //! Expressions, read from FPCore into programs.
 //!
-//! The build script compiles this module too, so it depends on no other.
+//! The build script compiles this module too.
 
 mod collision;
 mod condition;
-mod constant;
-mod control;
 mod definitions;
 mod fpcore;
 mod lowering;
-mod operator;
 mod program;
 mod scope;
 mod sexpr;
 mod spelling;
+mod step;
+mod undefined;
 
 use std::hash::Hasher;
 
-pub use collision::Contact;
-pub use condition::{Condition, Relation};
-pub use constant::{Constant, NumberError, nearest_double};
-pub use control::{Block, Control, ControlKind, MAX_DOUBTFUL_ROUNDS, MAX_ROUNDS, may_compare_undefined};
-pub use fpcore::{Form, MAX_VARIABLES, parse, parse_forms};
-pub(crate) use operator::match_operator;
-pub use operator::{Membership, Operator, OperatorVisitor};
-pub use program::{Builder, Program, Step};
-pub(crate) use sexpr::{Locator, OffsetError};
-pub use sexpr::{MAX_NESTING, SyntaxError};
-pub use spelling::suggestion;
+pub(crate) use self::{
+    collision::Contact,
+    fpcore::{Form, MAX_VARIABLES, parse_forms},
+    program::Builder,
+    sexpr::{Locator, MAX_NESTING, OffsetError},
+    spelling::suggestion,
+    step::{MAX_DOUBTFUL_ROUNDS, MAX_ROUNDS},
+    undefined::may_compare_undefined,
+};
+pub use self::{
+    condition::Condition,
+    fpcore::parse,
+    program::Program,
+    sexpr::SyntaxError,
+    step::{Block, Control, ControlKind, Relation, Step},
+};
 
 /// A formula with the inputs on which it is to be judged.
 #[derive(Clone, Debug, PartialEq)]
@@ -102,7 +106,7 @@ impl Group {
     fn of(program: &Program) -> Self {
         match (
             program.operators().count() > 1 || !program.is_straight(),
-            program.operators().all(Operator::is_rational),
+            program.operators().all(|operator| operator.spec().is_rational),
         ) {
             (false, true) => Self::Arithmetic,
             (false, false) => Self::Transcendental,
@@ -113,13 +117,13 @@ impl Group {
 }
 
 /// The built-in suite that is not the paper's.
-pub const OPERATORS_SUITE: &str = "operators";
+pub(crate) const OPERATORS_SUITE: &str = "operators";
 
 /// The built-in suite that runs only on request: its name and FPCore text.
-pub const PROGRAMS_SUITE: (&str, &str) = ("programs", include_str!("../../expressions/programs.fpcore"));
+pub(crate) const PROGRAMS_SUITE: (&str, &str) = ("programs", include_str!("../../expressions/programs.fpcore"));
 
 /// The other built-in suites.
-pub const BUILT_IN_SUITES: [(&str, &str); 3] = [
+pub(crate) const BUILT_IN_SUITES: [(&str, &str); 3] = [
     ("basic", include_str!("../../expressions/basic.fpcore")),
     ("fpbench", include_str!("../../expressions/fpbench.fpcore")),
     (OPERATORS_SUITE, include_str!("../../expressions/operators.fpcore")),

@@ -3,33 +3,12 @@
 use std::{collections::HashMap, fmt};
 
 use dashu_int::{IBig, ops::BitTest};
-use serde::{Deserialize, Serialize};
 
-use super::{Block, Constant, Control, ControlKind, Operator, may_compare_undefined};
-
-/// One value of a [`Program`].
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Step<C = Constant> {
-    /// The input with this index.
-    Variable(usize),
-    /// A constant.
-    Constant(C),
-    /// An operator on the values of earlier steps. A unary operator names its operand twice.
-    Apply(Operator, [usize; 2]),
-    /// A comparison, a branch or a loop.
-    Control(Box<Control<C>>),
-}
-
-impl<C> Step<C> {
-    /// The earlier steps that it reads.
-    pub fn operands(&self) -> &[usize] {
-        match self {
-            Self::Apply(_, operands) => operands,
-            Self::Control(control) => &control.arguments,
-            Self::Variable(_) | Self::Constant(_) => &[],
-        }
-    }
-}
+use super::{Block, Control, ControlKind, Step, may_compare_undefined, step::write_steps};
+use crate::{
+    literal::Constant,
+    operator::{Operands, Operator},
+};
 
 /// A formula as a list of steps, the last of which is its value.
 ///
@@ -44,7 +23,7 @@ impl Program {
     /// The program that applies `operator` to as many variables as it takes.
     pub fn single(operator: Operator) -> Self {
         let mut steps: Vec<Step> = (0..operator.arity()).map(Step::Variable).collect();
-        steps.push(Step::Apply(operator, [0, operator.arity() - 1]));
+        steps.push(Step::Apply(operator, Operands::from_fn(operator.arity(), |index| index)));
         Self { steps }
     }
 
@@ -60,7 +39,8 @@ impl Program {
 
     /// The steps, and those inside its branches and loops.
     pub fn all_steps(&self) -> Vec<&Step> {
-        let (mut all, mut opened) = (Vec::from_iter(&self.steps), 0);
+        let mut all = Vec::from_iter(&self.steps);
+        let mut opened = 0;
         while let Some(&step) = all.get(opened) {
             if let Step::Control(control) = step {
                 all.extend(control.blocks.iter().flat_map(|block| &block.steps));
@@ -98,8 +78,8 @@ impl Program {
         !self.steps.iter().any(|step| matches!(step, Step::Variable(_)))
     }
 
-    /// The exponent of a [`Operator::Pown`] whose second operand is `step`.
-    pub fn exponent(&self, step: usize) -> Option<i32> {
+    /// The value of `step`, if it is a constant that an integer operand can be.
+    pub fn integer(&self, step: usize) -> Option<i32> {
         small_integer(&self.steps[step])
     }
 
@@ -130,68 +110,62 @@ impl fmt::Display for Program {
     }
 }
 
-pub(super) fn write_steps(f: &mut fmt::Formatter<'_>, steps: &[Step]) -> fmt::Result {
-    for (index, step) in steps.iter().enumerate() {
-        f.write_str(if index == 0 { "" } else { " " })?;
-        match step {
-            Step::Variable(variable) => write!(f, "x{variable}")?,
-            Step::Constant(constant) => write!(f, "{constant}")?,
-            Step::Apply(operator, [a, _]) if operator.arity() == 1 => write!(f, "{}({a})", operator.name())?,
-            Step::Apply(operator, [a, b]) => write!(f, "{}({a},{b})", operator.name())?,
-            Step::Control(control) => write!(f, "{control}")?,
-        }
-    }
-    Ok(())
-}
-
 /// Collects steps, sharing equal ones. Each method returns the index of a step.
 #[derive(Debug, Default)]
-pub struct Builder {
+pub(crate) struct Builder {
     steps: Vec<Step>,
     indices: HashMap<Step, usize>,
 }
 
 impl Builder {
     /// Adds a variable.
-    pub fn variable(&mut self, index: usize) -> usize {
+    pub(crate) fn variable(&mut self, index: usize) -> usize {
         self.intern(Step::Variable(index))
     }
 
     /// Adds a constant.
-    pub fn constant(&mut self, constant: Constant) -> usize {
+    pub(crate) fn constant(&mut self, constant: Constant) -> usize {
         self.intern(Step::Constant(constant))
     }
 
     /// Adds an operation. `(- 3)` becomes the literal `-3`, and `pow` with an integer literal exponent `pown`.
-    pub fn apply(&mut self, operator: Operator, operands: [usize; 2]) -> usize {
-        match (operator, &self.steps[operands[1]]) {
+    pub(crate) fn apply(&mut self, operator: Operator, operands: &[usize]) -> usize {
+        let last = &self.steps[operands[operands.len() - 1]];
+        match (operator, last) {
             (Operator::Neg, Step::Constant(Constant::Rational(value))) => self.constant(Constant::Rational(-value)),
             (Operator::Pow, exponent) if small_integer(exponent).is_some() => {
-                self.intern(Step::Apply(Operator::Pown, operands))
+                self.apply_as_is(Operator::Pown, operands)
             }
             (Operator::Pow, Step::Constant(Constant::Rational(exponent))) if exponent.is_int() => {
                 self.huge_power(operands[0], exponent.numerator().clone())
             }
-            _ => self.intern(Step::Apply(operator, operands)),
+            _ => self.apply_as_is(operator, operands),
         }
+    }
+
+    fn apply_as_is(&mut self, operator: Operator, operands: &[usize]) -> usize {
+        assert_eq!(operands.len(), operator.arity());
+        self.intern(Step::Apply(operator, Operands::new(operands)))
     }
 
     /// `x^n` for an `n` that no library's integer power takes. An even power is that of `|x|`, and an odd one is `x`
     /// times the even one next to it on the side of zero, or that over `x`.
     fn huge_power(&mut self, x: usize, n: IBig) -> usize {
-        let (size, is_odd, is_negative) = (self.apply(Operator::Fabs, [x; 2]), n.bit(0), n < IBig::ZERO);
+        let size = self.apply(Operator::Fabs, &[x]);
+        let is_odd = n.bit(0);
+        let is_negative = n < IBig::ZERO;
         let even = if is_odd { &n - n.signum() } else { n };
         let even = self.constant(Constant::Rational(even.into()));
-        let power = self.intern(Step::Apply(Operator::Pow, [size, even]));
+        let power = self.apply_as_is(Operator::Pow, &[size, even]);
         match (is_odd, is_negative) {
             (false, _) => power,
-            (true, false) => self.apply(Operator::Mul, [power, x]),
-            (true, true) => self.apply(Operator::Div, [power, x]),
+            (true, false) => self.apply(Operator::Mul, &[power, x]),
+            (true, true) => self.apply(Operator::Div, &[power, x]),
         }
     }
 
     /// The program whose value is that of step `root`.
-    pub fn finish(&self, root: usize) -> Program {
+    pub(crate) fn finish(&self, root: usize) -> Program {
         Program { steps: canonical(&self.steps, &[root]).steps }
     }
 
@@ -226,7 +200,8 @@ fn small_integer(step: &Step) -> Option<i32> {
 
 /// The steps that `roots` depend on, in post-order. A chain of `let`s can be too deep for recursion.
 fn canonical(source: &[Step], roots: &[usize]) -> Block {
-    let (mut steps, mut placed) = (Vec::new(), HashMap::new());
+    let mut steps = Vec::new();
+    let mut placed = HashMap::new();
     // Each step on the way down, with the number of its operands that have been visited.
     let mut path = Vec::from_iter(roots.iter().rev().map(|&root| (root, 0)));
     while let Some((index, visited)) = path.pop() {
@@ -240,7 +215,11 @@ fn canonical(source: &[Step], roots: &[usize]) -> Block {
         let mut step = source[index].clone();
         match &mut step {
             Step::Apply(_, operands) => *operands = operands.map(|operand| placed[&operand]),
-            Step::Control(control) => control.arguments.iter_mut().for_each(|argument| *argument = placed[argument]),
+            Step::Control(control) => {
+                for argument in &mut control.arguments {
+                    *argument = placed[argument];
+                }
+            }
             Step::Variable(_) | Step::Constant(_) => {}
         }
         placed.insert(index, steps.len());

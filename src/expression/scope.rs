@@ -2,21 +2,22 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{Block, Builder, Condition, Constant, Control, ControlKind, Step};
+use super::{Block, Builder, Condition, Control, ControlKind, Step};
+use crate::literal::Constant;
 
 /// What a value is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Type {
+pub(super) enum Type {
     Number,
     Truth,
 }
 
 /// A step of the innermost builder, and its type.
-pub type Value = (usize, Type);
+pub(super) type Value = (usize, Type);
 
 /// What a name stands for.
 #[derive(Debug)]
-pub struct Binding {
+pub(super) struct Binding {
     pub value: Value,
     /// For a condition, the step of its negation, where that is not simply the opposite.
     pub negation: Option<usize>,
@@ -31,11 +32,11 @@ impl From<Value> for Binding {
 }
 
 /// What each name has been bound to, the innermost last, and in which frame.
-pub type Names<'a> = HashMap<&'a str, Vec<(usize, Binding)>>;
+pub(super) type Names<'a> = HashMap<&'a str, Vec<(usize, Binding)>>;
 
 /// The inside of a branch or a loop, or the form itself.
 #[derive(Debug, Default)]
-pub struct Frame {
+pub(super) struct Frame {
     pub builder: Builder,
     /// For each of its variables, the step of the frame around it that gives its value, or its first value.
     arguments: Vec<usize>,
@@ -44,53 +45,53 @@ pub struct Frame {
 }
 
 #[derive(Debug)]
-pub struct Scope<'a> {
+pub(super) struct Scope<'a> {
     frames: Vec<Frame>,
     names: Names<'a>,
 }
 
 impl<'a> Scope<'a> {
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self { frames: vec![Frame::default()], names: HashMap::new() }
     }
 
-    pub fn builder(&mut self) -> &mut Builder {
+    pub(super) fn builder(&mut self) -> &mut Builder {
         &mut self.frames.last_mut().expect("the form's frame stays").builder
     }
 
-    pub fn depth(&self) -> usize {
+    pub(super) fn depth(&self) -> usize {
         self.frames.len()
     }
 
-    pub fn bind(&mut self, name: &'a str, binding: impl Into<Binding>) {
+    pub(super) fn bind(&mut self, name: &'a str, binding: impl Into<Binding>) {
         self.names.entry(name).or_default().push((self.frames.len() - 1, binding.into()));
     }
 
-    pub fn binding(&self, name: &str) -> Option<&Binding> {
+    pub(super) fn binding(&self, name: &str) -> Option<&Binding> {
         self.names.get(name)?.last().map(|(_, binding)| binding)
     }
 
     /// Puts `names` in the place of those in force, and returns the latter.
-    pub fn replace_names(&mut self, names: Names<'a>) -> Names<'a> {
+    pub(super) fn replace_names(&mut self, names: Names<'a>) -> Names<'a> {
         std::mem::replace(&mut self.names, names)
     }
 
-    pub fn unbind(&mut self, name: &'a str) {
+    pub(super) fn unbind(&mut self, name: &'a str) {
         self.names.entry(name).or_default().pop();
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &'a str> + '_ {
+    pub(super) fn names(&self) -> impl Iterator<Item = &'a str> + '_ {
         self.names.iter().filter(|(_, values)| !values.is_empty()).map(|(&name, _)| name)
     }
 
     /// The value of `name`.
-    pub fn look_up(&mut self, name: &str) -> Option<Value> {
+    pub(super) fn look_up(&mut self, name: &str) -> Option<Value> {
         let &(home, Binding { value: (step, kind), .. }) = self.names.get(name)?.last()?;
         Some((self.pass_in(home, step), kind))
     }
 
     /// The negation of `name`, if that was bound with it.
-    pub fn look_up_negation(&mut self, name: &str) -> Option<usize> {
+    pub(super) fn look_up_negation(&mut self, name: &str) -> Option<usize> {
         let &(home, Binding { negation, .. }) = self.names.get(name)?.last()?;
         negation.map(|step| self.pass_in(home, step))
     }
@@ -112,19 +113,19 @@ impl<'a> Scope<'a> {
         step
     }
 
-    pub fn truth(&mut self, holds: bool) -> Value {
+    pub(super) fn truth(&mut self, holds: bool) -> Value {
         (self.builder().constant(Constant::integer(holds.into())), Type::Truth)
     }
 
     /// Opens a frame whose first variables start as the steps `states`. Returns the steps of those variables.
-    pub fn open(&mut self, states: Vec<usize>) -> Vec<usize> {
+    pub(super) fn open(&mut self, states: Vec<usize>) -> Vec<usize> {
         let count = states.len();
         self.frames.push(Frame { builder: Builder::default(), arguments: states, states: count });
         (0..count).map(|state| self.builder().variable(state)).collect()
     }
 
     /// Closes a frame that has no states, with the two outcomes of `condition`, a step of the frame around it.
-    pub fn close_if(&mut self, condition: usize, branches: [usize; 2]) -> usize {
+    pub(super) fn close_if(&mut self, condition: usize, branches: [usize; 2]) -> usize {
         let frame = self.frames.pop().expect("a frame is open");
         let blocks = branches.map(|branch| frame.builder.block(&[branch]));
         // No block reads the condition.
@@ -132,12 +133,13 @@ impl<'a> Scope<'a> {
     }
 
     /// Closes the frame of a loop. A state on which neither `condition` nor `result` depends is left out.
-    pub fn close_while(&mut self, condition: usize, updates: &[usize], result: usize) -> usize {
+    pub(super) fn close_while(&mut self, condition: usize, updates: &[usize], result: usize) -> usize {
         let frame = self.frames.pop().expect("a frame is open");
         let states_in = |outputs: &[usize]| {
             Vec::from_iter(frame.builder.block(outputs).variables().filter(|&variable| variable < frame.states))
         };
-        let (mut needed, mut pending) = (BTreeSet::new(), states_in(&[condition, result]));
+        let mut needed = BTreeSet::new();
+        let mut pending = states_in(&[condition, result]);
         while !pending.is_empty() {
             needed.extend(pending.iter().copied());
             pending = states_in(&Vec::from_iter(pending.iter().map(|&state| updates[state])));
@@ -158,7 +160,11 @@ impl<'a> Scope<'a> {
         blocks: Vec<Block>,
     ) -> usize {
         let mut seen = BTreeSet::from_iter(order.iter().copied());
-        order.extend(blocks.iter().flat_map(Block::variables).filter(|&variable| seen.insert(variable)));
+        for variable in blocks.iter().flat_map(Block::variables) {
+            if seen.insert(variable) {
+                order.push(variable);
+            }
+        }
         let arguments =
             order.iter().filter_map(|&variable| frame.arguments.get(variable).copied().or(condition)).collect();
         let blocks = blocks.into_iter().map(|block| block.renumbered(&order)).collect();

@@ -3,7 +3,7 @@
 use std::{iter::Peekable, str::CharIndices};
 
 /// The deepest nesting of brackets that is read.
-pub const MAX_NESTING: usize = 1_000;
+pub(crate) const MAX_NESTING: usize = 1_000;
 
 /// The most words, strings and lists in a text.
 const MAX_NODES: usize = 2_000_000;
@@ -38,21 +38,38 @@ pub(crate) struct OffsetError(pub usize, pub String);
 /// Turns offsets into lines and columns, in one pass over the text if they come in order.
 pub(crate) struct Locator<'a> {
     text: &'a str,
-    /// The offset, line and column of the last fault.
-    position: (usize, usize, usize),
+    /// Where the last error was.
+    last: Position,
+}
+
+#[derive(Clone, Copy)]
+struct Position {
+    offset: usize,
+    line: usize,
+    column: usize,
+}
+
+impl Position {
+    const START: Self = Self { offset: 0, line: 1, column: 1 };
 }
 
 impl<'a> Locator<'a> {
-    pub fn new(text: &'a str) -> Self {
-        Self { text, position: (0, 1, 1) }
+    pub(crate) fn new(text: &'a str) -> Self {
+        Self { text, last: Position::START }
     }
 
-    pub fn locate(&mut self, OffsetError(offset, message): OffsetError) -> SyntaxError {
-        let (start, mut line, mut column) = if self.position.0 <= offset { self.position } else { (0, 1, 1) };
-        for character in self.text[start..offset].replace("\r\n", "\n").chars() {
-            (line, column) = if matches!(character, '\n' | '\r') { (line + 1, 1) } else { (line, column + 1) };
+    pub(crate) fn locate(&mut self, OffsetError(offset, message): OffsetError) -> SyntaxError {
+        let start = if self.last.offset <= offset { self.last } else { Position::START };
+        let Position { mut line, mut column, .. } = start;
+        for character in self.text[start.offset..offset].replace("\r\n", "\n").chars() {
+            if matches!(character, '\n' | '\r') {
+                line += 1;
+                column = 1;
+            } else {
+                column += 1;
+            }
         }
-        self.position = (offset, line, column);
+        self.last = Position { offset, line, column };
         SyntaxError { line, column, message }
     }
 }
@@ -69,21 +86,21 @@ pub(super) enum Kind<'a> {
 }
 
 impl<'a> Node<'a> {
-    pub fn atom(&self) -> Option<&'a str> {
+    pub(super) fn atom(&self) -> Option<&'a str> {
         match self.kind {
             Kind::Atom(atom) => Some(atom),
             _ => None,
         }
     }
 
-    pub fn list(&self) -> Option<&[Node<'a>]> {
+    pub(super) fn list(&self) -> Option<&[Node<'a>]> {
         match &self.kind {
             Kind::List(items) => Some(items),
             _ => None,
         }
     }
 
-    pub fn error(&self, message: impl Into<String>) -> OffsetError {
+    pub(super) fn error(&self, message: impl Into<String>) -> OffsetError {
         OffsetError(self.offset, message.into())
     }
 }
@@ -99,7 +116,8 @@ struct OpenList<'a> {
 pub(super) fn read(text: &str) -> Result<Vec<Node<'_>>, OffsetError> {
     let mut characters = text.char_indices().peekable();
     let mut open: Vec<OpenList> = Vec::new();
-    let (mut nodes, mut count) = (Vec::new(), 0);
+    let mut nodes = Vec::new();
+    let mut count = 0;
     while let Some((offset, character)) = characters.next() {
         if !character.is_whitespace() && !")];".contains(character) {
             count += 1;
@@ -111,7 +129,7 @@ pub(super) fn read(text: &str) -> Result<Vec<Node<'_>>, OffsetError> {
             ));
         }
         match character {
-            ';' => while characters.next_if(|(_, next)| !matches!(next, '\n' | '\r')).is_some() {},
+            ';' => skip_until(&mut characters, |next| matches!(next, '\n' | '\r')),
             '(' | '[' if open.len() == MAX_NESTING => {
                 return Err(OffsetError(offset, format!("nested deeper than the limit of {MAX_NESTING} brackets")));
             }
@@ -135,12 +153,13 @@ pub(super) fn read(text: &str) -> Result<Vec<Node<'_>>, OffsetError> {
             }
             _ if character.is_whitespace() => {}
             _ => {
-                while characters.next_if(|(_, next)| !next.is_whitespace() && !"()[];\"".contains(*next)).is_some() {}
-                let end = characters.peek().map_or(text.len(), |&(end, _)| end);
+                skip_until(&mut characters, |next| next.is_whitespace() || "()[];\"".contains(next));
+                let end = next_offset(&mut characters, text);
                 nodes.push(Node { offset, kind: Kind::Atom(&text[offset..end]) });
             }
         }
-        if character != ';' && characters.peek().map_or(text.len(), |&(end, _)| end) - offset > MAX_WORD {
+        let length = next_offset(&mut characters, text) - offset;
+        if character != ';' && length > MAX_WORD {
             return Err(OffsetError(
                 offset,
                 format!("this word or string is longer than the limit of {MAX_WORD} bytes"),
@@ -153,6 +172,14 @@ pub(super) fn read(text: &str) -> Result<Vec<Node<'_>>, OffsetError> {
         }
         None => Ok(nodes),
     }
+}
+
+fn skip_until(characters: &mut Peekable<CharIndices>, is_end: impl Fn(char) -> bool) {
+    while characters.next_if(|&(_, next)| !is_end(next)).is_some() {}
+}
+
+fn next_offset(characters: &mut Peekable<CharIndices>, text: &str) -> usize {
+    characters.peek().map_or(text.len(), |&(offset, _)| offset)
 }
 
 /// The rest of a string whose opening quote has been read.

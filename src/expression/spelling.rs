@@ -1,6 +1,7 @@
 //! What to say of names that mean nothing here.
 
-use super::{Operator, Relation, sexpr::UNSUPPORTED};
+use super::{Relation, sexpr::UNSUPPORTED};
+use crate::operator::Operator;
 
 /// FPCore's numerical constants besides `PI` and `E`.
 const OTHER_CONSTANTS: &str = "LOG2E LOG10E LN2 LN10 PI_2 PI_4 M_1_PI M_2_PI M_2_SQRTPI SQRT2 SQRT1_2 INFINITY NAN";
@@ -10,7 +11,7 @@ const OTHER_OPERATORS: &str = "fma exp2 expm1 log10 log2 log1p cbrt asinh acosh 
     array dim size ref for for* tensor tensor*";
 
 /// `"; did you mean `x`?"` for the known name nearest to `unknown`, or nothing if none is near.
-pub fn suggestion<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+pub(crate) fn suggestion<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     const NEAR: f64 = 0.8;
     // The comparison takes quadratic time.
     const LONGEST: usize = 200;

@@ -2,10 +2,7 @@
 
 use std::f64::consts::{E, FRAC_PI_2, FRAC_PI_4, LN_2, SQRT_2};
 
-use super::{
-    draw::{Distribution, Random},
-    hard_to_round,
-};
+use super::{hard_cases::hard_to_round, random::Random};
 use crate::{
     expression::Program,
     numeric::{Bounds, ETA, power_of_two},
@@ -55,12 +52,13 @@ const LANDMARKS: [f64; 30] = [
 
 /// A distribution that mostly gives awkward doubles of a range.
 #[derive(Clone, Debug)]
-pub struct Awkward {
+pub(crate) struct Awkward {
     range: Bounds,
     /// Those of the landmarks and of the range's ends, with their neighbours, that are in the range.
     landmarks: Vec<f64>,
     hard_cases: Vec<f64>,
-    ordinary: Box<Distribution>,
+    /// The finite range of ordinary values.
+    ordinary: Bounds,
     /// Of ten draws that are not of a special class, how many are ordinary rather than landmarks.
     ordinary_share: u64,
     /// Sizes other than zero stay between `2^-reach` and `2^reach`, as far as the range allows.
@@ -69,12 +67,12 @@ pub struct Awkward {
 
 impl Awkward {
     /// The points of `--inputs edge`.
-    pub fn edge(range: Bounds, program: &Program) -> Self {
+    pub(crate) fn edge(range: Bounds, program: &Program) -> Self {
         Self::new(range, program, 2, 1_075)
     }
 
     /// The ends of `--inputs wide`. They leave underflow and overflow to `edge`, so that the two tell faults apart.
-    pub fn wide(range: Bounds, program: &Program) -> Self {
+    pub(crate) fn wide(range: Bounds, program: &Program) -> Self {
         Self::new(range, program, 6, 70)
     }
 
@@ -82,7 +80,7 @@ impl Awkward {
         let range = Bounds { lo: range.lo.max(f64::MIN), hi: range.hi.min(f64::MAX) };
         let near_zero = Bounds { lo: range.lo.max(-8.0), hi: range.hi.min(8.0) };
         let is_vast = (range.lo == f64::MIN || range.hi == f64::MAX) && !near_zero.is_empty();
-        let ordinary = Box::new(Distribution::Reals(if is_vast { near_zero } else { range }));
+        let ordinary = if is_vast { near_zero } else { range };
         let mut awkward =
             Self { range, landmarks: Vec::new(), hard_cases: Vec::new(), ordinary, ordinary_share, reach };
         let signed = LANDMARKS.into_iter().flat_map(|size| [size, -size]).chain([range.lo, range.hi]);
@@ -100,7 +98,7 @@ impl Awkward {
     }
 
     /// One double of the range.
-    pub fn draw(&self, random: &mut Random) -> f64 {
+    pub(crate) fn draw(&self, random: &mut Random) -> f64 {
         let candidate = match random.below(16) {
             15 if !self.hard_cases.is_empty() => random.pick(&self.hard_cases),
             // Next to a multiple of π/2, most often a small one.
@@ -114,9 +112,14 @@ impl Awkward {
             10 => Some(random.scaled(-self.reach..self.reach) * random.sign()),
             _ => None,
         };
-        candidate.filter(|&x| self.allows(x)).unwrap_or_else(|| match random.below(10) < self.ordinary_share {
-            true => self.ordinary.draw(random),
-            false => random.pick(&self.landmarks).unwrap_or(self.range.lo),
-        })
+        if let Some(x) = candidate
+            && self.allows(x)
+        {
+            x
+        } else if random.below(10) < self.ordinary_share {
+            random.real(self.ordinary)
+        } else {
+            random.pick(&self.landmarks).unwrap_or(self.range.lo)
+        }
     }
 }

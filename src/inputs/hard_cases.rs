@@ -1,6 +1,6 @@
 //! Arguments whose values lie very near a double, and so are hard to round down and up.
 
-use crate::expression::Operator;
+use crate::operator::Operator;
 
 /// The bits of arguments whose values are within `2^-50` ulp of a double. Most are among the worst cases that Lefèvre
 /// and Muller found by exhaustive search.
@@ -31,7 +31,7 @@ const CASES: [(Operator, &[u64]); 11] = [
 ];
 
 /// The known arguments of `operator` that are hard to round.
-pub fn hard_to_round(operator: Operator) -> Vec<f64> {
+pub(crate) fn hard_to_round(operator: Operator) -> Vec<f64> {
     let cases = CASES.iter().filter(|(of, _)| *of == operator).flat_map(|(_, cases)| *cases);
     cases.map(|&bits| f64::from_bits(bits)).collect()
 }

@@ -1,8 +1,9 @@
 //! The range of each variable, read off a precondition.
 
 use crate::{
-    expression::{Condition, Expression, Operator, Program, Step},
+    expression::{Condition, Expression, Program, Step},
     numeric::Bounds,
+    operator::Operator,
     oracle::{ExactTier, Overflow},
 };
 
@@ -10,7 +11,7 @@ const NOTHING: Bounds = Bounds { lo: f64::INFINITY, hi: f64::NEG_INFINITY };
 
 /// A precondition, split into a box to draw from and what is left to test.
 #[derive(Debug)]
-pub struct InputBox {
+pub(super) struct InputBox {
     /// The least and the greatest double of each variable; infinite where there is no bound.
     pub ranges: Vec<Bounds>,
     pub rest: Condition,
@@ -18,11 +19,11 @@ pub struct InputBox {
 
 impl InputBox {
     /// All doubles, whatever the precondition says.
-    pub fn whole(expression: &Expression) -> Self {
+    pub(super) fn whole(expression: &Expression) -> Self {
         Self { ranges: vec![Bounds::ENTIRE; expression.variables.len()], rest: Condition::ALWAYS }
     }
 
-    pub fn of(expression: &Expression) -> Self {
+    pub(super) fn of(expression: &Expression) -> Self {
         let mut ranges = vec![Bounds::ENTIRE; expression.variables.len()];
         let rest = narrow(&mut ranges, &expression.precondition).unwrap_or(Condition::ALWAYS);
         Self { ranges, rest }
@@ -63,14 +64,18 @@ fn narrow(ranges: &mut [Bounds], condition: &Condition) -> Option<Condition> {
 /// The variable and the doubles that a comparison allows it, if it only compares `x` or `|x|` with a constant.
 fn bound(difference: &Program, signs: [bool; 3]) -> Option<(usize, Bounds)> {
     let steps = difference.steps();
-    let Step::Apply(Operator::Sub, [left, right]) = steps[difference.result()] else { return None };
+    let Step::Apply(Operator::Sub, operands) = steps[difference.result()] else { return None };
+    let [left, right, _] = operands.padded();
     let [negative, equal, positive] = signs;
     let (subject, limit, below, above) = match difference.subprogram(right) {
         limit if limit.is_constant() => (left, limit, negative, positive),
         _ => (right, Some(difference.subprogram(left)).filter(Program::is_constant)?, positive, negative),
     };
     let truth = ExactTier::new(&limit, Overflow::Allowed).evaluate(&[], |_| false).ok()?;
-    let Bounds { lo: floor, hi: ceiling } = truth.is_settled().then_some(truth.outer)?;
+    if !truth.is_settled() {
+        return None;
+    }
+    let Bounds { lo: floor, hi: ceiling } = truth.outer;
     let (least, greatest) = if equal { (ceiling, floor) } else { (floor.next_up(), ceiling.next_down()) };
     let allowed = match (below, above) {
         (true, true) => return None,
@@ -80,7 +85,7 @@ fn bound(difference: &Program, signs: [bool; 3]) -> Option<(usize, Bounds)> {
     };
     match steps[subject] {
         Step::Variable(variable) => Some((variable, allowed)),
-        Step::Apply(Operator::Fabs, [operand, _]) if below => match steps[operand] {
+        Step::Apply(Operator::Fabs, operands) if below => match steps[operands[0]] {
             Step::Variable(variable) => Some((variable, Bounds { lo: -allowed.hi, hi: allowed.hi })),
             _ => None,
         },

@@ -1,14 +1,28 @@
 //! The kinds of inputs.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 use crate::oracle::Overflow;
 
 /// How inputs are chosen.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumMessage,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum InputKind {
     /// Points drawn evenly from the ranges in :pre, as in the paper
     Uniform,
@@ -32,11 +46,5 @@ impl InputKind {
     /// Whether a sample's steps may exceed the largest double.
     pub fn overflow(self) -> Overflow {
         if self == Self::Edge { Overflow::Limited } else { Overflow::Refused }
-    }
-}
-
-impl fmt::Display for InputKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
     }
 }

@@ -6,10 +6,11 @@
 //! of intervals starts as such a point, which one more stream widens so that it is a corner.
 
 mod awkward;
-mod draw;
+mod distribution;
 mod hard_cases;
 mod input_box;
 mod kind;
+mod random;
 mod samples;
 mod widening;
 
@@ -17,16 +18,15 @@ use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(test)]
+pub(crate) use self::hard_cases::hard_to_round;
 use self::{awkward::Awkward, input_box::InputBox, widening::Widening};
-pub use self::{
-    draw::{Distribution, Random},
-    hard_cases::hard_to_round,
-    kind::InputKind,
-    samples::Samples,
-};
+pub(crate) use self::{distribution::Distribution, random::Random};
+pub use self::{kind::InputKind, samples::Samples};
 use crate::{
     expression::{Expression, fingerprint},
-    numeric::{Bounds, TILE, Tile},
+    machine::{TILE, Tile},
+    numeric::Bounds,
     oracle::{Certainty, Disagreement, FastKernels, Invalid, Oracle, Screening},
 };
 
@@ -36,9 +36,9 @@ pub const DEFAULT_SEED: u64 = 1;
 pub const CHUNK: usize = 8_192;
 /// A library that may remember earlier calls starts afresh after this many chunks, so that what it has seen before a
 /// sample does not depend on the threads.
-pub const CHUNKS_PER_PROCESS: u64 = 16;
+pub(crate) const CHUNKS_PER_PROCESS: u64 = 16;
 /// The exact tier audits one sample in this many, and as large a share of the rejected candidates.
-pub const AUDIT_PERIOD: usize = 1_024;
+pub(crate) const AUDIT_PERIOD: usize = 1_024;
 /// An expression is refused unless this many valid samples turn up among the first [`TRIAL_CANDIDATES`].
 const TRIAL_SAMPLES: usize = 32;
 const TRIAL_CANDIDATES: u64 = 1 << 16;
@@ -123,7 +123,8 @@ impl Sampler {
         seed: u64,
         kernels: Option<FastKernels>,
     ) -> Result<Self, SampleError> {
-        let (program, is_hard) = (&expression.program, InputKind::HARD.contains(&kind));
+        let program = &expression.program;
+        let is_hard = InputKind::HARD.contains(&kind);
         let InputBox { ranges, rest } = if is_hard && expression.is_one_operator() {
             InputBox::whole(expression)
         } else {
@@ -173,27 +174,36 @@ impl Sampler {
     /// Nearly all doubles are tiny or huge, and an expression may have no valid samples among those. Then `bits` are
     /// mixed with ordinary values, and after that variables without bounds get moderate sizes alone.
     fn moderate_if_need_be(&mut self, kind: InputKind, ranges: &[Bounds]) -> Result<(), SampleError> {
-        let mixed: fn(_) -> _ =
-            |range| Distribution::Mixture([Distribution::bits(range), Distribution::moderate(range)].into());
-        let remedies = [
-            (kind == InputKind::Bits, TRIAL_CANDIDATES / 16, mixed),
-            (!self.unbounded.is_empty(), TRIAL_CANDIDATES, Distribution::moderate),
-        ];
-        for (_, budget, remedy) in remedies.into_iter().filter(|&(applies, ..)| applies) {
-            match self.draw(0, TRIAL_SAMPLES, budget, &mut Samples::default()) {
-                Ok(effort) if effort.of_unknown_validity < TRIAL_SAMPLES as u64 => break,
-                Ok(_) | Err(SampleError::Scarce { .. }) => {}
-                Err(error) => return Err(error),
+        if kind == InputKind::Bits {
+            if self.has_enough_samples(TRIAL_CANDIDATES / 16)? {
+                return Ok(());
             }
-            (self.distributions, self.is_moderated) = (ranges.iter().copied().map(remedy).collect(), true);
+            let mixed =
+                |&range| Distribution::Mixture([Distribution::bits(range), Distribution::moderate(range)].into());
+            self.distributions = ranges.iter().map(mixed).collect();
+            self.is_moderated = true;
+        }
+        if !self.unbounded.is_empty() && !self.has_enough_samples(TRIAL_CANDIDATES)? {
+            self.distributions = ranges.iter().copied().map(Distribution::moderate).collect();
+            self.is_moderated = true;
         }
         Ok(())
+    }
+
+    /// Whether the samples of a trial turn up within `budget` candidates, and fewer candidates of unknown validity.
+    fn has_enough_samples(&mut self, budget: u64) -> Result<bool, SampleError> {
+        match self.draw(0, TRIAL_SAMPLES, budget, &mut Samples::default()) {
+            Ok(effort) => Ok(effort.of_unknown_validity < TRIAL_SAMPLES as u64),
+            Err(SampleError::Scarce { .. }) => Ok(false),
+            Err(error) => Err(error),
+        }
     }
 
     /// The first few samples, or quickly an error if valid ones are scarce.
     pub fn trial(&mut self) -> Result<(Samples, SamplingCounts), SampleError> {
         let mut samples = Samples::default();
-        self.draw(0, TRIAL_SAMPLES, TRIAL_CANDIDATES, &mut samples).map(|effort| (samples, effort))
+        let effort = self.draw(0, TRIAL_SAMPLES, TRIAL_CANDIDATES, &mut samples)?;
+        Ok((samples, effort))
     }
 
     /// Replaces `samples` by the first `rows` of `chunk`.
@@ -209,10 +219,12 @@ impl Sampler {
         mut visit: impl FnMut(&Samples) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut samples = Samples::default();
-        (0..count.div_ceil(CHUNK as u64)).try_for_each(|chunk| {
-            self.fill(chunk, (count - chunk * CHUNK as u64).min(CHUNK as u64) as usize, &mut samples)?;
-            visit(&samples)
-        })
+        for chunk in 0..count.div_ceil(CHUNK as u64) {
+            let rows = (count - chunk * CHUNK as u64).min(CHUNK as u64) as usize;
+            self.fill(chunk, rows, &mut samples)?;
+            visit(&samples)?;
+        }
+        Ok(())
     }
 
     fn draw(
@@ -225,7 +237,8 @@ impl Sampler {
         let mut generators = Vec::from_iter((0..self.tiles.len()).map(|variable| self.stream(chunk, variable)));
         samples.reset(chunk * CHUNK as u64, self.tiles.len());
 
-        let (mut effort, mut undecided) = (SamplingCounts::default(), 0);
+        let mut effort = SamplingCounts::default();
+        let mut undecided = 0;
         while samples.rows() < rows {
             Distribution::fill_each(&self.distributions, &mut generators, &mut self.tiles);
             if self.is_costly {
@@ -235,7 +248,9 @@ impl Sampler {
             let claims = screening.valid;
             undecided += self.settle(&mut screening, rows - samples.rows(), &mut effort);
 
-            let (mut lanes, mut count) = ([0; TILE], 0);
+            // The valid lanes, gathered without a branch: the next lane overwrites an invalid one.
+            let mut lanes = [0; TILE];
+            let mut count = 0;
             for (lane, &valid) in screening.valid.iter().enumerate() {
                 lanes[count % TILE] = lane as u8;
                 count += usize::from(valid == Certainty::Yes);
@@ -245,7 +260,7 @@ impl Sampler {
             let first_rejected = || screening.valid.iter().position(|&valid| valid != Certainty::Yes);
             let audited = [
                 accepted.get(until_audit(samples.rows())).map(|&lane| usize::from(lane)),
-                (until_audit(rejected_before) < TILE - count).then(first_rejected).flatten(),
+                if until_audit(rejected_before) < TILE - count { first_rejected() } else { None },
             ];
             for lane in audited.into_iter().flatten().filter(|&lane| claims[lane] != Certainty::Unknown) {
                 effort.exact_for_audit += 1;
@@ -255,7 +270,7 @@ impl Sampler {
             effort.candidates += TILE as u64;
 
             let is_spent = effort.candidates + undecided * UNDECIDED_COST >= budget && samples.rows() < rows;
-            if let Some(lane) = is_spent.then(first_rejected).flatten() {
+            if is_spent && let Some(lane) = first_rejected() {
                 let reason = self.oracle.validate(&self.candidate(lane)).err().unwrap_or(Invalid::Undecided);
                 return Err(SampleError::Scarce {
                     valid: samples.rows(),
@@ -279,21 +294,30 @@ impl Sampler {
         budget: u64,
         effort: &mut SamplingCounts,
     ) -> Result<(), Disagreement> {
-        let (mut drawn, mut ahead, mut packed) = (self.tiles.clone(), generators.to_vec(), 0);
+        let mut drawn = self.tiles.clone();
+        let mut ahead = generators.to_vec();
+        let mut packed = 0;
         loop {
             let allowed = self.oracle.screen_precondition(&drawn);
             let (kept, refuted): (Vec<_>, Vec<_>) = (0..TILE).partition(|&lane| allowed[lane] != Certainty::No);
-            let Some(&filler) = refuted.first().filter(|_| packed + kept.len() <= TILE) else { return Ok(()) };
+            if refuted.is_empty() || packed + kept.len() > TILE {
+                return Ok(());
+            }
+            let filler = refuted[0];
             if effort.candidates.is_multiple_of(AUDIT_PERIOD as u64) {
                 effort.exact_for_audit += 1;
                 self.oracle.audit(&Vec::from_iter(drawn.iter().map(|tile| tile.0[filler])), filler, Certainty::No)?;
             }
             for (tile, drawn) in self.tiles.iter_mut().zip(&drawn) {
                 tile.0[packed..].fill(drawn.0[filler]);
-                tile.0[packed..].iter_mut().zip(&kept).for_each(|(value, &lane)| *value = drawn.0[lane]);
+                for (value, &lane) in tile.0[packed..].iter_mut().zip(&kept) {
+                    *value = drawn.0[lane];
+                }
             }
             // The caller counts the first tile.
-            effort.candidates += if generators == &ahead[..] { 0 } else { TILE as u64 };
+            if generators != &ahead[..] {
+                effort.candidates += TILE as u64;
+            }
             generators.clone_from_slice(&ahead);
             packed += kept.len();
             if effort.candidates + TILE as u64 >= budget {
@@ -309,7 +333,8 @@ impl Sampler {
 
     /// Turns points into intervals, and returns the trips to the exact tier that their brackets took.
     fn widen(&mut self, chunk: u64, samples: &mut Samples) -> u64 {
-        let (mut random, rows) = (self.stream(chunk, self.widenings.len()), samples.rows());
+        let mut random = self.stream(chunk, self.widenings.len());
+        let rows = samples.rows();
         samples.uppers.clone_from(&samples.columns);
         for row in 0..rows {
             let side = random.sign();
@@ -319,7 +344,8 @@ impl Sampler {
         }
         let mut brackets = std::mem::take(&mut samples.brackets);
         let trips = self.oracle.bracket_boxes(&samples.operands(0..rows), &mut brackets);
-        (samples.brackets, samples.are_tightest) = (brackets, self.oracle.has_exact_ranges());
+        samples.brackets = brackets;
+        samples.are_tightest = self.oracle.has_exact_ranges();
         trips
     }
 
@@ -339,8 +365,8 @@ impl Sampler {
                     Ok(truth) => {
                         wanted -= 1;
                         screening.valid[lane] = Certainty::Yes;
-                        (screening.brackets[0].0[lane], screening.brackets[1].0[lane]) =
-                            (truth.outer.lo, truth.outer.hi);
+                        screening.brackets[0].0[lane] = truth.outer.lo;
+                        screening.brackets[1].0[lane] = truth.outer.hi;
                     }
                     Err(invalid) => {
                         effort.of_unknown_validity += u64::from(!invalid.is_certain());

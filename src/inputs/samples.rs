@@ -3,7 +3,8 @@
 use std::{borrow::Cow, ops::Range};
 
 use crate::{
-    numeric::{Bounds, BoundsColumn, Operand, TILE, Tile},
+    machine::{TILE, Tile},
+    numeric::{Bounds, BoundsColumn, Operand},
     oracle::Screening,
 };
 
@@ -52,7 +53,9 @@ impl Samples {
     pub fn without_cut_off(&self) -> Cow<'_, Self> {
         let mut spared = Cow::Borrowed(self);
         for row in (0..self.rows()).filter(|&row| self.is_cut_off(row)) {
-            spared.to_mut().columns.iter_mut().for_each(|column| column[row] = f64::NAN);
+            for column in &mut spared.to_mut().columns {
+                column[row] = f64::NAN;
+            }
         }
         spared
     }
@@ -72,14 +75,19 @@ impl Samples {
         let ours =
             self.columns.iter_mut().chain(&mut self.uppers).chain([&mut self.brackets.lo, &mut self.brackets.hi]);
         let theirs = other.columns.iter().chain(&other.uppers).chain([&other.brackets.lo, &other.brackets.hi]);
-        ours.zip(theirs).for_each(|(ours, theirs)| ours.extend(rows.clone().map(|row| theirs[row])));
+        for (ours, theirs) in ours.zip(theirs) {
+            ours.extend(rows.clone().map(|row| theirs[row]));
+        }
     }
 
     /// Makes room for points of so many `variables`, from the index `first` on.
     pub(super) fn reset(&mut self, first: u64, variables: usize) {
-        (self.first, self.are_tightest) = (first, false);
+        self.first = first;
+        self.are_tightest = false;
         self.columns.resize(variables, Vec::new());
-        self.columns.iter_mut().for_each(Vec::clear);
+        for column in &mut self.columns {
+            column.clear();
+        }
         self.uppers.clear();
         self.brackets.resize(0);
     }

@@ -108,7 +108,7 @@ fn hard_inputs_have_each_class_whatever_the_range() {
             ("largest", |x| x.lo == f64::MAX),
             ("next to a multiple of π", |x| x.lo.abs() > 3.0 && x.lo.sin().abs() < 1e-14),
             ("huge", |x| (1e15..1e17).contains(&x.lo)),
-            ("hard to round", |x| hard_to_round(crate::expression::Operator::Sin).contains(&x.lo)),
+            ("hard to round", |x| hard_to_round(crate::operator::Operator::Sin).contains(&x.lo)),
             ("entire", |x| x == Bounds::ENTIRE),
             ("unbounded above", |x| x.lo.is_finite() && x.hi.is_infinite()),
         ],

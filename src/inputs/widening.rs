@@ -2,12 +2,12 @@
 
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
-use super::{awkward::Awkward, draw::Random};
+use super::{awkward::Awkward, random::Random};
 use crate::numeric::{Bounds, from_ordinal, ordinal};
 
 /// How the inputs of one variable are widened.
 #[derive(Clone, Debug)]
-pub enum Widening {
+pub(super) enum Widening {
     /// Mostly not at all, and else without bound.
     Unbounded,
     /// To any finite width, within a range.
@@ -22,7 +22,7 @@ pub enum Widening {
 
 impl Widening {
     /// An interval that reaches from `point` to the `side` with this sign.
-    pub fn widen(&self, point: f64, side: f64, random: &mut Random) -> Bounds {
+    pub(super) fn widen(&self, point: f64, side: f64, random: &mut Random) -> Bounds {
         let (near, far) = match self {
             Self::Unbounded => match random.below(32) {
                 0 => return Bounds::ENTIRE,
@@ -60,7 +60,9 @@ fn far_end(point: f64, side: f64, ends: &Awkward, random: &mut Random) -> f64 {
         9 => aim([0.0, -point * random.scaled(-2..2)][random.below(2) as usize]),
         _ => aim(ends.draw(random)),
     };
-    let steps = if (end - point) * side > 0.0 { 0 } else { 1 + random.below(3) as i64 };
-    let (start, last) = (if steps == 0 { end } else { point }, ordinal(f64::MAX));
-    from_ordinal((ordinal(start) + steps * side as i64).clamp(-last, last))
+    let is_on_its_side = (end - point) * side > 0.0;
+    let position =
+        if is_on_its_side { ordinal(end) } else { ordinal(point) + (1 + random.below(3) as i64) * side as i64 };
+    let last = ordinal(f64::MAX);
+    from_ordinal(position.clamp(-last, last))
 }

@@ -1,17 +1,19 @@
 //! A formula over many intervals at once.
 
-use std::marker::PhantomData;
+use core::marker::PhantomData;
 
-use super::{Interval, Mode, Tight};
+use super::{Interval, Mode, Tight, image::image, lane_interval::LaneInterval};
 use crate::{
-    expression::{self, Program, SyntaxError},
-    numeric::{Arithmetic, Bounds, BoundsColumn, Machine, Operand, SimdPath, TILE, pieces},
+    expression::{Program, SyntaxError},
+    machine::{Arithmetic, IntervalMachine, TILE, pieces},
+    numeric::{Bounds, BoundsColumn, Lanes, Operand, SimdPath},
+    operator::MAX_OPERANDS,
 };
 
 /// A formula that is evaluated a step at a time over slices, in SIMD.
 #[derive(Debug)]
 pub struct Batch<M = Tight> {
-    machine: Machine<2>,
+    machine: IntervalMachine,
     path: SimdPath,
     mode: PhantomData<M>,
 }
@@ -21,17 +23,12 @@ impl<M: Mode> Batch<M> {
     ///
     /// A branch that intervals cannot decide gives the hull of both values, and a loop that is cut off all numbers.
     pub fn parse(form: &str) -> Result<Self, SyntaxError> {
-        match &expression::parse(form, "batch")?[..] {
-            [expression] => Ok(Self::new(&expression.program, SimdPath::default())),
-            forms => {
-                Err(SyntaxError { line: 1, column: 1, message: format!("expected one form, not {}", forms.len()) })
-            }
-        }
+        Ok(Self::new(&form.parse()?, SimdPath::default()))
     }
 
     /// `program`, on the instructions of `path`.
     pub fn new(program: &Program, path: SimdPath) -> Self {
-        Self { machine: Machine::of_intervals(program), path, mode: PhantomData }
+        Self { machine: IntervalMachine::of_intervals(program), path, mode: PhantomData }
     }
 
     /// The formula on each row of `variables`, which has a slice for each variable.
@@ -60,5 +57,12 @@ impl<M: Mode> Batch<M> {
     /// Each operand must be an interval, or two NaNs for the empty set.
     pub fn evaluate_columns(&mut self, operands: &[Operand], results: &mut BoundsColumn) {
         self.machine.run_columns(self.path, M::step, operands, results);
+    }
+}
+
+impl<M: Mode> Arithmetic<2> for M {
+    #[inline(always)]
+    fn apply<L: Lanes, const OP: usize>([x, y, z]: [[L; 2]; MAX_OPERANDS]) -> [L; 2] {
+        image::<L, M, OP>([LaneInterval::of(x), LaneInterval::of(y), LaneInterval::of(z)]).ends()
     }
 }

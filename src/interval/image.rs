@@ -4,21 +4,21 @@
 //! the operator is defined. If the values are enclosed tightly, so is the image.
 
 use super::{
-    Mode,
     lane_interval::LaneInterval,
+    mode::Mode,
     point::{at, at_angle},
 };
 use crate::{
-    expression::{Operator, match_operator},
     numeric::{
         Lanes, Mask,
         elementary::{Angle, HALF_PI},
     },
+    operator::{Domain, MAX_OPERANDS, Operator, Shape, match_operator},
 };
 
-/// The image of `x`, and of `y` if the operator has two operands. The exponent of `pown` is an integer point.
+/// The image of as many of the operands as the operator has. An integer operand is a point.
 #[inline(always)]
-pub fn image<L: Lanes, M: Mode, const OP: usize>(x: LaneInterval<L>, y: LaneInterval<L>) -> LaneInterval<L> {
+pub(super) fn image<L: Lanes, M: Mode, const OP: usize>([x, y, _]: [LaneInterval<L>; MAX_OPERANDS]) -> LaneInterval<L> {
     match_operator!(OP {
         Operator::Add => x.add(y),
         Operator::Sub => x.add(y.neg()),
@@ -29,15 +29,12 @@ pub fn image<L: Lanes, M: Mode, const OP: usize>(x: LaneInterval<L>, y: LaneInte
         Operator::Sqrt => x.sqrt(),
         Operator::Fmin => x.neg().max(y.neg()).neg(),
         Operator::Fmax => x.max(y),
-        Operator::Exp | Operator::Atan | Operator::Sinh | Operator::Tanh => between::<L, M, OP>(x, x),
-        Operator::Cosh => between::<L, M, OP>(x.abs(), x),
         Operator::Hypot => between::<L, M, OP>(x.abs(), y.abs()).empty_if(x.is_empty() | y.is_empty()),
-        Operator::Asin | Operator::Acos => asin_or_acos::<L, M, OP>(x),
-        Operator::Log => log::<L, M, OP>(x),
         Operator::Sin | Operator::Cos | Operator::Tan => periodic::<L, M, OP>(x),
         Operator::Atan2 => atan2::<L, M, OP>(x, y),
         Operator::Pow => pow::<L, M, OP>(x, y),
         Operator::Pown => pown::<L, M, OP>(x, y.lo),
+        _ => monotonic::<L, M, OP>(x),
     })
 }
 
@@ -74,19 +71,30 @@ fn between<L: Lanes, M: Mode, const OP: usize>(x: LaneInterval<L>, y: LaneInterv
     LaneInterval { lo, hi }
 }
 
+/// For an operator of one operand, as its shape and its domain say.
 #[inline(always)]
-fn asin_or_acos<L: Lanes, M: Mode, const OP: usize>(x: LaneInterval<L>) -> LaneInterval<L> {
-    let LaneInterval { lo, hi } = x.within(-1.0, 1.0);
-    let ends =
-        if Operator::ALL[OP] == Operator::Acos { LaneInterval { lo: hi, hi: lo } } else { LaneInterval { lo, hi } };
-    between::<L, M, OP>(ends, ends).empty_if(!lo.le(hi))
-}
-
-#[inline(always)]
-fn log<L: Lanes, M: Mode, const OP: usize>(x: LaneInterval<L>) -> LaneInterval<L> {
-    let LaneInterval { lo, hi } = between::<L, M, OP>(x, x);
-    LaneInterval { lo: lo.unless(x.lo.le(0.0), f64::NEG_INFINITY), hi: hi.unless(x.hi.gt(f64::MAX), f64::INFINITY) }
-        .empty_if(!x.hi.gt(0.0))
+fn monotonic<L: Lanes, M: Mode, const OP: usize>(x: LaneInterval<L>) -> LaneInterval<L> {
+    let (inside, is_outside) = match const { Operator::ALL[OP].spec().domain } {
+        Domain::All => (x, None),
+        Domain::Within { lo, hi } => {
+            let inside = x.within(lo.at, hi.at);
+            let is_past_start = if lo.is_open { x.hi.gt(lo.at) } else { x.hi.ge(lo.at) };
+            let is_before_end = if hi.is_open { x.lo.lt(hi.at) } else { x.lo.le(hi.at) };
+            (inside, Some(!(is_past_start & is_before_end)))
+        }
+        _ => unreachable!("this domain needs an arm of its own in `image`"),
+    };
+    let ends = match const { Operator::ALL[OP].spec().shape } {
+        Shape::Rising => inside,
+        Shape::Falling => LaneInterval { lo: inside.hi, hi: inside.lo },
+        Shape::Even => inside.abs(),
+        Shape::Periodic | Shape::Other => unreachable!("this shape needs an arm of its own in `image`"),
+    };
+    let values = between::<L, M, OP>(ends, ends);
+    match is_outside {
+        Some(is_outside) => values.empty_if(is_outside),
+        None => values,
+    }
 }
 
 /// The sine is greatest at the end of quadrant 0 and least at that of 2, and there the tangent has its poles.

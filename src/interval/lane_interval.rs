@@ -10,103 +10,108 @@ use crate::numeric::{
 ///
 /// A branch may depend on several lanes, but then both of its sides give a lane the same bits.
 #[derive(Clone, Copy, Debug)]
-pub struct LaneInterval<L> {
+pub(super) struct LaneInterval<L> {
     pub lo: L,
     pub hi: L,
 }
 
 impl<L: Lanes> LaneInterval<L> {
+    #[inline(always)]
+    pub(super) fn of([lo, hi]: [L; 2]) -> Self {
+        Self { lo, hi }
+    }
+
     /// `[lo, hi]`, in lanes like these.
     #[inline(always)]
-    pub fn like(self, lo: f64, hi: f64) -> Self {
+    pub(super) fn like(self, lo: f64, hi: f64) -> Self {
         Self { lo: self.lo.splat(lo), hi: self.lo.splat(hi) }
     }
 
     #[inline(always)]
-    pub fn ends(self) -> [L; 2] {
+    pub(super) fn ends(self) -> [L; 2] {
         [self.lo, self.hi]
     }
 
     #[inline(always)]
-    pub fn is_empty(self) -> L::Mask {
+    pub(super) fn is_empty(self) -> L::Mask {
         self.lo.is_nan()
     }
 
     #[inline(always)]
-    pub fn is_zero(self) -> L::Mask {
+    pub(super) fn is_zero(self) -> L::Mask {
         self.lo.eq(0.0) & self.hi.eq(0.0)
     }
 
     #[inline(always)]
-    pub fn straddles_zero(self) -> L::Mask {
+    pub(super) fn straddles_zero(self) -> L::Mask {
         self.lo.lt(0.0) & self.hi.gt(0.0)
     }
 
     /// `replacement` where `mask` is true, and `self` elsewhere.
     #[inline(always)]
-    pub fn unless(self, mask: L::Mask, replacement: Self) -> Self {
+    pub(super) fn unless(self, mask: L::Mask, replacement: Self) -> Self {
         Self { lo: self.lo.unless(mask, replacement.lo), hi: self.hi.unless(mask, replacement.hi) }
     }
 
     /// The point `value` where `mask` is true, and `self` elsewhere.
     #[inline(always)]
-    pub fn exactly_if(self, mask: L::Mask, value: impl Broadcast<L>) -> Self {
+    pub(super) fn exactly_if(self, mask: L::Mask, value: impl Broadcast<L>) -> Self {
         Self { lo: self.lo.unless(mask, value), hi: self.hi.unless(mask, value) }
     }
 
     #[inline(always)]
-    pub fn empty_if(self, mask: L::Mask) -> Self {
+    pub(super) fn empty_if(self, mask: L::Mask) -> Self {
         self.exactly_if(mask, f64::NAN)
     }
 
     #[inline(always)]
-    pub fn entire_if(self, mask: L::Mask) -> Self {
+    pub(super) fn entire_if(self, mask: L::Mask) -> Self {
         self.unless(mask, self.like(f64::NEG_INFINITY, f64::INFINITY))
     }
 
     /// The part from `least` to `greatest`, with its ends in the wrong order if there is none.
     #[inline(always)]
-    pub fn within(self, least: impl Broadcast<L>, greatest: impl Broadcast<L>) -> Self {
+    pub(super) fn within(self, least: impl Broadcast<L>, greatest: impl Broadcast<L>) -> Self {
         Self { lo: least.like(self.lo).max(self.lo), hi: greatest.like(self.hi).min(self.hi) }
     }
 
     /// The least interval that holds two that are not empty.
     #[inline(always)]
-    pub fn hull(self, other: Self) -> Self {
+    pub(super) fn hull(self, other: Self) -> Self {
         Self { lo: self.lo.min(other.lo), hi: self.hi.max(other.hi) }
     }
 
     #[inline(always)]
-    pub fn neg(self) -> Self {
+    pub(super) fn neg(self) -> Self {
         Self { lo: -self.hi, hi: -self.lo }
     }
 
     /// `self`, negated where `mask` is true.
     #[inline(always)]
-    pub fn neg_if(self, mask: L::Mask) -> Self {
+    pub(super) fn neg_if(self, mask: L::Mask) -> Self {
         self.unless(mask, self.neg())
     }
 
     /// Neither end is `-0`.
     #[inline(always)]
-    pub fn abs(self) -> Self {
+    pub(super) fn abs(self) -> Self {
         Self { lo: self.lo.max(-self.hi).at_least(0.0).abs(), hi: self.lo.abs().max(self.hi.abs()) }
     }
 
     #[inline(always)]
-    pub fn max(self, other: Self) -> Self {
+    pub(super) fn max(self, other: Self) -> Self {
         Self { lo: self.lo.max(other.lo), hi: self.hi.max(other.hi) }.empty_if(self.is_empty())
     }
 
     #[inline(always)]
-    pub fn add(self, other: Self) -> Self {
+    pub(super) fn add(self, other: Self) -> Self {
         Self { lo: Down.sum(self.lo, other.lo), hi: Up.sum(self.hi, other.hi) }
     }
 
     /// A factor of one sign keeps the order of the ends of `self` or reverses it, so two products do. Otherwise either
     /// end may give either bound, and `0 × ∞` counts as 0.
     #[inline(always)]
-    pub fn mul(self, factor: Self) -> Self {
+    pub(super) fn mul(self, factor: Self) -> Self {
         let reversed = Self { lo: self.hi, hi: self.lo };
         let product = self.unless(factor.lo.lt(0.0), reversed).stretched(factor);
         let is_awkward = factor.straddles_zero() | !product.lo.le(product.hi);
@@ -134,7 +139,7 @@ impl<L: Lanes> LaneInterval<L> {
     /// With the divisor turned non-negative, each end of `x` is divided by the end of `y` that takes it furthest out.
     /// Those are never `∞/∞`, and a zero end of `y` gives the infinity that it should.
     #[inline(always)]
-    pub fn div(self, divisor: Self) -> Self {
+    pub(super) fn div(self, divisor: Self) -> Self {
         let is_negative = divisor.hi.le(0.0);
         let (x, y) = (self.neg_if(is_negative), divisor.neg_if(is_negative));
         let near = y.lo.abs();
@@ -150,12 +155,12 @@ impl<L: Lanes> LaneInterval<L> {
 
     /// The root of a negative `hi` is NaN.
     #[inline(always)]
-    pub fn sqrt(self) -> Self {
+    pub(super) fn sqrt(self) -> Self {
         Self { lo: Down.root(self.lo.max(0.0)).unless(!self.hi.ge(0.0), f64::NAN), hi: Up.root(self.hi + 0.0) }
     }
 
     #[inline(always)]
-    pub fn square(self) -> Self {
+    pub(super) fn square(self) -> Self {
         let size = self.abs();
         Self { lo: Down.product(size.lo, size.lo), hi: Up.product(size.hi, size.hi) }
     }

@@ -1,16 +1,21 @@
 //! One interval as a number.
 
-use std::{
+use core::{
     fmt,
     marker::PhantomData,
     ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign},
     str::FromStr,
 };
 
-use super::{Mode, Tight};
+use super::{
+    image::image,
+    lane_interval::LaneInterval,
+    mode::{Mode, Tight},
+};
 use crate::{
-    expression::{Constant, NumberError, Operator},
-    numeric::{Arithmetic, Bounds, Lanes, Scalar, SimdKernel, run_singly},
+    literal::{Constant, NumberError},
+    numeric::{Bounds, Lanes, Scalar, SimdKernel, run_singly},
+    operator::{MAX_OPERANDS, Operands, Operator, with_operator_table},
 };
 
 /// A closed set of real numbers between two doubles. It may be unbounded or empty.
@@ -29,11 +34,16 @@ impl<M: Mode> Interval<M> {
     /// All real numbers.
     pub const ENTIRE: Self = Self::of(f64::NEG_INFINITY, f64::INFINITY);
     /// The doubles around π.
-    pub const PI: Self = Self::of(std::f64::consts::PI, std::f64::consts::PI.next_up());
+    pub const PI: Self = Self::of(core::f64::consts::PI, core::f64::consts::PI.next_up());
 
     #[inline(always)]
     pub(super) const fn of(lo: f64, hi: f64) -> Self {
         Self { lo, hi, mode: PhantomData }
+    }
+
+    #[inline(always)]
+    fn splat<L: Lanes>(self, like: L) -> LaneInterval<L> {
+        LaneInterval::of([like.splat(self.lo), like.splat(self.hi)])
     }
 
     /// The real numbers from `lo` to `hi`. Nothing if there are none, or a bound is NaN.
@@ -80,37 +90,44 @@ impl<M: Mode> Interval<M> {
 
     /// `x^n`, for any base.
     pub fn pown(self, n: i32) -> Self {
-        self.apply::<{ Operator::Pown as usize }>(n.into())
+        Self::apply::<{ Operator::Pown as usize }>(&[self, n.into()])
     }
 
+    /// `Operator::ALL[OP]` on as many of `operands` as it has.
     #[inline(always)]
-    pub(super) fn apply<const OP: usize>(self, other: Self) -> Self {
+    pub(crate) fn apply<const OP: usize>(operands: &[Self]) -> Self {
+        let [x, y, z] = Operands::new(operands).padded();
         // Only a long computation is worth a choice of instructions.
-        if const { Operator::ALL[OP].is_rational() || matches!(Operator::ALL[OP], Operator::Sqrt) } {
-            Operands::<_, OP>((self, other)).run(Scalar(0.0))
+        if const { Operator::ALL[OP].spec().is_short } {
+            Operation::<_, OP>([x, y, z]).run(Scalar(0.0))
         } else if const { Operator::ALL[OP].arity() == 1 } {
-            run_singly(Operands::<_, OP>(self))
+            run_long(Operation::<_, OP>(x))
         } else {
-            run_singly(Operands::<_, OP>((self, other)))
+            run_long(Operation::<_, OP>([x, y, z]))
         }
     }
 }
 
-/// Those of `Operator::ALL[OP]`. One interval alone is passed in registers.
-struct Operands<T, const OP: usize>(T);
+/// A function of its own for each operator, so that its code is not copied into every caller.
+fn run_long<T>(operation: impl SimdKernel<T>) -> T {
+    run_singly(operation)
+}
 
-impl<M: Mode, const OP: usize> SimdKernel<Interval<M>> for Operands<Interval<M>, OP> {
+/// `Operator::ALL[OP]` with its operands. One interval alone is passed in registers.
+struct Operation<T, const OP: usize>(T);
+
+impl<M: Mode, const OP: usize> SimdKernel<Interval<M>> for Operation<Interval<M>, OP> {
     #[inline(always)]
     fn run<L: Lanes>(self, like: L) -> Interval<M> {
-        Operands::<_, OP>((self.0, self.0)).run(like)
+        Operation::<_, OP>([self.0; MAX_OPERANDS]).run(like)
     }
 }
 
-impl<M: Mode, const OP: usize> SimdKernel<Interval<M>> for Operands<(Interval<M>, Interval<M>), OP> {
+impl<M: Mode, const OP: usize> SimdKernel<Interval<M>> for Operation<[Interval<M>; MAX_OPERANDS], OP> {
     #[inline(always)]
     fn run<L: Lanes>(self, like: L) -> Interval<M> {
-        let (x, y) = self.0;
-        let [lo, hi] = M::apply::<L, OP>([like.splat(x.lo), like.splat(x.hi)], [like.splat(y.lo), like.splat(y.hi)]);
+        let [x, y, z] = self.0;
+        let LaneInterval { lo, hi } = image::<L, M, OP>([x.splat(like), y.splat(like), z.splat(like)]);
         let mut lanes = [[0.0; 2]; 2];
         lo.store(&mut lanes[0]);
         hi.store(&mut lanes[1]);
@@ -118,56 +135,24 @@ impl<M: Mode, const OP: usize> SimdKernel<Interval<M>> for Operands<(Interval<M>
     }
 }
 
-macro_rules! functions {
-    ($($(#[$attribute:meta])* $method:ident($($other:ident)?): $operator:ident;)*) => {
-        impl<M: Mode> Interval<M> {$(
-            $(#[$attribute])*
-            pub fn $method(self $(, $other: Self)?) -> Self {
-                let operands = [self $(, $other)?];
-                self.apply::<{ Operator::$operator as usize }>(operands[operands.len() - 1])
-            }
-        )*}
+/// The method of each row of the table of operators that names one.
+macro_rules! define_methods {
+    ($($(#[$doc:meta])* $variant:ident $operands:tt { $spec:expr, $plain:expr $(, $method:ident)? })*) => {
+        impl<M: Mode> Interval<M> {
+            $(define_methods!(@one [$(#[$doc])*] $variant $operands $($method)?);)*
+        }
+    };
+    (@one $docs:tt $variant:ident $operands:tt) => {};
+    (@one [$($doc:tt)*] $variant:ident($first:ident: Real $(, $other:ident: Real)*) $method:ident) => {
+        $($doc)*
+        #[inline]
+        pub fn $method(self $(, $other: Self)*) -> Self {
+            Self::apply::<{ Operator::$variant as usize }>(&[self $(, $other)*])
+        }
     };
 }
 
-functions! {
-    /// `|x|`
-    #[inline] abs(): Fabs;
-    /// The square root of the part from 0 up.
-    #[inline] sqrt(): Sqrt;
-    /// The smaller of a number from each.
-    #[inline] min(other): Fmin;
-    /// The larger of a number from each.
-    #[inline] max(other): Fmax;
-    /// `e^x`
-    exp(): Exp;
-    /// The natural logarithm of the part above 0.
-    ln(): Log;
-    /// `x^y`, where `x > 0`, or `x = 0` and `y > 0`.
-    pow(exponent): Pow;
-    /// `√(x² + y²)`
-    hypot(other): Hypot;
-    /// The sine.
-    sin(): Sin;
-    /// The cosine.
-    cos(): Cos;
-    /// The tangent.
-    tan(): Tan;
-    /// The arcsine of the part from -1 to 1.
-    asin(): Asin;
-    /// The arccosine of the part from -1 to 1.
-    acos(): Acos;
-    /// The arctangent.
-    atan(): Atan;
-    /// The angle of the points `(x, self)` other than the origin.
-    atan2(x): Atan2;
-    /// The hyperbolic sine.
-    sinh(): Sinh;
-    /// The hyperbolic cosine.
-    cosh(): Cosh;
-    /// The hyperbolic tangent.
-    tanh(): Tanh;
-}
+with_operator_table!(define_methods);
 
 macro_rules! operators {
     ($($name:ident $method:ident, $assign_name:ident $assign_method:ident;)*) => {$(
@@ -175,7 +160,7 @@ macro_rules! operators {
             type Output = Self;
             #[inline(always)]
             fn $method(self, other: T) -> Self {
-                self.apply::<{ Operator::$name as usize }>(other.into())
+                Self::apply::<{ Operator::$name as usize }>(&[self, other.into()])
             }
         }
 
@@ -207,7 +192,7 @@ impl<M: Mode> Neg for Interval<M> {
     type Output = Self;
     #[inline(always)]
     fn neg(self) -> Self {
-        self.apply::<{ Operator::Neg as usize }>(self)
+        Self::apply::<{ Operator::Neg as usize }>(&[self])
     }
 }
 

@@ -3,34 +3,44 @@
 //! An enclosure is the value itself, or has it strictly inside. So one that is no more than an ulp wide is tightest.
 //! At [`Accuracy::Coarse`] the error range is under two ulps long, and the enclosure at most three wide.
 
-use super::{Mode, lane_interval::LaneInterval};
+use core::cmp::Ordering;
+
+use super::{
+    dyadic::{Dyadic, is_exact_power},
+    lane_interval::LaneInterval,
+    mode::{Mode, accuracy},
+    rounding::{around, around_ball, around_scaled},
+    tighten::tighten,
+};
 use crate::{
-    expression::{Operator, match_operator},
     numeric::{
         Ball,
         Direction::{Down, Up},
-        DoubleDouble, ETA, Lanes, Mask,
-        elementary::{self, Accuracy, Angle, Scaled, shrinking_factor},
+        DoubleDouble, Lanes, Mask,
+        elementary::{self, Accuracy, Angle, shrinking_factor},
         power_of_two,
     },
+    operator::{Operator, match_operator},
 };
 
-/// Covers the rounding in applying an error bound, and makes the bound strict.
-const MARGIN: f64 = 1.01;
-
-/// The operator at `x`, and at `y` if it has two operands. These lie in its domain, or are infinite for its limit.
+/// The operator at `x`, and at `y` if it has two operands. At an infinity, or at a border that its domain leaves out, it
+/// is the limit.
 #[inline(always)]
-pub fn at<L: Lanes, M: Mode, const OP: usize>(x: L, y: L) -> LaneInterval<L> {
-    let (accuracy, point) = (M::ACCURACY, DoubleDouble::of(x));
+pub(super) fn at<L: Lanes, M: Mode, const OP: usize>(x: L, y: L) -> LaneInterval<L> {
+    let (accuracy, point) = (const { accuracy::<M>() }, DoubleDouble::of(x));
     let error = x.splat(accuracy.error());
     let enclosure = match_operator!(OP {
         Operator::Exp => around_scaled(elementary::exp(point, accuracy), error),
-        Operator::Log => around(elementary::log(point, accuracy), error),
+        Operator::Log => around(elementary::log(point, accuracy), error)
+            .exactly_if(x.eq(0.0), f64::NEG_INFINITY)
+            .exactly_if(x.gt(f64::MAX), f64::INFINITY),
         Operator::Atan => around(elementary::atan(point, accuracy), error),
         Operator::Asin => around(elementary::asin(point, accuracy), error),
         Operator::Acos => around(elementary::acos(point, accuracy), error),
         Operator::Sinh => around_scaled(elementary::sinh(point, accuracy), error),
-        Operator::Cosh => around_scaled(elementary::cosh(point, accuracy), error).within(1.0, f64::INFINITY).exactly_if(x.eq(0.0), 1.0),
+        Operator::Cosh => around_scaled(elementary::cosh(point, accuracy), error)
+            .within(1.0, f64::INFINITY)
+            .exactly_if(x.eq(0.0), 1.0),
         Operator::Tanh => around(elementary::tanh(point, accuracy), error).within(-1.0, 1.0),
         Operator::Atan2 => atan2(x, y, accuracy),
         Operator::Hypot => hypot(x, y),
@@ -38,50 +48,61 @@ pub fn at<L: Lanes, M: Mode, const OP: usize>(x: L, y: L) -> LaneInterval<L> {
         Operator::Pown => pown(x, y, accuracy),
         _ => unreachable!("it is rounded exactly, or periodic"),
     });
-    M::finish::<L, OP>(enclosure, x, y)
+    if M::IS_TIGHT { tighten::<L, OP>(enclosure, x, y, side) } else { enclosure }
+}
+
+/// How the operator at `x` and `y` compares with a double `d` that is next to that value, if so many `bits` show it.
+///
+/// Each case is the sign of an expression in which no function has to be inverted. It is zero only for a power or a
+/// hypotenuse that is exact, since the other values are transcendental but at 0 or 1, where they are known without this.
+fn side(operator: Operator, [x, y]: [f64; 2], d: f64, bits: usize) -> Option<Ordering> {
+    let (of, exp) = (Dyadic::of, |x| Dyadic::exp(x, bits));
+    let sin_cos = |x| Dyadic::sin_cos(x, bits);
+    let excess = match operator {
+        Operator::Exp => exp(x) - of(d),
+        Operator::Log => of(x) - exp(d),
+        Operator::Sin => sin_cos(x).0 - of(d),
+        Operator::Cos => sin_cos(x).1 - of(d),
+        Operator::Tan => {
+            let (sin, cos) = sin_cos(x);
+            (sin - of(d) * cos.clone()) * cos
+        }
+        Operator::Asin => of(x) - sin_cos(d).0,
+        Operator::Acos => sin_cos(d).1 - of(x),
+        // The sine of the angle less `d`, times the distance from the origin.
+        Operator::Atan | Operator::Atan2 => {
+            let ((sin, cos), base) = (sin_cos(d), if operator == Operator::Atan { 1.0 } else { y });
+            of(x) * cos - of(base) * sin
+        }
+        Operator::Sinh => exp(x) - exp(-x) - of(2.0) * of(d),
+        Operator::Cosh => exp(x) + exp(-x) - of(2.0) * of(d),
+        Operator::Tanh => (of(1.0) - of(d)) * exp(x) - (of(1.0) + of(d)) * exp(-x),
+        Operator::Hypot => of(x) * of(x) + of(y) * of(y) - of(d) * of(d),
+        Operator::Pow | Operator::Pown if is_exact_power(x.abs(), y, d.abs()) => of(0.0),
+        // The power has the sign of `d`.
+        Operator::Pow | Operator::Pown => (of(y) * Dyadic::log(x.abs(), bits) - Dyadic::log(d.abs(), bits)) * of(d),
+        _ => unreachable!("it is rounded exactly"),
+    };
+    excess.sign()
 }
 
 /// The sine, cosine or tangent of `x`, and the quadrant of `x`: for the cosine, that of `x + π/2`.
 #[inline(always)]
-pub fn at_angle<L: Lanes, M: Mode, const OP: usize>(x: L) -> (LaneInterval<L>, L) {
-    let angle = Angle::of(x);
+pub(super) fn at_angle<L: Lanes, M: Mode, const OP: usize>(x: L) -> (LaneInterval<L>, L) {
+    let (accuracy, angle) = (const { accuracy::<M>() }, Angle::of(x));
     let angle = if Operator::ALL[OP] == Operator::Cos { angle.quarter_turn_on() } else { angle };
-    let error = match M::ACCURACY {
+    let error = match accuracy {
         Accuracy::Coarse => x.splat(Accuracy::Coarse.error()),
         finer => x.splat(Accuracy::Coarse.error()).unless(angle.is_sharp(x), finer.error()),
     };
     let enclosure = match_operator!(OP {
-        Operator::Tan => around(angle.tan(M::ACCURACY), error),
-        Operator::Cos => around(angle.sin(M::ACCURACY), error).within(-1.0, 1.0).exactly_if(x.eq(0.0), 1.0),
-        _ => around(angle.sin(M::ACCURACY), error).within(-1.0, 1.0),
+        Operator::Tan => around(angle.tan(accuracy), error),
+        Operator::Cos => around(angle.sin(accuracy), error)
+            .within(-1.0, 1.0)
+            .exactly_if(x.eq(0.0), 1.0),
+        _ => around(angle.sin(accuracy), error).within(-1.0, 1.0),
     });
-    (M::finish::<L, OP>(enclosure, x, x), angle.quadrant())
-}
-
-/// The doubles around a loose `value` with a relative `error`, which underflows to zero only for the value zero.
-#[inline(always)]
-fn around<L: Lanes>(value: DoubleDouble<L>, error: L) -> LaneInterval<L> {
-    let size = value.hi.abs();
-    let reach = (size * (error * MARGIN)).max(size.min(ETA));
-    LaneInterval { lo: Down.ordered_sum(value.hi, value.lo - reach), hi: Up.ordered_sum(value.hi, value.lo + reach) }
-}
-
-/// Rounding twice in one direction is the same as rounding once.
-#[inline(always)]
-fn around_scaled<L: Lanes>(value: Scaled<L>, error: L) -> LaneInterval<L> {
-    let LaneInterval { lo, hi } = around(value.significand, error);
-    if let Some(factor) = value.moderate_factor() {
-        return LaneInterval { lo: lo * factor, hi: hi * factor };
-    }
-    let [first, second] = value.factors();
-    LaneInterval { lo: Down.product(lo * first, second), hi: Up.product(hi * first, second) }
-}
-
-/// The doubles around a ball that is not negative, or all such where it is not known.
-#[inline(always)]
-pub fn around_ball<L: Lanes>(ball: Ball<L>) -> LaneInterval<L> {
-    let [lo, hi] = ball.checked().bracket();
-    LaneInterval { lo: lo.max(0.0), hi: hi.min(f64::INFINITY) }
+    (if M::IS_TIGHT { tighten::<L, OP>(enclosure, x, x, side) } else { enclosure }, angle.quadrant())
 }
 
 /// One operand may be infinite.

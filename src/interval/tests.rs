@@ -6,8 +6,10 @@ use rayon::prelude::*;
 
 use super::*;
 use crate::{
-    expression::{Operator, OperatorVisitor, Program},
-    numeric::{Bounds, BoundsColumn, SimdPath, TILE, steps_between},
+    expression::Program,
+    machine::TILE,
+    numeric::{Bounds, BoundsColumn, SimdPath, steps_between},
+    operator::{Operator, OperatorVisitor},
     oracle::ExactRange,
     testing::Doubles,
 };
@@ -18,7 +20,7 @@ impl<M: Mode> OperatorVisitor for [Interval<M>; 2] {
     type Output = Interval<M>;
 
     fn visit<const OP: usize>(self) -> Interval<M> {
-        self[0].apply::<OP>(self[1])
+        Interval::apply::<OP>(&self[..Operator::ALL[OP].arity()])
     }
 }
 
@@ -74,7 +76,7 @@ fn check(operator: Operator, seed: u64, count: usize, shape: fn(&mut Doubles, f6
     let cases: Vec<Case> = (0..count).map(case).collect();
     let results = evaluate::<Tight>(operator, &cases).into_iter().zip(evaluate::<Fast>(operator, &cases));
     for (&[x, y], (tight, fast)) in cases.iter().zip(results) {
-        let exact = ExactRange::of(operator, x, y).bounds;
+        let exact = ExactRange::of(operator, &[x, y][..operator.arity()]).bounds;
         let is_right = if exact.is_empty() {
             [tight.lo, tight.hi, fast.lo, fast.hi].iter().all(|bound| bound.is_nan())
         } else {

@@ -1,22 +1,32 @@
 //! From a fine enclosure of a value to the tightest.
 //!
 //! An enclosure that is wider than an ulp has a double very near the value. By chance that happens once in some twenty
-//! thousand times, and MPFR decides. It also happens to whole classes of arguments, such as tiny ones and exact powers.
+//! thousand times, and more bits decide. It also happens to whole classes of arguments, such as tiny ones and exact powers.
 //! Inequalities decide those first, in SIMD. Each is strict, unless it gives the value itself.
 
-use super::{lane_interval::LaneInterval, point::around_ball};
+use core::cmp::Ordering;
+
+use super::{dyadic::PRECISIONS, lane_interval::LaneInterval, rounding::around_ball};
 use crate::{
-    expression::{Operator, match_operator},
     numeric::{
         Ball, Bounds,
         Direction::{self, Down, Up},
-        Lanes, MAX_LANES, Mask, by_mpfr, power_of_two,
+        Lanes, MAX_LANES, Mask, from_ordinal, ordinal, power_of_two,
     },
+    operator::{Operator, match_operator},
 };
+
+/// Tells how an operator at two operands compares with a double next to that value, if so many bits show it.
+pub(super) type Side = fn(Operator, [f64; 2], f64, usize) -> Option<Ordering>;
 
 /// The tightest interval around the operator at `x` and `y`, given an `enclosure`.
 #[inline(always)]
-pub fn tighten<L: Lanes, const OP: usize>(enclosure: LaneInterval<L>, x: L, y: L) -> LaneInterval<L> {
+pub(super) fn tighten<L: Lanes, const OP: usize>(
+    enclosure: LaneInterval<L>,
+    x: L,
+    y: L,
+    side: Side,
+) -> LaneInterval<L> {
     if !is_loose(enclosure).any() {
         return enclosure;
     }
@@ -28,7 +38,7 @@ pub fn tighten<L: Lanes, const OP: usize>(enclosure: LaneInterval<L>, x: L, y: L
     for (lanes, column) in [x, y, enclosure.lo, enclosure.hi].into_iter().zip(&mut columns) {
         lanes.store(column);
     }
-    settle(Operator::ALL[OP], &mut columns, is_loose(enclosure).bits());
+    settle(Operator::ALL[OP], side, &mut columns, is_loose(enclosure).bits());
     LaneInterval { lo: x.load(&columns[2]), hi: x.load(&columns[3]) }
 }
 
@@ -114,8 +124,28 @@ impl<L: Lanes> LaneInterval<L> {
 
 /// Overwrites the bounds of the given `lanes` with the doubles next to the value.
 #[cold]
-fn settle(operator: Operator, [x, y, lo, hi]: &mut [[f64; MAX_LANES]; 4], lanes: u64) {
+fn settle(operator: Operator, side: Side, [x, y, lo, hi]: &mut [[f64; MAX_LANES]; 4], lanes: u64) {
     for lane in (0..MAX_LANES).filter(|lane| lanes >> lane & 1 == 1) {
-        Bounds { lo: lo[lane], hi: hi[lane] } = by_mpfr(operator, x[lane], y[lane]);
+        // A lane outside the domain has a result that nobody reads.
+        let operands = [x[lane], y[lane]];
+        if operands.iter().all(|operand| operand.is_finite()) && operator.spec().domain.contains(&operands) {
+            let side = |double| PRECISIONS.into_iter().find_map(|bits| side(operator, operands, double, bits));
+            Bounds { lo: lo[lane], hi: hi[lane] } = bisect(Bounds { lo: lo[lane], hi: hi[lane] }, side);
+        }
     }
+}
+
+/// Narrows an enclosure until it has no double inside. If even the highest precision does not tell the `side` of one, what
+/// is left still holds the value.
+fn bisect(mut enclosure: Bounds, side: impl Fn(f64) -> Option<Ordering>) -> Bounds {
+    while enclosure.ulps() > 1 {
+        let double = from_ordinal(ordinal(enclosure.lo).midpoint(ordinal(enclosure.hi)));
+        match side(double) {
+            Some(Ordering::Less) => enclosure.hi = double,
+            Some(Ordering::Greater) => enclosure.lo = double,
+            Some(Ordering::Equal) => return Bounds::point(double),
+            None => break,
+        }
+    }
+    enclosure
 }

@@ -22,15 +22,19 @@ const SAVED_MASK: u64 = (1 << (8 * SAVED_BYTES)) - 1;
 /// The samples of each block.
 fn blocks() -> impl Iterator<Item = Range<u64>> {
     let ends = (1..=10).chain((0..16).flat_map(|decade| MARKS.map(|mark| mark * 10u64.pow(decade))));
-    ends.scan(0, |start, end| Some(std::mem::replace(start, end)..end))
+    ends.scan(0, |start, end| {
+        let block = *start..end;
+        *start = end;
+        Some(block)
+    })
 }
 
 /// The finaliser of SplitMix64. It is a bijection, so changing one word of a sample always changes its hash.
 #[inline(always)]
 fn mix(word: u64) -> u64 {
-    let word = (word ^ word >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    word ^ word >> 31
+    let word = (word ^ (word >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let word = (word ^ (word >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    word ^ (word >> 31)
 }
 
 /// The bits of a double, with one zero and one NaN.
@@ -62,11 +66,12 @@ impl Digest {
     fn of<I: Iterator<Item = u64>>(samples: Range<u64>, hashes: impl Fn(Range<usize>, u64) -> I) -> Self {
         let mut digest = Self::default();
         for block in blocks().take_while(|block| block.start < samples.end) {
-            let (start, end) = (block.start.max(samples.start), block.end.clamp(samples.start, samples.end));
-            let (mut plain, mut weighted) = (0u64, 0u64);
-            for (row, hash) in
-                hashes((start - samples.start) as usize..(end - samples.start) as usize, start).enumerate()
-            {
+            let start = block.start.max(samples.start);
+            let end = block.end.clamp(samples.start, samples.end);
+            let rows = (start - samples.start) as usize..(end - samples.start) as usize;
+            let mut plain = 0u64;
+            let mut weighted = 0u64;
+            for (row, hash) in hashes(rows, start).enumerate() {
                 plain = plain.wrapping_add(hash);
                 weighted = weighted.wrapping_add(hash.wrapping_mul(start + row as u64));
             }
@@ -141,8 +146,11 @@ pub enum Location {
 impl Blocks {
     /// How many of the first samples can be compared between runs of these sizes.
     pub fn shared_samples(ours: u64, theirs: u64) -> u64 {
-        let whole_blocks = blocks().map(|block| block.end).take_while(|&end| end <= ours.min(theirs));
-        if ours == theirs { ours } else { whole_blocks.last().unwrap_or(0) }
+        if ours == theirs {
+            return ours;
+        }
+        let ends = blocks().map(|block| block.end);
+        ends.take_while(|&end| end <= ours.min(theirs)).last().unwrap_or(0)
     }
 
     /// Whether it has the blocks of a run of this size.
@@ -152,20 +160,20 @@ impl Blocks {
 
     /// Where they differ within the first `samples`, a count from [`Self::shared_samples`].
     pub fn difference(&self, other: &Self, samples: u64) -> Option<Location> {
-        let mut vague = None;
-        for (block, (ours, theirs)) in
-            blocks().take_while(|block| block.start < samples).zip(self.0.iter().zip(&other.0))
-        {
-            let (block, [plain, weighted]) =
-                (block.start..block.end.min(samples), [0, 1].map(|sum| ours[sum].wrapping_sub(theirs[sum])));
-            if ours != theirs {
-                match lone_index(plain & SAVED_MASK, weighted & SAVED_MASK, &block) {
-                    Some(sample) => return Some(Location::Sample(sample)),
-                    None => _ = vague.get_or_insert(Location::Among(block)),
-                }
+        let mut first_different = None;
+        let shared_blocks = blocks().take_while(|block| block.start < samples);
+        for (block, (ours, theirs)) in shared_blocks.zip(self.0.iter().zip(&other.0)) {
+            if ours == theirs {
+                continue;
             }
+            let block = block.start..block.end.min(samples);
+            let [plain, weighted] = [0, 1].map(|sum| ours[sum].wrapping_sub(theirs[sum]) & SAVED_MASK);
+            if let Some(sample) = lone_index(plain, weighted, &block) {
+                return Some(Location::Sample(sample));
+            }
+            first_different.get_or_insert(block);
         }
-        vague
+        first_different.map(Location::Among)
     }
 }
 
@@ -173,9 +181,13 @@ impl Blocks {
 fn lone_index(plain: u64, weighted: u64, block: &Range<u64>) -> Option<u64> {
     // Only the odd part of `plain` can be inverted, so each trailing zero costs a bit of `i`.
     let zeros = plain.trailing_zeros().min(63);
-    let (odd, known) = (plain >> zeros, SAVED_MASK >> zeros);
+    let odd = plain >> zeros;
+    let known = SAVED_MASK >> zeros;
     // Newton's iteration doubles the correct bits, and an odd number is its own inverse modulo 8.
-    let inverse = (0..4).fold(odd, |inverse, _| inverse.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(inverse))));
+    let mut inverse = odd;
+    for _ in 0..4 {
+        inverse = inverse.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(inverse)));
+    }
     let offset = (weighted >> zeros).wrapping_mul(inverse).wrapping_sub(block.start) & known;
     let length = block.end - block.start;
     let is_convincing = length <= known >> 12 && weighted.trailing_zeros() >= zeros;
@@ -196,14 +208,9 @@ impl FromStr for Blocks {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let sum = |bytes: &[u8]| bytes.iter().rev().fold(0, |sum, &byte| sum << 8 | u64::from(byte));
         let bytes = STANDARD_NO_PAD.decode(text)?;
-        Ok(Self(
-            bytes
-                .as_chunks::<{ 2 * SAVED_BYTES }>()
-                .0
-                .iter()
-                .map(|block| [sum(&block[..SAVED_BYTES]), sum(&block[SAVED_BYTES..])])
-                .collect(),
-        ))
+        let (blocks, _) = bytes.as_chunks::<{ 2 * SAVED_BYTES }>();
+        let sums = blocks.iter().map(|block| [sum(&block[..SAVED_BYTES]), sum(&block[SAVED_BYTES..])]);
+        Ok(Self(sums.collect()))
     }
 }
 

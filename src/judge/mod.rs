@@ -6,11 +6,11 @@ mod tally;
 mod verdict;
 mod width;
 
+pub use self::digest::{Blocks, Digest, Location};
 use self::width::WidthCounter;
-pub use self::{
-    digest::{Blocks, Digest, Location},
+pub(crate) use self::{
     refusal::{first_ordinary_refusal, is_ordinary},
-    tally::{Finding, Tally, Witness},
+    tally::{Tally, Witness},
     verdict::{Verdict, ulps_missed},
     width::Widths,
 };
@@ -23,7 +23,7 @@ use crate::{
 
 /// Judges one chunk of samples after another.
 #[derive(Debug)]
-pub struct Judge {
+pub(crate) struct Judge {
     path: SimdPath,
     counter: WidthCounter,
     /// What the exact tier has said about each row of the chunk.
@@ -32,13 +32,13 @@ pub struct Judge {
 
 impl Judge {
     /// `path` only makes it faster.
-    pub fn new(path: SimdPath) -> Self {
+    pub(crate) fn new(path: SimdPath) -> Self {
         Self { path, counter: WidthCounter::default(), truths: Vec::new() }
     }
 
     /// Asks the exact tier about each sample whose bracket some result does not cover, and returns how many those are.
     /// An evaluation may have only the first samples.
-    pub fn consult(
+    pub(crate) fn consult(
         &mut self,
         samples: &Samples,
         evaluations: &[&Evaluation],
@@ -49,20 +49,21 @@ impl Judge {
             self.path.vectorize(
                 #[inline(always)]
                 || {
-                    for (doubt, (bounds, bracket)) in
-                        doubtful.iter_mut().zip(evaluation.bounds.iter().zip(samples.brackets.iter()))
-                    {
+                    let pairs = evaluation.bounds.iter().zip(samples.brackets.iter());
+                    for (doubt, (bounds, bracket)) in doubtful.iter_mut().zip(pairs) {
+                        // Without branches, so that it is vectorised.
                         *doubt |= !bounds.covers(bracket) & (bounds.lo <= bounds.hi) & !bracket.lo.is_nan();
                     }
                 },
             );
         }
         self.truths.clear();
-        let mut trips = 0;
+        let mut consulted = 0;
         for row in (0..samples.rows()).filter(|&row| doubtful[row]) {
-            let reach_it = evaluations.iter().filter(|evaluation| row < evaluation.bounds.lo.len());
-            let results = || reach_it.clone().map(|evaluation| evaluation.bounds.get(row));
-            let (inputs, bracket) = (samples.inputs(row), samples.brackets.get(row));
+            let with_row = evaluations.iter().filter(|evaluation| row < evaluation.bounds.lo.len());
+            let results = || with_row.clone().map(|evaluation| evaluation.bounds.get(row));
+            let inputs = samples.inputs(row);
+            let bracket = samples.brackets.get(row);
             // A miss needs the doubles next to the value, to tell by how much.
             let outcome =
                 oracle.refine(&inputs, |truth| results().all(|bounds| bounds.is_empty() || bounds.covers(truth.outer)));
@@ -71,13 +72,13 @@ impl Judge {
                 Ok(truth) if truth.lies_in(bracket) != Certainty::No => self.truths.push(Some(truth)),
                 _ => return Err(Disagreement::new(&inputs, Some(bracket), outcome)),
             }
-            trips += 1;
+            consulted += 1;
         }
-        Ok(trips)
+        Ok(consulted)
     }
 
     /// The record of one of the evaluations that [`Self::consult`] was last given.
-    pub fn tally(&mut self, samples: &Samples, evaluation: &Evaluation) -> Tally {
+    pub(crate) fn tally(&mut self, samples: &Samples, evaluation: &Evaluation) -> Tally {
         let Evaluation { environment_changes, failed_calls, .. } = *evaluation;
         let mut tally = Tally { environment_changes, failed_calls, ..Tally::default() };
         tally.digest = self.path.vectorize(
@@ -98,25 +99,39 @@ impl Judge {
             },
         );
         for row in others {
-            let (sample, bounds, failure) =
-                (samples.first + row as u64, evaluation.bounds.get(row), evaluation.failure(row));
-            let truth = self.truths.get(row).copied().flatten().unwrap_or(Truth::within(samples.brackets.get(row)));
-            let failure = if truth.is_cut_off() { Some(Failure::CutOff) } else { failure };
-            let verdict = Verdict::of(bounds, failure, truth);
-            let ulps_missed = (verdict == Verdict::Missed).then(|| ulps_missed(bounds, truth));
-            match verdict {
-                Verdict::Enclosed => self.counter.add(bounds),
-                _ => tally
-                    .record((verdict, failure), Witness { sample, inputs: samples.inputs(row), bounds, ulps_missed }),
-            }
+            self.tally_uncovered(samples, evaluation, row, &mut tally);
         }
         tally.widths = self.counter.take();
         if samples.are_tightest {
-            let enclosing =
-                evaluation.bounds.iter().zip(samples.brackets.iter()).filter(|(bounds, range)| bounds.covers(*range));
-            enclosing.for_each(|(bounds, range)| self.counter.add_ulps(bounds.ulps() - range.ulps()));
+            for (bounds, range) in evaluation.bounds.iter().zip(samples.brackets.iter()) {
+                if bounds.covers(range) {
+                    self.counter.add_ulps(bounds.ulps() - range.ulps());
+                }
+            }
             tally.excess = self.counter.take();
         }
         tally
+    }
+
+    /// Judges a result that does not cover its bracket.
+    fn tally_uncovered(&mut self, samples: &Samples, evaluation: &Evaluation, row: usize, tally: &mut Tally) {
+        let bounds = evaluation.bounds.get(row);
+        let truth = match self.truths.get(row) {
+            Some(&Some(truth)) => truth,
+            _ => Truth::within(samples.brackets.get(row)),
+        };
+        let failure = if truth.is_cut_off() { Some(Failure::CutOff) } else { evaluation.failure(row) };
+        let verdict = Verdict::of(bounds, failure, truth);
+        if verdict == Verdict::Enclosed {
+            self.counter.add(bounds);
+            return;
+        }
+        let witness = Witness {
+            sample: samples.first + row as u64,
+            inputs: samples.inputs(row),
+            bounds,
+            ulps_missed: (verdict == Verdict::Missed).then(|| ulps_missed(bounds, truth)),
+        };
+        tally.record((verdict, failure), witness);
     }
 }

@@ -5,19 +5,21 @@
 
 use crate::{
     backends::{BackendError, Calls, Evaluation, Evaluator},
-    expression::{Operator, Program},
-    numeric::{Bounds, BoundsColumn, Machine, Operand, Ports, SimdPath, TILE},
+    expression::Program,
+    machine::{IntervalMachine, Ports, TILE},
+    numeric::{Bounds, BoundsColumn, Operand, SimdPath},
+    operator::Operator,
     oracle::ExactRange,
 };
 
 /// Whether the operands are bounded and inside the domain, and the result does not overflow.
-pub fn is_ordinary(operator: Operator, [x, y]: [Bounds; 2]) -> bool {
-    let range = ExactRange::of(operator, x, y);
-    x.is_finite() && y.is_finite() && range.is_total && range.bounds.is_finite()
+pub(crate) fn is_ordinary(operator: Operator, operands: &[Bounds]) -> bool {
+    let range = ExactRange::of(operator, operands);
+    operands.iter().all(|operand| operand.is_finite()) && range.is_total && range.bounds.is_finite()
 }
 
 /// The first row that `evaluator` refused without a reason when it last evaluated `program`, on `operands`.
-pub fn first_ordinary_refusal(
+pub(crate) fn first_ordinary_refusal(
     evaluator: &Evaluator,
     program: &Program,
     operands: &[Operand],
@@ -25,10 +27,10 @@ pub fn first_ordinary_refusal(
     let Evaluation { failures, .. } = evaluator.evaluation();
     let refused = Vec::from_iter(failures.iter().filter(|(_, failure)| failure.is_refusal()).map(|&(row, _)| row));
     let Some((first, rest)) = refused.split_first_chunk::<1>() else { return Ok(None) };
-    // A process of its own, so that these calls do not become a part of the history of later ones.
     let is_one_operation = program.is_straight() && program.operators().count() == 1;
-    let tracer = (!is_one_operation).then(|| Evaluator::new(evaluator.backend(), SimdPath::default()));
-    let mut tracer = tracer.transpose()?;
+    // A process of its own, so that these calls do not become a part of the history of later ones.
+    let mut tracer =
+        if is_one_operation { None } else { Some(Evaluator::new(evaluator.backend(), SimdPath::default())?) };
     // The first is tried by itself, as it often settles the matter.
     for rows in [&first[..]].into_iter().chain(rest.chunks(TILE)) {
         let pack = |operand: &Operand| BoundsColumn::from_iter(rows.iter().map(|&row| operand.get(row)));
@@ -57,7 +59,8 @@ fn find_reasons(
     inputs: &[BoundsColumn],
     rows: usize,
 ) -> Result<Vec<Reason>, BackendError> {
-    let (mut reasons, mut outcome) = (vec![Reason::default(); rows], Ok(()));
+    let mut reasons = vec![Reason::default(); rows];
+    let mut outcome = Ok(());
     let apply = |operator: Operator, Ports { operands, target: [lo, hi] }: &mut Ports<2>| {
         let operands_at = |row: usize| operands.map(|[lo, hi]| Bounds { lo: lo[row], hi: hi[row] });
         let open = Vec::from_iter((0..rows).filter(|&row| !reasons[row].is_settled));
@@ -66,20 +69,27 @@ fn find_reasons(
         hi.fill(f64::NAN);
         let results = match &mut tracer {
             Some(tracer) if !open.is_empty() && outcome.is_ok() => {
-                let columns =
-                    [0, 1].map(|side| BoundsColumn::from_iter(open.iter().map(|&row| operands_at(row)[side])));
+                let column = |operand| BoundsColumn::from_iter(open.iter().map(|&row| operands_at(row)[operand]));
+                let columns = Vec::from_iter((0..operator.arity()).map(column));
+                let columns = Vec::from_iter(columns.iter().map(BoundsColumn::operand));
                 tracer.prepare_stepwise(&Program::single(operator));
-                let results =
-                    tracer.evaluate_in(&Calls::Single, &columns.each_ref().map(BoundsColumn::operand), open.len());
-                results.map_err(|error| outcome = Err(error)).ok()
+                match tracer.evaluate_in(&Calls::Single, &columns, open.len()) {
+                    Ok(results) => Some(results),
+                    Err(error) => {
+                        outcome = Err(error);
+                        None
+                    }
+                }
             }
             _ => None,
         };
         for (position, &row) in open.iter().enumerate() {
-            let is_reason = !is_ordinary(operator, operands_at(row));
+            let is_reason = !is_ordinary(operator, &operands_at(row));
             match results.as_ref().filter(|results| results.failure(position).is_none()) {
                 Some(results) => {
-                    Bounds { lo: lo[row], hi: hi[row] } = results.bounds.get(position);
+                    let result = results.bounds.get(position);
+                    lo[row] = result.lo;
+                    hi[row] = result.hi;
                     reasons[row].exists |= is_reason;
                 }
                 None => reasons[row] = Reason { exists: is_reason, is_settled: true },
@@ -87,6 +97,6 @@ fn find_reasons(
         }
     };
     let inputs = Vec::from_iter(inputs.iter().map(BoundsColumn::operand));
-    Machine::of_intervals(program).run_intervals(&inputs, 0..rows, [&mut [0.0; TILE], &mut [0.0; TILE]], apply);
+    IntervalMachine::of_intervals(program).run_intervals(&inputs, 0..rows, [&mut [0.0; TILE], &mut [0.0; TILE]], apply);
     outcome.map(|()| reasons)
 }

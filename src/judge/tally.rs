@@ -7,7 +7,7 @@ use crate::{backends::Failure, numeric::Bounds};
 
 /// A sample that was not enclosed.
 #[derive(Clone, Debug)]
-pub struct Witness {
+pub(crate) struct Witness {
     /// Its index.
     pub sample: u64,
     /// Its inputs.
@@ -20,7 +20,7 @@ pub struct Witness {
 
 /// The samples that went wrong in one way.
 #[derive(Clone, Debug)]
-pub struct Finding {
+pub(crate) struct Finding {
     /// How many they are.
     pub count: u64,
     /// The first.
@@ -31,7 +31,7 @@ pub struct Finding {
 
 /// A backend's record on some consecutive samples.
 #[derive(Clone, Debug, Default)]
-pub struct Tally {
+pub(crate) struct Tally {
     /// The widths of the results that enclosed the value.
     pub widths: Widths,
     /// By how many ulps they were wider than the tightest, if that is known.
@@ -52,9 +52,9 @@ pub struct Tally {
 
 impl Tally {
     /// How many samples have `verdict`.
-    pub fn count(&self, verdict: Verdict) -> u64 {
+    pub(crate) fn count(&self, verdict: Verdict) -> u64 {
         let found: u64 =
-            self.findings.iter().filter(|(kind, _)| kind.0 == verdict).map(|(_, finding)| finding.count).sum();
+            self.findings.iter().filter(|((kind, _), _)| *kind == verdict).map(|(_, finding)| finding.count).sum();
         match verdict {
             Verdict::Enclosed => self.widths.count(),
             Verdict::Failed => found + self.given_up,
@@ -63,13 +63,14 @@ impl Tally {
     }
 
     /// How many samples it hung on.
-    pub fn hangs(&self) -> u64 {
+    pub(crate) fn hangs(&self) -> u64 {
         self.findings.get(&(Verdict::Failed, Some(Failure::Hang))).map_or(0, |finding| finding.count)
     }
 
     /// Counts a sample that comes after all earlier ones.
     pub(super) fn record(&mut self, kind: (Verdict, Option<Failure>), witness: Witness) {
-        if kind.1 == Some(Failure::GivenUp) {
+        let (_, failure) = kind;
+        if failure == Some(Failure::GivenUp) {
             self.given_up += 1;
         } else {
             self.add(kind, 1, witness.clone(), witness);
@@ -77,7 +78,7 @@ impl Tally {
     }
 
     /// Counts the failure of a sample that was tried alone.
-    pub fn fail(&mut self, sample: u64, inputs: Vec<Bounds>, failure: Failure) {
+    pub(crate) fn fail(&mut self, sample: u64, inputs: Vec<Bounds>, failure: Failure) {
         self.digest.merge(&Digest::of_absent(sample..sample + 1));
         self.record(
             (Verdict::Failed, Some(failure)),
@@ -94,13 +95,13 @@ impl Tally {
     }
 
     /// Counts `samples` as failed without their having been tried.
-    pub fn give_up(&mut self, samples: Range<u64>) {
+    pub(crate) fn give_up(&mut self, samples: Range<u64>) {
         self.given_up += samples.clone().count() as u64;
         self.digest.merge(&Digest::of_absent(samples));
     }
 
     /// Adds the record on `later` samples.
-    pub fn merge(&mut self, later: Self) {
+    pub(crate) fn merge(&mut self, later: Self) {
         self.widths.merge(&later.widths);
         self.excess.merge(&later.excess);
         self.given_up += later.given_up;

@@ -29,10 +29,16 @@ pub enum Verdict {
 impl Verdict {
     /// That of `bounds`, unless the library met with `failure`.
     pub fn of(bounds: Bounds, failure: Option<Failure>, truth: Truth) -> Self {
+        if failure == Some(Failure::CutOff) || truth.is_cut_off() {
+            return Self::Undecided;
+        }
+        if failure.is_some() {
+            return Self::Failed;
+        }
+        if bounds.is_empty() {
+            return Self::Empty;
+        }
         match truth.lies_in(bounds) {
-            _ if failure == Some(Failure::CutOff) || truth.is_cut_off() => Self::Undecided,
-            _ if failure.is_some() => Self::Failed,
-            _ if bounds.is_empty() => Self::Empty,
             Certainty::Yes => Self::Enclosed,
             Certainty::No => Self::Missed,
             Certainty::Unknown => Self::Undecided,
@@ -52,7 +58,7 @@ impl fmt::Display for Verdict {
 }
 
 /// The steps by which a bound of a result that missed would have to move.
-pub fn ulps_missed(bounds: Bounds, truth: Truth) -> u64 {
+pub(crate) fn ulps_missed(bounds: Bounds, truth: Truth) -> u64 {
     if bounds.lo > truth.inner.hi {
         steps_between(bounds.lo, truth.inner.hi)
     } else {

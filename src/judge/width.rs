@@ -21,7 +21,7 @@ fn floor(bucket: usize) -> u64 {
 
 /// The widths of some enclosing results.
 #[derive(Clone, Debug, Default)]
-pub struct Widths {
+pub(crate) struct Widths {
     /// Each bucket that is not empty, in order, with its count.
     counts: Vec<(u16, u64)>,
     /// The greatest width in ulps.
@@ -34,35 +34,40 @@ pub struct Widths {
 
 impl Widths {
     /// The number of results.
-    pub fn count(&self) -> u64 {
+    pub(crate) fn count(&self) -> u64 {
         self.counts.iter().map(|&(_, count)| count).sum()
     }
 
     /// The number of results without any width.
-    pub fn zeros(&self) -> u64 {
-        self.counts.first().filter(|&&(bucket, _)| bucket == 0).map_or(0, |&(_, count)| count)
+    pub(crate) fn zeros(&self) -> u64 {
+        match self.counts.first() {
+            Some(&(0, count)) => count,
+            _ => 0,
+        }
     }
 
     /// The least width that at least `percent` of the results do not exceed, cut to its eleven leading bits.
-    pub fn percentile(&self, percent: u64) -> u64 {
+    pub(crate) fn percentile(&self, percent: u64) -> u64 {
         let rank = (self.count() * percent).div_ceil(100);
         let mut seen = 0;
-        let reached = self.counts.iter().find(|&&(_, count)| {
+        for &(bucket, count) in &self.counts {
             seen += count;
-            seen >= rank
-        });
-        reached.map_or(0, |&(bucket, _)| floor(bucket.into()))
+            if seen >= rank {
+                return floor(bucket.into());
+            }
+        }
+        0
     }
 
     /// The least width, the greatest width and the count of each bin that is not empty. Widths below 8 have a bin each,
     /// and from there on bins double.
-    pub fn histogram(&self) -> Vec<(u64, u64, u64)> {
+    pub(crate) fn histogram(&self) -> Vec<(u64, u64, u64)> {
         let mut bins: Vec<(u64, u64, u64)> = Vec::new();
         for &(bucket, count) in &self.counts {
             let ulps = floor(bucket.into());
             let spread = if ulps < 8 { 0 } else { (1 << ulps.ilog2()) - 1 };
             match bins.last_mut() {
-                Some(bin) if bin.1 >= ulps => bin.2 += count,
+                Some((_, greatest, total)) if *greatest >= ulps => *total += count,
                 _ => bins.push((ulps & !spread, ulps | spread, count)),
             }
         }
@@ -70,18 +75,20 @@ impl Widths {
     }
 
     /// The greatest `hi - lo` of a bounded result, exactly.
-    pub fn widest(&self) -> Option<Rational> {
+    pub(crate) fn widest(&self) -> Option<Rational> {
         self.widest.map(exact_width)
     }
 
     /// Adds the results of `other`.
-    pub fn merge(&mut self, other: &Self) {
+    pub(crate) fn merge(&mut self, other: &Self) {
         // The sort finds the two runs and merges them.
         self.counts.extend(&other.counts);
         self.counts.sort_by_key(|&(bucket, _)| bucket);
-        self.counts.dedup_by(|next, kept| {
-            let is_same = next.0 == kept.0;
-            kept.1 += if is_same { next.1 } else { 0 };
+        self.counts.dedup_by(|(next_bucket, next_count), (kept_bucket, kept_count)| {
+            let is_same = next_bucket == kept_bucket;
+            if is_same {
+                *kept_count += *next_count;
+            }
             is_same
         });
         self.max = self.max.max(other.max);
@@ -97,7 +104,7 @@ fn exact_width(bounds: Bounds) -> Rational {
 
 /// Collects [`Widths`] quickly, a chunk at a time.
 #[derive(Debug)]
-pub struct WidthCounter {
+pub(super) struct WidthCounter {
     counts: Vec<u32>,
     /// Whether each group of 64 buckets has a count.
     occupied: [bool; BUCKETS / 64],
@@ -120,19 +127,21 @@ impl Default for WidthCounter {
 impl WidthCounter {
     /// Counts a result that is not empty.
     #[inline(always)]
-    pub fn add(&mut self, bounds: Bounds) {
+    pub(super) fn add(&mut self, bounds: Bounds) {
         self.add_ulps(bounds.ulps());
         // Ties are common, so they are settled without a branch. The error of a difference that overflows is NaN.
         let DoubleDouble { hi: Scalar(width), lo: Scalar(error) } =
             DoubleDouble::sum(Scalar(bounds.hi), Scalar(-bounds.lo));
-        if !((width < self.record[0]) | ((width == self.record[0]) & (error <= self.record[1]))) {
-            self.contend(bounds, [width, error]);
+        let [record_width, record_error] = self.record;
+        let is_no_wider = (width < record_width) | ((width == record_width) & (error <= record_error));
+        if !is_no_wider {
+            self.consider_for_record(bounds, [width, error]);
         }
     }
 
     /// Counts a width alone.
     #[inline(always)]
-    pub fn add_ulps(&mut self, ulps: u64) {
+    pub(super) fn add_ulps(&mut self, ulps: u64) {
         let bucket = bucket(ulps);
         self.counts[bucket] += 1;
         self.occupied[bucket / 64] = true;
@@ -140,20 +149,24 @@ impl WidthCounter {
     }
 
     #[cold]
-    fn contend(&mut self, bounds: Bounds, width: [f64; 2]) {
+    fn consider_for_record(&mut self, bounds: Bounds, width: [f64; 2]) {
         if !bounds.is_finite() {
             self.widths.unbounded += 1;
         } else if width[0] > self.record[0]
             || self.widths.widest.is_none_or(|widest| exact_width(bounds) > exact_width(widest))
         {
-            (self.widths.widest, self.record) = (Some(bounds), width);
+            self.widths.widest = Some(bounds);
+            self.record = width;
         }
     }
 
     /// What was counted since the last call.
-    pub fn take(&mut self) -> Widths {
-        let groups = self.counts.as_chunks_mut::<64>().0.iter_mut().zip(&mut self.occupied).enumerate();
-        for (group, (counts, occupied)) in groups.filter(|(_, (_, occupied))| **occupied) {
+    pub(super) fn take(&mut self) -> Widths {
+        let (groups, _) = self.counts.as_chunks_mut::<64>();
+        for (group, (counts, occupied)) in groups.iter_mut().zip(&mut self.occupied).enumerate() {
+            if !*occupied {
+                continue;
+            }
             let counted = counts.iter().enumerate().filter(|&(_, &count)| count > 0);
             self.widths.counts.extend(counted.map(|(offset, &count)| ((group * 64 + offset) as u16, u64::from(count))));
             counts.fill(0);

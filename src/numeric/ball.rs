@@ -4,7 +4,7 @@
 //! that a backend whose bound is the true value itself needs no second opinion. Radii are summed rounding to nearest;
 //! [`SLACK`] makes up for that.
 
-use std::ops::{Add, Div, Mul, Neg};
+use core::ops::{Add, Div, Mul, Neg};
 
 use super::{Direction::Down, DoubleDouble, ETA, Lanes, Mask, UNIT, power_of_two};
 
@@ -21,7 +21,7 @@ const HUGE: f64 = f64::MAX * (1.0 - power_of_two(-20));
 ///
 /// A NaN radius says that nothing is known, not even that the number exists. Every operation passes it on.
 #[derive(Clone, Copy, Debug)]
-pub struct Ball<L> {
+pub(crate) struct Ball<L> {
     /// The midpoint.
     pub mid: DoubleDouble<L>,
     /// The radius. After a product, quotient or root it is zero, or the number is strictly nearer than this.
@@ -31,31 +31,31 @@ pub struct Ball<L> {
 impl<L: Lanes> Ball<L> {
     /// A double, exactly.
     #[inline(always)]
-    pub fn of(x: L) -> Self {
+    pub(crate) fn of(x: L) -> Self {
         Self { mid: DoubleDouble::of(x), radius: x.splat(0.0) }
     }
 
     /// The ball around a loose `value`, from a bound on its error that leaves out underflow and its own rounding.
     #[inline(always)]
-    pub fn around(value: DoubleDouble<L>, error: L) -> Self {
+    pub(crate) fn around(value: DoubleDouble<L>, error: L) -> Self {
         Self { mid: value.normalised(), radius: error * SLACK + UNDERFLOW }
     }
 
     /// From the two parts of the midpoint, and the radius.
     #[inline(always)]
-    pub const fn from_parts([hi, lo, radius]: [L; 3]) -> Self {
+    pub(crate) const fn from_parts([hi, lo, radius]: [L; 3]) -> Self {
         Self { mid: DoubleDouble { hi, lo }, radius }
     }
 
     /// The inverse of [`Self::from_parts`].
     #[inline(always)]
-    pub fn parts(self) -> [L; 3] {
+    pub(crate) fn parts(self) -> [L; 3] {
         [self.mid.hi, self.mid.lo, self.radius]
     }
 
     /// The nearest doubles below and above the whole ball. NaN if it is not known.
     #[inline(always)]
-    pub fn bracket(self) -> [L; 2] {
+    pub(crate) fn bracket(self) -> [L; 2] {
         [self.floor(), -(-self).floor()]
     }
 
@@ -66,7 +66,7 @@ impl<L: Lanes> Ball<L> {
 
     /// The size of the midpoint, to within `u` of it.
     #[inline(always)]
-    pub fn size(self) -> L {
+    pub(crate) fn size(self) -> L {
         self.mid.hi.abs()
     }
 
@@ -78,26 +78,26 @@ impl<L: Lanes> Ball<L> {
 
     /// `replacement` where `mask` is true, and `self` elsewhere.
     #[inline(always)]
-    pub fn unless(self, mask: L::Mask, replacement: Self) -> Self {
+    pub(crate) fn unless(self, mask: L::Mask, replacement: Self) -> Self {
         Self { mid: self.mid.unless(mask, replacement.mid), radius: self.radius.unless(mask, replacement.radius) }
     }
 
     /// `self`, but not known where it or a step towards it may have passed the largest double.
     #[inline(always)]
-    pub fn checked(self) -> Self {
+    pub(crate) fn checked(self) -> Self {
         self.known_if((self.size() + self.radius).lt(HUGE))
     }
 
     /// `self` where `known` is true, and not known elsewhere.
     #[inline(always)]
-    pub fn known_if(self, known: L::Mask) -> Self {
+    pub(crate) fn known_if(self, known: L::Mask) -> Self {
         Self { mid: self.mid, radius: self.radius.splat(f64::NAN).unless(known, self.radius) }
     }
 
     /// `|√x - √a| <= ra / √a`, and `√a = s + (a - s²) / (√a + s)`. The remainder `a - s²` and its quotient by `2s`
     /// round once each, and `2s` is within `u` of the true divisor.
     #[inline(always)]
-    pub fn sqrt(self) -> Self {
+    pub(crate) fn sqrt(self) -> Self {
         let root = self.mid.hi.sqrt();
         let remainder = (-root).fma(root, self.mid.hi) + self.mid.lo;
         let underflow = underflow_unless((remainder.abs() + self.radius).eq(0.0) & self.mid.hi.ge(TINY), root);
@@ -108,19 +108,19 @@ impl<L: Lanes> Ball<L> {
 
     /// Whether the radius is below half the midpoint's size.
     #[inline(always)]
-    pub fn is_well_off_zero(self) -> L::Mask {
+    pub(crate) fn is_well_off_zero(self) -> L::Mask {
         (self.radius + self.radius).lt(self.size())
     }
 
     /// `√(x² + y²)`. It is not known if the squares leave the range of doubles.
     #[inline(always)]
-    pub fn hypot(self, other: Self) -> Self {
+    pub(crate) fn hypot(self, other: Self) -> Self {
         (self * self + other * other).sqrt()
     }
 
     /// The power to an integer of at most `2^31` in size, by repeated squaring, which keeps exact powers exact.
     #[inline(always)]
-    pub fn pown(self, exponent: L) -> Self {
+    pub(crate) fn pown(self, exponent: L) -> Self {
         let one = Self { mid: DoubleDouble::of(exponent.splat(1.0)), radius: self.radius * 0.0 };
         let mut rest = exponent.abs().at_most(power_of_two(31));
         let (mut power, mut square) = (one.unless(rest.is_odd(), self), self);

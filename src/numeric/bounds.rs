@@ -1,9 +1,14 @@
 //! Pairs of doubles as data: what a backend returned, or what brackets a real value.
 
-use std::{fmt, slice};
+use alloc::{
+    format,
+    string::{String, ToString},
+    vec,
+    vec::Vec,
+};
+use core::{fmt, slice};
 
 use hexfloat2::HexFloat64;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// A lower and an upper bound. Nothing is promised about them: a faulty library may return any pair.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -79,13 +84,6 @@ impl Bounds {
     }
 }
 
-/// An object with `lo` and `hi` in hexadecimal.
-impl Serialize for Bounds {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map([("lo", Hex(self.lo)), ("hi", Hex(self.hi))])
-    }
-}
-
 impl fmt::Display for Bounds {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "[{}, {}]", Hex(self.lo), Hex(self.hi))
@@ -93,13 +91,13 @@ impl fmt::Display for Bounds {
 }
 
 /// The position of `x` among the doubles; both zeros are at 0.
-pub fn ordinal(x: f64) -> i64 {
+pub(crate) fn ordinal(x: f64) -> i64 {
     let magnitude = x.abs().to_bits() as i64;
     if x.is_sign_negative() { -magnitude } else { magnitude }
 }
 
 /// The double at a position that [`ordinal`] gave.
-pub fn from_ordinal(position: i64) -> f64 {
+pub(crate) fn from_ordinal(position: i64) -> f64 {
     f64::from_bits(position.unsigned_abs() | (position as u64 & 1 << 63))
 }
 
@@ -195,19 +193,6 @@ impl fmt::Display for Hex {
     }
 }
 
-impl Serialize for Hex {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
-}
-
-impl<'de> Deserialize<'de> for Hex {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let text = String::deserialize(deserializer)?;
-        hexfloat2::parse(&text).map(Self).map_err(|_| serde::de::Error::custom(format!("`{text}` is not a hex float")))
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -220,13 +205,5 @@ mod tests {
         assert_eq!(ulps(1.0, 2.0), 1 << 52);
         assert_eq!(ulps(f64::MAX, f64::INFINITY), 1);
         assert_eq!(ulps(f64::NEG_INFINITY, f64::INFINITY), 2 * 2047 * (1 << 52));
-    }
-
-    #[test]
-    fn hexadecimal_reads_back_exactly() {
-        for x in [0.1, -0.0, 5e-324, -2.5e-310, f64::MIN_POSITIVE, f64::MAX, f64::NEG_INFINITY, f64::NAN] {
-            let Hex(back) = serde_json::from_str(&serde_json::to_string(&Hex(x)).unwrap()).unwrap();
-            assert!(back.to_bits() == x.to_bits() || x.is_nan() && back.is_nan(), "{x} came back as {back}");
-        }
     }
 }

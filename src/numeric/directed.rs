@@ -11,7 +11,7 @@ use super::Lanes;
 
 /// Which way to round.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Direction {
+pub(crate) enum Direction {
     /// Towards `-∞`.
     Down,
     /// Towards `+∞`.
@@ -24,7 +24,7 @@ impl Direction {
     /// Taking the larger operand from the nearest sum is exact, and so shows the side. Taking the smaller may round,
     /// which can hide the side but cannot reverse it.
     #[inline(always)]
-    pub fn sum<L: Lanes>(self, a: L, b: L) -> L {
+    pub(crate) fn sum<L: Lanes>(self, a: L, b: L) -> L {
         let nearest = a + b;
         let falls_short = match self {
             Self::Down => (nearest - a).gt(b) | (nearest - b).gt(a),
@@ -35,28 +35,28 @@ impl Direction {
 
     /// `a + b`, for `|a| >= |b|`.
     #[inline(always)]
-    pub fn ordered_sum<L: Lanes>(self, a: L, b: L) -> L {
+    pub(crate) fn ordered_sum<L: Lanes>(self, a: L, b: L) -> L {
         let nearest = a + b;
         self.step(nearest, self.signed(b).lt(self.signed(nearest - a)))
     }
 
     /// `a * b`.
     #[inline(always)]
-    pub fn product<L: Lanes>(self, a: L, b: L) -> L {
+    pub(crate) fn product<L: Lanes>(self, a: L, b: L) -> L {
         let nearest = a * b;
         self.step(nearest, self.signed(a).fma(b, self.signed(-nearest)).has_minus_sign())
     }
 
     /// `a / b`, where `b` is positive or `+0`.
     #[inline(always)]
-    pub fn quotient<L: Lanes>(self, a: L, b: L) -> L {
+    pub(crate) fn quotient<L: Lanes>(self, a: L, b: L) -> L {
         let nearest = a / b;
         self.step(nearest, self.signed(-nearest).fma(b, self.signed(a)).has_minus_sign())
     }
 
     /// `√x`, where `x` is not `-0`.
     #[inline(always)]
-    pub fn root<L: Lanes>(self, x: L) -> L {
+    pub(crate) fn root<L: Lanes>(self, x: L) -> L {
         let nearest = x.sqrt();
         self.step(nearest, self.signed(-nearest).fma(nearest, self.signed(x)).has_minus_sign())
     }

@@ -1,6 +1,6 @@
 //! Unevaluated sums of two doubles.
 
-use std::ops::{Add, Div, Mul, Neg};
+use core::ops::{Add, Div, Mul, Neg};
 
 use super::{Lanes, lanes::Broadcast};
 
@@ -9,7 +9,7 @@ use super::{Lanes, lanes::Broadcast};
 /// On loose operands, and without underflow, `+`, `*`, `/` and `sqrt` are off by less than `2^-96 = 1024 u²` times the
 /// result (for `+`, times the larger operand). The figures beside each line count its error in those `u²`.
 #[derive(Clone, Copy, Debug)]
-pub struct DoubleDouble<L> {
+pub(crate) struct DoubleDouble<L> {
     /// The leading part.
     pub hi: L,
     /// The correction.
@@ -19,19 +19,19 @@ pub struct DoubleDouble<L> {
 impl<L: Lanes> DoubleDouble<L> {
     /// A double, exactly. The compiler drops sums with `-0`, though not with `+0`.
     #[inline(always)]
-    pub fn of(x: L) -> Self {
+    pub(crate) fn of(x: L) -> Self {
         Self { hi: x, lo: x.splat(-0.0) }
     }
 
     /// A constant in every lane.
     #[inline(always)]
-    pub fn splat(like: L, [hi, lo]: [f64; 2]) -> Self {
+    pub(crate) fn splat(like: L, [hi, lo]: [f64; 2]) -> Self {
         Self { hi: like.splat(hi), lo: like.splat(lo) }
     }
 
     /// `a + b`, exactly and normalised (Knuth's two-sum).
     #[inline(always)]
-    pub fn sum(a: L, b: L) -> Self {
+    pub(crate) fn sum(a: L, b: L) -> Self {
         let hi = a + b;
         let from_b = hi - a;
         Self { hi, lo: (a - (hi - from_b)) + (b - from_b) }
@@ -39,34 +39,34 @@ impl<L: Lanes> DoubleDouble<L> {
 
     /// [`Self::sum`] for `|a| >= |b|`, or any other `a` that is a multiple of the ulp of `b` (Dekker's).
     #[inline(always)]
-    pub fn ordered_sum(a: L, b: L) -> Self {
+    pub(crate) fn ordered_sum(a: L, b: L) -> Self {
         let hi = a + b;
         Self { hi, lo: b - (hi - a) }
     }
 
     /// `a * b`, normalised. It is exact if the product is at least `2^-969` in size, and else within `η/2`.
     #[inline(always)]
-    pub fn product(a: L, b: impl Broadcast<L>) -> Self {
+    pub(crate) fn product(a: L, b: impl Broadcast<L>) -> Self {
         let hi = a * b.like(a);
         Self { hi, lo: a.fma(b, -hi) }
     }
 
     /// The same loose number, normalised.
     #[inline(always)]
-    pub fn normalised(self) -> Self {
+    pub(crate) fn normalised(self) -> Self {
         Self::ordered_sum(self.hi, self.lo)
     }
 
     /// `self + other`, where the leading parts suit [`Self::ordered_sum`].
     #[inline(always)]
-    pub fn ordered_add(self, other: Self) -> Self {
+    pub(crate) fn ordered_add(self, other: Self) -> Self {
         let leading = Self::ordered_sum(self.hi, other.hi);
         Self { hi: leading.hi, lo: leading.lo + (self.lo + other.lo) }
     }
 
     /// The square of a normalised number. Its low part is at most `3u` of it.
     #[inline(always)]
-    pub fn square(self) -> Self {
+    pub(crate) fn square(self) -> Self {
         let leading = Self::product(self.hi, self.hi);
         Self { hi: leading.hi, lo: (self.hi + self.hi).fma(self.lo, leading.lo) }
     }
@@ -74,14 +74,14 @@ impl<L: Lanes> DoubleDouble<L> {
     /// `1 + self` for a normalised number, to within `2^-104` of the result however much cancels: where the leading
     /// parts do, their sum is exact.
     #[inline(always)]
-    pub fn plus_one(self) -> Self {
+    pub(crate) fn plus_one(self) -> Self {
         let leading = Self::sum(self.hi.splat(1.0), self.hi);
         Self::sum(leading.hi, leading.lo + self.lo)
     }
 
     /// The square root of a number that is not negative.
     #[inline(always)]
-    pub fn sqrt(self) -> Self {
+    pub(crate) fn sqrt(self) -> Self {
         let hi = self.hi.sqrt();
         // The remainder of a root rounded to nearest is a double, so the `fma` is exact.
         let remainder = (-hi).fma(hi, self.hi) + self.lo; // 9
@@ -90,25 +90,25 @@ impl<L: Lanes> DoubleDouble<L> {
 
     /// `self` times a power of two, which is exact short of underflow.
     #[inline(always)]
-    pub fn scaled(self, power: impl Broadcast<L>) -> Self {
+    pub(crate) fn scaled(self, power: impl Broadcast<L>) -> Self {
         Self { hi: self.hi * power.like(self.hi), lo: self.lo * power.like(self.hi) }
     }
 
     /// `replacement` where `mask` is true, and `self` elsewhere.
     #[inline(always)]
-    pub fn unless(self, mask: L::Mask, replacement: Self) -> Self {
+    pub(crate) fn unless(self, mask: L::Mask, replacement: Self) -> Self {
         Self { hi: self.hi.unless(mask, replacement.hi), lo: self.lo.unless(mask, replacement.lo) }
     }
 
     /// `self`, negated where the sign bit of `sign` is set.
     #[inline(always)]
-    pub fn times_sign(self, sign: L) -> Self {
+    pub(crate) fn times_sign(self, sign: L) -> Self {
         Self { hi: self.hi.times_sign(sign), lo: self.lo.times_sign(sign) }
     }
 
     /// `self`, with the size `limit` where it is larger than that.
     #[inline(always)]
-    pub fn capped(self, limit: f64) -> Self {
+    pub(crate) fn capped(self, limit: f64) -> Self {
         self.unless(self.hi.abs().gt(limit), Self::of(self.hi.splat(limit).times_sign(self.hi)))
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Every operation gives the same bits in each lane on every implementation, except for the payload of a NaN.
 
-use std::{
+use core::{
     hint::select_unpredictable,
     ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub},
 };
@@ -185,7 +185,7 @@ pub trait Lanes:
 }
 
 /// The most lanes that any implementation has.
-pub const MAX_LANES: usize = 32;
+pub(crate) const MAX_LANES: usize = 32;
 
 /// As signed integers, the doubles from `-0` to `-∞` come first, and end here.
 pub(super) const LAST_NEGATIVE: i64 = f64::NEG_INFINITY.to_bits() as i64;
@@ -198,7 +198,7 @@ macro_rules! forward_arithmetic {
         forward_arithmetic!(@binary [$($generics)*] $wrapper, Mul mul);
         forward_arithmetic!(@binary [$($generics)*] $wrapper, Div div);
 
-        impl<$($generics)*> std::ops::Neg for $wrapper {
+        impl<$($generics)*> core::ops::Neg for $wrapper {
             type Output = Self;
             #[inline(always)]
             fn neg(self) -> Self {
@@ -207,19 +207,19 @@ macro_rules! forward_arithmetic {
         }
     };
     (@binary [$($generics:tt)*] $wrapper:ty, $name:ident $method:ident) => {
-        impl<$($generics)*> std::ops::$name for $wrapper {
+        impl<$($generics)*> core::ops::$name for $wrapper {
             type Output = Self;
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
-                Self(std::ops::$name::$method(self.0, other.0))
+                Self(core::ops::$name::$method(self.0, other.0))
             }
         }
 
-        impl<$($generics)*> std::ops::$name<f64> for $wrapper {
+        impl<$($generics)*> core::ops::$name<f64> for $wrapper {
             type Output = Self;
             #[inline(always)]
             fn $method(self, other: f64) -> Self {
-                std::ops::$name::$method(self, self.splat(other))
+                core::ops::$name::$method(self, self.splat(other))
             }
         }
     };
@@ -228,7 +228,7 @@ pub(super) use forward_arithmetic;
 
 /// One lane: the portable path.
 #[derive(Clone, Copy, Debug)]
-pub struct Scalar(pub f64);
+pub(crate) struct Scalar(pub f64);
 
 forward_arithmetic!([] Scalar);
 
@@ -262,12 +262,18 @@ impl Lanes for Scalar {
     }
     #[inline(always)]
     fn sqrt(self) -> Self {
-        Self(self.0.sqrt())
+        cfg_select! {
+            feature = "std" => Self(self.0.sqrt()),
+            _ => Self(libm::sqrt(self.0)),
+        }
     }
     #[inline(always)]
     fn fma(self, factor: impl Broadcast<Self>, term: impl Broadcast<Self>) -> Self {
         // Without the instruction `mul_add` calls the system's `fma`, and MinGW's is not correctly rounded.
-        let fma = if cfg!(any(target_feature = "fma", target_arch = "aarch64")) { f64::mul_add } else { libm::fma };
+        let fma = cfg_select! {
+            all(feature = "std", any(target_feature = "fma", target_arch = "aarch64")) => f64::mul_add,
+            _ => libm::fma,
+        };
         Self(fma(self.0, factor.like(self).0, term.like(self).0))
     }
     #[inline(always)]

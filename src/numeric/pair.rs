@@ -3,13 +3,13 @@
 //! An elementary function is a long chain of operations that each wait for the one before. Interleaving independent
 //! chains keeps the processor's units busy meanwhile.
 
-use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
+use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 use super::lanes::{Broadcast, Lanes, Mask};
 
 /// Twice the lanes of `T`, or a truth value for each.
 #[derive(Clone, Copy, Debug)]
-pub struct Pair<T>(pub T, pub T);
+pub(crate) struct Pair<T>(pub T, pub T);
 
 macro_rules! operators {
     ($($bound:ident: $name:ident $method:ident;)*) => {$(

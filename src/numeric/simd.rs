@@ -1,6 +1,7 @@
 //! SIMD lanes, and the choice among them at run time.
 
-use std::{
+use alloc::{format, string::String, vec::Vec};
+use core::{
     ops::{BitAnd, BitOr, Not},
     str::FromStr,
 };
@@ -36,11 +37,11 @@ impl SimdPath {
     pub fn available() -> Vec<Self> {
         let paths = [
             #[cfg(target_arch = "x86_64")]
-            Level::new().as_avx512().map(Path::Avx512),
+            level().as_avx512().map(Path::Avx512),
             #[cfg(target_arch = "x86_64")]
-            Level::new().as_avx2().map(Path::Avx2),
+            level().as_avx2().map(Path::Avx2),
             #[cfg(target_arch = "aarch64")]
-            Level::new().as_neon().map(Path::Neon),
+            level().as_neon().map(Path::Neon),
             Some(Path::Portable),
         ];
         paths.into_iter().flatten().map(Self).collect()
@@ -89,15 +90,24 @@ impl SimdPath {
     }
 }
 
+/// The instructions of this processor; without the standard library, those that the build may assume.
+#[inline(always)]
+fn level() -> Level {
+    cfg_select! {
+        feature = "std" => Level::new(),
+        _ => Level::baseline(),
+    }
+}
+
 /// Runs `kernel` on lanes that stand for one double, with a hardware fused multiply-add if there is one.
 #[inline(always)]
-pub fn run_singly<T>(kernel: impl SimdKernel<T>) -> T {
+pub(crate) fn run_singly<T>(kernel: impl SimdKernel<T>) -> T {
     #[cfg(target_arch = "x86_64")]
-    if let Some(simd) = Level::new().as_avx2() {
+    if let Some(simd) = level().as_avx2() {
         return run_on::<Twin<_>, T>(simd, kernel);
     }
     #[cfg(target_arch = "aarch64")]
-    if let Some(simd) = Level::new().as_neon() {
+    if let Some(simd) = level().as_neon() {
         return run_on::<Twin<_>, T>(simd, kernel);
     }
     kernel.run(Scalar(0.0))

@@ -5,8 +5,10 @@
 
 use super::{Certainty, ExactRange, Invalid, Oracle, Truth};
 use crate::{
-    expression::{Operator, Program, Step},
-    numeric::{Bounds, BoundsColumn, Operand, TILE, Tile, pieces},
+    expression::{Program, Step},
+    machine::{TILE, Tile, pieces},
+    numeric::{Bounds, BoundsColumn, Operand},
+    operator::{Operands, Operator},
 };
 
 /// The corners that are tried: all of them for up to three variables.
@@ -20,7 +22,10 @@ fn probe(number: usize, variable: usize, x: Bounds) -> f64 {
     let (lo, hi) = (x.lo.max(f64::MIN), x.hi.min(f64::MAX));
     // The parities of the subsets of three bits with an odd size are 0 for the first corner and 1 for the last.
     let is_upper = (number & [1, 2, 4, 7][variable % 4]).count_ones() % 2 == 1;
-    let is_mirrored = variable >= 4 && (1..CORNERS - 1).contains(&number) && (variable / 4) >> (number % 3) & 1 == 1;
+    // Later groups of four variables would repeat the first, so the bits of a group's number mirror some corners.
+    let group = variable / 4;
+    let is_mixed_corner = (1..CORNERS - 1).contains(&number);
+    let is_mirrored = is_mixed_corner && (group >> (number % 3)) & 1 == 1;
     match number {
         ..CORNERS if is_upper != is_mirrored => hi,
         ..CORNERS => lo,
@@ -34,13 +39,13 @@ fn probe(number: usize, variable: usize, x: Bounds) -> f64 {
 }
 
 /// The points at which a box is tried.
-pub fn probes(inputs: &[Bounds]) -> impl Iterator<Item = Vec<f64>> {
+pub(crate) fn probes(inputs: &[Bounds]) -> impl Iterator<Item = Vec<f64>> {
     (0..PROBES).map(|number| inputs.iter().enumerate().map(|(variable, &x)| probe(number, variable, x)).collect())
 }
 
 /// One operator whose operands are different variables, or doubles.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct SingleOperation(Operator, [Leaf; 2]);
+pub(super) struct SingleOperation(Operator, Operands<Leaf>);
 
 #[derive(Clone, Copy, Debug)]
 enum Leaf {
@@ -49,25 +54,30 @@ enum Leaf {
 }
 
 impl SingleOperation {
-    pub fn of(program: &Program) -> Option<Self> {
+    pub(super) fn of(program: &Program) -> Option<Self> {
         let steps = program.steps();
-        let Step::Apply(operator, [a, b]) = steps[program.result()] else { return None };
+        let Step::Apply(operator, operands) = steps[program.result()] else { return None };
         let operand = |index: usize| match &steps[index] {
             Step::Variable(variable) => Some(Leaf::Variable(*variable)),
             Step::Constant(constant) => {
-                Some(constant.enclosure()).filter(|(lo, hi)| lo == hi).map(|(x, _)| Leaf::Double(x))
+                let (lo, hi) = constant.enclosure();
+                (lo == hi).then_some(Leaf::Double(lo))
             }
             _ => None,
         };
-        (operator.arity() == 1 || a != b).then_some(Self(operator, [operand(a)?, operand(b)?]))
+        let is_repeated = |position: usize| operands[..position].contains(&operands[position]);
+        if (0..operands.len()).any(is_repeated) {
+            return None;
+        }
+        Some(Self(operator, operands.map(operand).transpose()?))
     }
 
     fn range(self, input: impl Fn(usize) -> Bounds) -> Bounds {
-        let [x, y] = self.1.map(|operand| match operand {
+        let operands = self.1.map(|operand| match operand {
             Leaf::Variable(variable) => input(variable),
             Leaf::Double(x) => Bounds::point(x),
         });
-        ExactRange::of(self.0, x, y).bounds
+        ExactRange::of(self.0, &operands).bounds
     }
 }
 
@@ -99,8 +109,11 @@ impl Oracle {
         if result.covers(bracket) || bracket.is_empty() {
             return false;
         }
+        if result.is_empty() {
+            return true;
+        }
         let is_decided = |truth: Truth| truth.lies_in(result) != Certainty::Unknown;
-        result.is_empty() || self.refine(inputs, is_decided).is_ok_and(|truth| truth.lies_in(result) == Certainty::No)
+        self.refine(inputs, is_decided).is_ok_and(|truth| truth.lies_in(result) == Certainty::No)
     }
 
     /// Replaces `brackets` by bounds on what a result must hold for each row of `operands`. Returns the number of trips
@@ -108,29 +121,38 @@ impl Oracle {
     pub fn bracket_boxes(&mut self, operands: &[Operand], brackets: &mut BoundsColumn) -> u64 {
         let count = brackets.lo.len();
         if let Some(single) = self.single {
-            (0..count).for_each(|row| brackets.set(row, single.range(|variable| operands[variable].get(row))));
+            for row in 0..count {
+                brackets.set(row, single.range(|variable| operands[variable].get(row)));
+            }
             return count as u64;
         }
-        let (mut tiles, mut trips) = (vec![Tile([0.0; TILE]); operands.len()], 0);
-        (0..count).for_each(|row| brackets.set(row, Bounds::NAN));
-        for (rows, number) in
-            pieces(0..count, TILE).flat_map(|rows| (0..PROBES).map(move |number| (rows.clone(), number)))
-        {
-            for (variable, (tile, operand)) in tiles.iter_mut().zip(operands).enumerate() {
-                tile.0.iter_mut().zip(rows.clone()).for_each(|(x, row)| *x = probe(number, variable, operand.get(row)));
-            }
-            let screening = self.screen_values(&tiles);
-            for (lane, row) in rows.enumerate() {
-                let bracket = match screening.valid[lane] {
-                    Certainty::Yes => Bounds { lo: screening.brackets[0].0[lane], hi: screening.brackets[1].0[lane] },
-                    Certainty::No => continue,
-                    Certainty::Unknown => {
-                        trips += 1;
-                        let point = Vec::from_iter(tiles.iter().map(|tile| tile.0[lane]));
-                        self.exact.evaluate(&point, |_| true).map_or(Bounds::NAN, |truth| truth.outer)
+        for row in 0..count {
+            brackets.set(row, Bounds::NAN);
+        }
+        let mut tiles = vec![Tile([0.0; TILE]); operands.len()];
+        let mut trips = 0;
+        for rows in pieces(0..count, TILE) {
+            for number in 0..PROBES {
+                for (variable, (tile, operand)) in tiles.iter_mut().zip(operands).enumerate() {
+                    for (x, row) in tile.0.iter_mut().zip(rows.clone()) {
+                        *x = probe(number, variable, operand.get(row));
                     }
-                };
-                brackets.set(row, brackets.get(row).hull(bracket));
+                }
+                let screening = self.screen_values(&tiles);
+                for (lane, row) in rows.clone().enumerate() {
+                    let bracket = match screening.valid[lane] {
+                        Certainty::Yes => {
+                            Bounds { lo: screening.brackets[0].0[lane], hi: screening.brackets[1].0[lane] }
+                        }
+                        Certainty::No => continue,
+                        Certainty::Unknown => {
+                            trips += 1;
+                            let point = Vec::from_iter(tiles.iter().map(|tile| tile.0[lane]));
+                            self.exact.evaluate(&point, |_| true).map_or(Bounds::NAN, |truth| truth.outer)
+                        }
+                    };
+                    brackets.set(row, brackets.get(row).hull(bracket));
+                }
             }
         }
         trips

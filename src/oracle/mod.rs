@@ -6,22 +6,25 @@
 mod boxes;
 mod exact;
 mod fast;
+mod mpfr;
 mod precondition;
 mod range;
 mod truth;
 
 use std::array::from_fn;
 
-pub use boxes::probes;
-pub use exact::{ExactTier, Invalid, Overflow, Real};
-pub use fast::{Estimate, FastKernels};
-pub use range::ExactRange;
-pub use truth::{Certainty, Truth};
+pub(crate) use self::{boxes::probes, exact::ExactTier, fast::Estimate, range::ExactRange};
+pub use self::{
+    exact::{Invalid, Overflow, Real},
+    fast::FastKernels,
+    truth::{Certainty, Truth},
+};
 
 use self::{boxes::SingleOperation, fast::FastTier, precondition::Precondition};
 use crate::{
     expression::{Condition, Program},
-    numeric::{Bounds, TILE, Tile},
+    machine::{TILE, Tile},
+    numeric::Bounds,
 };
 
 /// The two tiers contradict each other, so one of them has a bug.
@@ -77,7 +80,9 @@ impl Oracle {
             |tile: &Tile| Tile(from_fn(|lane| if allowed[lane] == Certainty::No { f64::NAN } else { tile.0[lane] }));
         let spared = self.has_loop.then(|| Vec::from_iter(inputs.iter().map(spare)));
         let mut screening = self.screen_values(spared.as_deref().unwrap_or(inputs));
-        screening.valid.iter_mut().zip(allowed).for_each(|(valid, allowed)| *valid = allowed.min(*valid));
+        for (valid, allowed) in screening.valid.iter_mut().zip(allowed) {
+            *valid = allowed.min(*valid);
+        }
         screening
     }
 
@@ -85,8 +90,10 @@ impl Oracle {
     pub fn screen_precondition(&mut self, inputs: &[Tile]) -> [Certainty; TILE] {
         let mut allowed = self.precondition.screen(inputs);
         if self.has_loop {
-            for (lane, allowed) in allowed.iter_mut().enumerate().filter(|(_, allowed)| **allowed == Certainty::Unknown)
-            {
+            for (lane, allowed) in allowed.iter_mut().enumerate() {
+                if *allowed != Certainty::Unknown {
+                    continue;
+                }
                 let point = Vec::from_iter(inputs.iter().map(|tile| tile.0[lane]));
                 *allowed = self.precondition.decide(&point).min(Certainty::Unknown);
             }
@@ -102,7 +109,9 @@ impl Oracle {
         fast.evaluate(inputs);
         let valid = |lane| Certainty::from_proofs(!fast.bracket(lane).lo.is_nan(), fast.refuted.0[lane] != 0.0);
         let mut valid = from_fn(valid);
-        fast.cut_off().for_each(|lane| valid[lane] = Certainty::Yes);
+        for lane in fast.cut_off() {
+            valid[lane] = Certainty::Yes;
+        }
         Screening { valid, brackets: fast.brackets }
     }
 
@@ -118,27 +127,30 @@ impl Oracle {
     /// Checks with the exact tier the `claim` that the last [`Self::screen`] made about `inputs`, its sample `lane`.
     pub fn audit(&mut self, inputs: &[f64], lane: usize, claim: Certainty) -> Result<(), Disagreement> {
         let Some(fast) = &self.fast else { return Ok(()) };
-        let (bracket, estimate) = (fast.bracket(lane), fast.estimate(lane));
+        let bracket = fast.bracket(lane);
+        let estimate = fast.estimate(lane);
         let mut outcome = self.validate(inputs);
-        if outcome.is_ok_and(|truth| !truth.is_cut_off() && !truth.is_settled() && !bracket.covers(truth.outer)) {
+        let may_narrow = |truth: Truth| !truth.is_cut_off() && !truth.is_settled();
+        if outcome.is_ok_and(|truth| may_narrow(truth) && !bracket.covers(truth.outer)) {
             outcome = self.exact.evaluate(inputs, |truth| bracket.covers(truth.outer));
         }
         let agreed = match (claim, outcome) {
             (Certainty::Yes, Ok(truth)) if truth.is_cut_off() || bracket.is_empty() => {
                 truth.is_cut_off() == bracket.is_empty()
             }
-            (Certainty::Yes, Ok(truth)) => truth.lies_in(bracket) != Certainty::No && self.exact.agrees_with(estimate),
+            (Certainty::Yes, Ok(truth)) => {
+                let [lo, hi] = self.exact.last_enclosure();
+                truth.lies_in(bracket) != Certainty::No && estimate.meets(lo, hi)
+            }
             (Certainty::No, Err(_)) | (Certainty::Unknown, _) => true,
             (Certainty::Yes, Err(_)) | (Certainty::No, Ok(_)) => false,
         };
         if agreed {
             return Ok(());
         }
-        Err(Disagreement::new(
-            &Vec::from_iter(inputs.iter().copied().map(Bounds::point)),
-            (claim == Certainty::Yes).then_some(bracket),
-            outcome,
-        ))
+        let point = Vec::from_iter(inputs.iter().copied().map(Bounds::point));
+        let claimed_bracket = (claim == Certainty::Yes).then_some(bracket);
+        Err(Disagreement::new(&point, claimed_bracket, outcome))
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{Certainty, ExactTier, FastKernels, Overflow, Truth, fast::FastTier};
 use crate::{
     expression::{Condition, Relation},
-    numeric::{TILE, Tile},
+    machine::{TILE, Tile},
 };
 
 /// A [`Condition`] with its comparisons ready to be evaluated.
@@ -20,7 +20,7 @@ pub(super) struct Comparison {
 }
 
 impl Precondition {
-    pub fn new(condition: &Condition, kernels: Option<FastKernels>) -> Self {
+    pub(super) fn new(condition: &Condition, kernels: Option<FastKernels>) -> Self {
         let each = |parts: &[Condition]| parts.iter().map(|part| Self::new(part, kernels)).collect();
         match condition {
             Condition::Compare(difference, relation) => Self::Compare(Box::new(Comparison {
@@ -34,11 +34,13 @@ impl Precondition {
     }
 
     /// What the fast tier can tell about a tile of samples.
-    pub fn screen(&mut self, inputs: &[Tile]) -> [Certainty; TILE] {
+    pub(super) fn screen(&mut self, inputs: &[Tile]) -> [Certainty; TILE] {
         let combine = |parts: &mut [Self], neutral, join: fn(Certainty, Certainty) -> Certainty| {
             let mut combined = [neutral; TILE];
             for part in parts {
-                combined.iter_mut().zip(part.screen(inputs)).for_each(|(all, one)| *all = join(*all, one));
+                for (all, one) in combined.iter_mut().zip(part.screen(inputs)) {
+                    *all = join(*all, one);
+                }
             }
             combined
         };
@@ -54,7 +56,7 @@ impl Precondition {
     }
 
     /// What the exact tier can tell about one sample.
-    pub fn decide(&mut self, inputs: &[f64]) -> Certainty {
+    pub(super) fn decide(&mut self, inputs: &[f64]) -> Certainty {
         let combine = |parts: &mut [Self], neutral, decisive| {
             let mut combined = neutral;
             for part in parts {

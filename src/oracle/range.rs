@@ -1,13 +1,14 @@
 //! The exact range of one operator over intervals, by MPFR alone.
 //!
-//! Between -1, 0 and 1 every operator but the periodic ones is monotonic in each operand. So its extremes are among its
-//! values, or its limits, at those points and at the ends.
+//! Between -1, 0, 1 and the borders of its domain, every operator but the periodic ones is monotonic in each operand.
+//! So its extremes are among its values, or its limits, at those points and at the ends.
 
 use rug::{Float, Integer, float::Constant::Pi};
 
+use super::mpfr::by_mpfr;
 use crate::{
-    expression::Operator,
-    numeric::{Bounds, by_mpfr},
+    numeric::Bounds,
+    operator::{Domain, Operands, Operator, Shape},
 };
 
 /// Where an operator is tried.
@@ -15,23 +16,40 @@ use crate::{
 enum Probe {
     /// A number, or the limit towards an infinity.
     At(f64),
-    /// The limit towards zero, from the side that has this sign.
-    Beside(f64),
+    /// The limit towards a number from below.
+    Below(f64),
+    /// The limit towards a number from above.
+    Above(f64),
 }
 
 impl Probe {
-    fn all(x: Bounds) -> impl Iterator<Item = Self> + Clone {
-        let inner = [-1.0, 0.0, 1.0].into_iter().filter(move |&point| x.lo < point && point < x.hi);
-        let points = [x.lo].into_iter().chain(inner).chain((x.lo < x.hi).then_some(x.hi));
-        let sides = [(x.lo < 0.0 && x.hi >= 0.0).then_some(-1.0), (x.lo <= 0.0 && x.hi > 0.0).then_some(1.0)];
-        points.map(Self::At).chain(sides.into_iter().flatten().map(Self::Beside))
+    /// Those in `x` for an operator with this `domain`.
+    fn all(x: Bounds, domain: Domain) -> Vec<Self> {
+        let mut probes = vec![Self::At(x.lo)];
+        if x.lo == x.hi {
+            return probes;
+        }
+        probes.push(Self::At(x.hi));
+        let other_borders = domain.borders().filter(|border| border.at != 0.0);
+        let landmarks = [-1.0, 0.0, 1.0].into_iter().chain(other_borders.clone().map(|border| border.at));
+        probes.extend(landmarks.filter(|&point| x.lo < point && point < x.hi).map(Self::At));
+        let open_borders = other_borders.filter(|border| border.is_open).map(|border| border.at);
+        for gap in open_borders.chain([0.0]) {
+            if x.lo < gap && gap <= x.hi {
+                probes.push(Self::Below(gap));
+            }
+            if x.lo <= gap && gap < x.hi {
+                probes.push(Self::Above(gap));
+            }
+        }
+        probes
     }
 
     /// The operand for which IEEE 754 defines the value or the limit.
     fn operand(self) -> f64 {
         match self {
-            Self::At(x) => x + 0.0,
-            Self::Beside(side) => 0.0 * side,
+            Self::Below(0.0) => -0.0,
+            Self::At(x) | Self::Below(x) | Self::Above(x) => x + 0.0,
         }
     }
 
@@ -39,14 +57,15 @@ impl Probe {
     fn example(self) -> f64 {
         match self {
             Self::At(x) => x,
-            Self::Beside(side) => 0.5 * side,
+            Self::Below(x) => x.next_down(),
+            Self::Above(x) => x.next_up(),
         }
     }
 }
 
 /// What an operator does to some intervals.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ExactRange {
+pub(crate) struct ExactRange {
     /// The tightest interval around its values at the points where it is defined; NaN if there are none.
     pub bounds: Bounds,
     /// Whether it is defined at all their points.
@@ -54,32 +73,48 @@ pub struct ExactRange {
 }
 
 impl ExactRange {
-    /// That of `operator` over `x`, and over `y` if it has two operands. A NaN operand is the empty set.
-    pub fn of(operator: Operator, x: Bounds, y: Bounds) -> Self {
-        let y = if operator.arity() == 2 { y } else { Bounds::point(1.0) };
-        let mut range = Self { bounds: Bounds::NAN, is_total: !x.is_empty() && !y.is_empty() };
-        if !range.is_total {
-            return range;
+    /// That of `operator` over `operands`. A NaN operand is the empty set.
+    pub(crate) fn of(operator: Operator, operands: &[Bounds]) -> Self {
+        if operands.iter().any(|operand| operand.is_empty()) {
+            return Self { bounds: Bounds::NAN, is_total: false };
         }
-        for (a, b) in Probe::all(x).flat_map(|a| Probe::all(y).map(move |b| (a, b))) {
-            if !is_defined(operator, a.example(), b.example()) {
-                range.is_total = false;
-                continue;
-            }
-            // Here the limit depends on the way there, as it does where MPFR gives NaN. Other probes cover those ways.
-            let is_indeterminate = match operator {
-                Operator::Atan2 => a.operand() == 0.0 && b.operand() == 0.0,
-                Operator::Pow => a == Probe::At(0.0) && b.operand() == 0.0,
-                _ => false,
-            };
-            if !is_indeterminate {
-                range.bounds = range.bounds.hull(by_mpfr(operator, a.operand(), b.operand()));
-            }
+        let mut range = Self { bounds: Bounds::NAN, is_total: true };
+        let probes = Vec::from_iter(operands.iter().map(|&operand| Probe::all(operand, operator.spec().domain)));
+        // The digits of `combination` pick one probe of each operand.
+        for mut combination in 0..probes.iter().map(Vec::len).product() {
+            let point = Operands::from_fn(probes.len(), |operand| {
+                let choices = &probes[operand];
+                let choice = choices[combination % choices.len()];
+                combination /= choices.len();
+                choice
+            });
+            range.include(operator, point);
         }
-        if matches!(operator, Operator::Sin | Operator::Cos | Operator::Tan) && x.lo < x.hi {
-            quarter_turns(x).for_each(|turn| range.pass(operator, turn));
+        let x = operands[0];
+        if operator.spec().shape == Shape::Periodic && x.lo < x.hi {
+            for turn in quarter_turns(x) {
+                range.pass(operator, turn);
+            }
         }
         Self { bounds: Bounds { lo: range.bounds.lo + 0.0, hi: range.bounds.hi + 0.0 }, ..range }
+    }
+
+    /// Takes in the value or the limit at `point`.
+    fn include(&mut self, operator: Operator, point: Operands<Probe>) {
+        if !operator.spec().domain.contains(&point.map(Probe::example)) {
+            self.is_total = false;
+            return;
+        }
+        let operands = point.map(Probe::operand);
+        // Here the limit depends on the way there, as it does where MPFR gives NaN. Other probes cover those ways.
+        let is_indeterminate = match operator {
+            Operator::Atan2 => *operands == [0.0, 0.0],
+            Operator::Pow => point[0] == Probe::At(0.0) && operands[1] == 0.0,
+            _ => false,
+        };
+        if !is_indeterminate {
+            self.bounds = self.bounds.hull(by_mpfr(operator, &operands));
+        }
     }
 
     /// Takes in a periodic function at a multiple of π/2.
@@ -90,19 +125,6 @@ impl ExactRange {
             (Operator::Tan, 1 | 3) => *self = Self { bounds: Bounds::ENTIRE, is_total: false },
             _ => {}
         }
-    }
-}
-
-fn is_defined(operator: Operator, x: f64, y: f64) -> bool {
-    match operator {
-        Operator::Div => y != 0.0,
-        Operator::Sqrt => x >= 0.0,
-        Operator::Log => x > 0.0,
-        Operator::Pow => x > 0.0 || x == 0.0 && y > 0.0,
-        Operator::Pown => x != 0.0 || y >= 0.0,
-        Operator::Asin | Operator::Acos => x.abs() <= 1.0,
-        Operator::Atan2 => x != 0.0 || y != 0.0,
-        _ => true,
     }
 }
 

@@ -4,5 +4,7 @@ mod parse;
 mod verify;
 mod write;
 
-pub use verify::{Judgement, Line, VerifyError, verify};
-pub use write::Template;
+pub(crate) use self::{
+    verify::{Judgement, Line, verify},
+    write::Template,
+};

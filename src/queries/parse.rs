@@ -2,35 +2,28 @@
 
 use std::borrow::Cow;
 
-use crate::expression::{Constant, MAX_NESTING, NumberError, Operator};
+use crate::{
+    expression::MAX_NESTING,
+    literal::{Constant, NumberError},
+    operator::{MAX_OPERANDS, Operator},
+};
 
 /// The most operators and opening brackets in a query.
 const MAX_OPERATIONS: usize = 200_000;
 
-/// Mathematica's names, where they differ from ours by more than letter case.
-const ALIASES: [(&str, &str); 7] = [
-    ("abs", "fabs"),
-    ("arcsin", "asin"),
-    ("arccos", "acos"),
-    ("arctan", "atan"),
-    ("power", "pow"),
-    ("min", "fmin"),
-    ("max", "fmax"),
-];
-
 /// What a formula is turned into as it is read.
-pub trait Algebra {
+pub(super) trait Algebra {
     type Value: Copy;
 
     /// A number without a sign.
     fn number(&mut self, digits: &str) -> Result<Self::Value, NumberError>;
     fn constant(&mut self, constant: Constant) -> Self::Value;
-    fn apply(&mut self, operator: Operator, operands: [Self::Value; 2]) -> Self::Value;
+    fn apply(&mut self, operator: Operator, operands: &[Self::Value]) -> Self::Value;
 }
 
 /// One side of a query.
 #[derive(Clone, Copy, Debug)]
-pub enum Bound<T> {
+pub(super) enum Bound<T> {
     Finite(T),
     /// An infinity or NaN.
     Special(f64),
@@ -38,16 +31,16 @@ pub enum Bound<T> {
 
 /// `lower <= value <= upper`
 #[derive(Debug)]
-pub struct Inequality<T> {
+pub(super) struct Inequality<T> {
     pub lower: Bound<T>,
     pub value: T,
     pub upper: Bound<T>,
 }
 
 /// What is wrong, and at which byte.
-pub type Malformed = (usize, String);
+pub(super) type Malformed = (usize, String);
 
-pub fn inequality<A: Algebra>(text: &str, algebra: &mut A) -> Result<Inequality<A::Value>, Malformed> {
+pub(super) fn inequality<A: Algebra>(text: &str, algebra: &mut A) -> Result<Inequality<A::Value>, Malformed> {
     let operations = || text.bytes().filter(|byte| b"+-*/^([".contains(byte)).count();
     if text.len() > MAX_OPERATIONS && operations() > MAX_OPERATIONS {
         return Err((0, format!("more operators and brackets than the limit of {MAX_OPERATIONS}")));
@@ -130,7 +123,7 @@ impl<'a, A: Algebra> Parser<'a, A> {
         let mut value = operand(self)?;
         while let Some(&(_, operator)) = operators.iter().find(|(symbol, _)| self.accept(*symbol)) {
             let next = operand(self)?;
-            value = self.algebra.apply(operator, [value, next]);
+            value = self.algebra.apply(operator, &[value, next]);
         }
         Ok(value)
     }
@@ -142,14 +135,16 @@ impl<'a, A: Algebra> Parser<'a, A> {
         }
         let value = if self.accept(b'-') {
             let operand = self.factor()?;
-            self.algebra.apply(Operator::Neg, [operand; 2])
+            self.algebra.apply(Operator::Neg, &[operand])
         } else if self.accept(b'+') {
             self.factor()?
         } else {
             let base = self.primary()?;
-            match self.accept(b'^').then(|| self.factor()).transpose()? {
-                Some(exponent) => self.algebra.apply(Operator::Pow, [base, exponent]),
-                None => base,
+            if self.accept(b'^') {
+                let exponent = self.factor()?;
+                self.algebra.apply(Operator::Pow, &[base, exponent])
+            } else {
+                base
             }
         };
         self.depth -= 1;
@@ -161,7 +156,8 @@ impl<'a, A: Algebra> Parser<'a, A> {
             Some(b'(') => {
                 self.position += 1;
                 let value = self.sum()?;
-                self.expect(")").map(|()| value)
+                self.expect(")")?;
+                Ok(value)
             }
             Some(b'0'..=b'9' | b'.') => self.number(),
             Some(byte) if byte.is_ascii_alphabetic() => self.name(),
@@ -204,15 +200,17 @@ impl<'a, A: Algebra> Parser<'a, A> {
             "E" => return Ok(self.algebra.constant(Constant::E)),
             _ => return Err((start, format!("`{name}` is not a number: a query has no variables"))),
         };
-        let first = self.sum()?;
-        let second = self.accept(b',').then(|| self.sum()).transpose()?;
+        let mut operands = [self.sum()?; MAX_OPERANDS];
+        let mut arity = 1;
+        while arity < MAX_OPERANDS && self.accept(b',') {
+            operands[arity] = self.sum()?;
+            arity += 1;
+        }
         self.expect(closer)?;
-        let arity = 1 + usize::from(second.is_some());
-        let symbol =
-            ALIASES.iter().find(|(alias, _)| alias.eq_ignore_ascii_case(name)).map_or(name, |(_, symbol)| symbol);
-        let operator = Operator::from_symbol(symbol, arity);
-        let operator =
-            operator.ok_or_else(|| (start, format!("there is no function `{name}` of {arity} operand(s)")))?;
-        Ok(self.algebra.apply(operator, [first, second.unwrap_or(first)]))
+        let symbol = Operator::from_alias(name).map_or(name, |operator| operator.symbol());
+        let Some(operator) = Operator::from_symbol(symbol, arity) else {
+            return Err((start, format!("there is no function `{name}` of {arity} operand(s)")));
+        };
+        Ok(self.algebra.apply(operator, &operands[..arity]))
     }
 }

@@ -9,9 +9,11 @@ use rayon::ThreadPool;
 
 use super::parse::{self, Algebra, Bound, Inequality, Malformed};
 use crate::{
-    expression::{Builder, Constant, NumberError, Operator, Program, Relation},
+    expression::{Builder, Program, Relation},
     inputs::AUDIT_PERIOD,
+    literal::{Constant, NumberError},
     numeric::{Bounds, power_of_two},
+    operator::Operator,
     oracle::{Certainty, Estimate, ExactTier, Overflow, Real, Truth},
     parallel::in_order,
     text::Lines,
@@ -24,7 +26,7 @@ const MAX_LINE: usize = 1 << 24;
 
 /// Why a file was not judged to its end.
 #[derive(Debug, thiserror::Error)]
-pub enum VerifyError {
+pub(crate) enum VerifyError {
     /// It could not be read, or the outcome could not be written.
     #[error(transparent)]
     Io(#[from] io::Error),
@@ -35,7 +37,7 @@ pub enum VerifyError {
 
 /// What a line amounts to.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Judgement {
+pub(crate) enum Judgement {
     /// The inequality holds.
     True,
     /// It does not, for this reason.
@@ -48,7 +50,7 @@ pub enum Judgement {
 
 /// A line that is neither blank nor a comment.
 #[derive(Debug)]
-pub struct Line<'a> {
+pub(crate) struct Line<'a> {
     /// Its number, from 1.
     pub number: u64,
     /// What stands before the colon.
@@ -58,7 +60,7 @@ pub struct Line<'a> {
 }
 
 /// Judges each line of `reader`, and calls `report` with them in order.
-pub fn verify(
+pub(crate) fn verify(
     reader: impl BufRead + Send,
     pool: &ThreadPool,
     mut report: impl FnMut(Line) -> io::Result<()> + Send,
@@ -82,7 +84,8 @@ pub fn verify(
 
 /// Some whole lines, and the number of the first.
 fn read_block(lines: &mut Lines<impl BufRead>) -> Result<Option<(u64, Vec<u8>)>, VerifyError> {
-    let (first, mut bytes) = (lines.count + 1, Vec::with_capacity(2 * BLOCK));
+    let first = lines.count + 1;
+    let mut bytes = Vec::with_capacity(2 * BLOCK);
     while bytes.len() < BLOCK && lines.read_into(&mut bytes)? {}
     Ok((!bytes.is_empty()).then_some((first, bytes)))
 }
@@ -95,8 +98,12 @@ fn queries(first: u64, text: &str) -> impl Iterator<Item = (u64, &str)> {
 /// The backend, and where the inequality stands. A label may have any text but `<=`, so a comment starts only after it.
 fn split(line: &str) -> (&str, Range<usize>) {
     let before_comparison = &line[..line.find("<=").unwrap_or(line.len())];
-    let (label, start) = before_comparison.rfind(':').map_or(("", 0), |colon| (line[..colon].trim(), colon + 1));
-    (label, start..line[start..].find('#').map_or(line.len(), |length| start + length))
+    let (label, start) = match before_comparison.rfind(':') {
+        Some(colon) => (line[..colon].trim(), colon + 1),
+        None => ("", 0),
+    };
+    let end = line[start..].find('#').map_or(line.len(), |length| start + length);
+    (label, start..end)
 }
 
 fn judge(number: u64, line: &str) -> Result<Judgement, VerifyError> {
@@ -110,14 +117,20 @@ fn judge(number: u64, line: &str) -> Result<Judgement, VerifyError> {
         Ok(Judgement::False(_)) if is_plainly_true => Err(VerifyError::Disagreement(number)),
         Ok(_) if is_plainly_true => Ok(Judgement::True),
         Ok(judgement) => Ok(judgement),
-        Err((offset, message)) => Ok(Judgement::Malformed(line[..place.start + offset].chars().count() + 1, message)),
+        Err((offset, message)) => {
+            let column = line[..place.start + offset].chars().count() + 1;
+            Ok(Judgement::Malformed(column, message))
+        }
     }
 }
 
 fn holds_plainly(&Inequality { lower, value, upper }: &Inequality<Estimate>) -> bool {
     let above = |bound| match bound {
-        Bound::Finite(bound) => Estimate::apply(Operator::Sub, value, bound).bracket(),
-        Bound::Special(bound) => Bounds { lo: value.bracket().lo - bound, hi: value.bracket().hi - bound },
+        Bound::Finite(bound) => Estimate::apply(Operator::Sub, &[value, bound]).bracket(),
+        Bound::Special(bound) => {
+            let Bounds { lo, hi } = value.bracket();
+            Bounds { lo: lo - bound, hi: hi - bound }
+        }
     };
     above(lower).lo >= 0.0 && above(upper).hi <= 0.0
 }
@@ -132,23 +145,11 @@ fn judge_exactly(text: &str) -> Result<Judgement, Malformed> {
         Err(_) => return Ok(Judgement::False("the formula is undefined".into())),
     };
     let mut holds = |bound, relation: Relation| match bound {
-        Bound::Special(bound)
-            if bound == if relation == Relation::LessOrEqual { f64::INFINITY } else { f64::NEG_INFINITY } =>
-        {
-            Certainty::Yes
-        }
-        Bound::Special(_) => Certainty::No,
-        Bound::Finite(bound) if let Some(answer) = compare_with_doubles(truth, &builder.finish(bound), relation) => {
-            answer
-        }
-        Bound::Finite(bound) => {
-            let difference = builder.apply(Operator::Sub, [value, bound]);
-            let mut tier = ExactTier::new(&builder.finish(difference), Overflow::Allowed);
-            match tier.evaluate(&[], |truth| truth.is(relation) != Certainty::Unknown) {
-                Ok(truth) => truth.is(relation),
-                Err(invalid) => Certainty::from_proofs(false, invalid.is_certain()),
-            }
-        }
+        Bound::Special(bound) => compare_with_special(bound, relation),
+        Bound::Finite(bound) => compare_with_doubles(truth, &builder.finish(bound), relation).unwrap_or_else(|| {
+            let difference = builder.apply(Operator::Sub, &[value, bound]);
+            compare_with_zero(&builder.finish(difference), relation)
+        }),
     };
     let fault = |side| Judgement::False(format!("the {side} bound is wrong: the value lies in {}", truth.outer));
     Ok(match (holds(lower, Relation::GreaterOrEqual), holds(upper, Relation::LessOrEqual)) {
@@ -157,6 +158,21 @@ fn judge_exactly(text: &str) -> Result<Judgement, Malformed> {
         (_, Certainty::No) => fault("upper"),
         _ => Judgement::Undecided,
     })
+}
+
+/// Whether every real number stands in `relation` to `bound`, which is an infinity or NaN.
+fn compare_with_special(bound: f64, relation: Relation) -> Certainty {
+    let no_limit = if relation == Relation::LessOrEqual { f64::INFINITY } else { f64::NEG_INFINITY };
+    if bound == no_limit { Certainty::Yes } else { Certainty::No }
+}
+
+/// Whether the value of `difference` stands in `relation` to zero.
+fn compare_with_zero(difference: &Program, relation: Relation) -> Certainty {
+    let mut tier = ExactTier::new(difference, Overflow::Allowed);
+    match tier.evaluate(&[], |truth| truth.is(relation) != Certainty::Unknown) {
+        Ok(truth) => truth.is(relation),
+        Err(invalid) => Certainty::from_proofs(false, invalid.is_certain()),
+    }
 }
 
 /// Whether a value stands in `relation` to a `bound`, if the doubles around the two show that. They do for a value that
@@ -187,15 +203,18 @@ impl Algebra for Estimates {
             }
             _ => None,
         };
-        estimate.map_or_else(|| Constant::parse(digits).map(|constant| Estimate::constant(&constant)), Ok)
+        match estimate {
+            Some(estimate) => Ok(estimate),
+            None => Ok(Estimate::constant(&Constant::parse(digits)?)),
+        }
     }
 
     fn constant(&mut self, constant: Constant) -> Estimate {
         Estimate::constant(&constant)
     }
 
-    fn apply(&mut self, operator: Operator, [x, y]: [Estimate; 2]) -> Estimate {
-        Estimate::apply(operator, x, y)
+    fn apply(&mut self, operator: Operator, operands: &[Estimate]) -> Estimate {
+        Estimate::apply(operator, operands)
     }
 }
 
@@ -219,17 +238,19 @@ impl Algebra for Steps {
     }
 
     /// Any base may be raised to an integer, however that is written.
-    fn apply(&mut self, operator: Operator, [x, mut y]: [usize; 2]) -> usize {
-        let exponent = (operator == Operator::Pow)
-            .then(|| ExactTier::new(&self.builder.finish(y), Overflow::Allowed).evaluate(&[], |_| false));
-        if let Some(Ok(Truth { outer, inner })) = exponent {
+    fn apply(&mut self, operator: Operator, operands: &[usize]) -> usize {
+        let (Operator::Pow, &[x, mut y]) = (operator, operands) else {
+            return self.builder.apply(operator, operands);
+        };
+        let exponent = ExactTier::new(&self.builder.finish(y), Overflow::Allowed).evaluate(&[], |_| false);
+        if let Ok(Truth { outer, inner }) = exponent {
             if outer.lo == outer.hi && outer.lo.fract() == 0.0 {
                 y = self.builder.constant(Constant::double(outer.lo));
             } else {
                 self.has_doubtful_power |= inner.lo.ceil() <= inner.hi || outer.lo.abs() >= power_of_two(53);
             }
         }
-        self.builder.apply(operator, [x, y])
+        self.builder.apply(operator, &[x, y])
     }
 }
 

@@ -5,8 +5,9 @@ use std::fmt::NumBuffer;
 use rug::Integer;
 
 use crate::{
-    expression::{Expression, MAX_NESTING, Operator, Program, Step},
+    expression::{Expression, MAX_NESTING, Program, Step},
     numeric::{Bounds, power_of_two},
+    operator::Operator,
 };
 
 /// The most bytes in a written-out formula, before its inputs. Each `let` can double them.
@@ -14,7 +15,7 @@ const MAX_LENGTH: usize = 1 << 16;
 
 /// A formula in infix notation, with holes for its inputs.
 #[derive(Clone, Debug)]
-pub struct Template {
+pub(crate) struct Template {
     text: String,
     /// The offset in `text` of each hole, and its variable.
     holes: Vec<(usize, usize)>,
@@ -36,7 +37,7 @@ fn precedence(step: &Step) -> u8 {
 
 impl Template {
     /// Nothing if the formula is too long or too deep to be a query, or has a branch or a loop.
-    pub fn new(program: &Program) -> Option<Self> {
+    pub(crate) fn new(program: &Program) -> Option<Self> {
         let steps = program.steps();
         let mut template = Self { text: String::new(), holes: Vec::new() };
         let mut tasks = vec![Task::Step(program.result(), 0)];
@@ -50,9 +51,12 @@ impl Template {
                 Task::Step(_, depth) if depth + 3 > MAX_NESTING || template.text.len() > MAX_LENGTH => return None,
                 Task::Step(index, depth) => (&steps[index], depth),
             };
-            let operand = |index: usize, least_precedence| match precedence(&steps[index]) < least_precedence {
-                true => vec![Task::Text("("), Task::Step(index, depth + 2), Task::Text(")")],
-                false => vec![Task::Step(index, depth)],
+            let operand = |index: usize, least_precedence| {
+                if precedence(&steps[index]) < least_precedence {
+                    vec![Task::Text("("), Task::Step(index, depth + 2), Task::Text(")")]
+                } else {
+                    vec![Task::Step(index, depth)]
+                }
             };
             let parts = match *step {
                 Step::Variable(variable) => {
@@ -65,20 +69,23 @@ impl Template {
                     continue;
                 }
                 Step::Control(_) => return None,
-                Step::Apply(Operator::Neg, [a, _]) => [Task::Text("-")].into_iter().chain(operand(a, 2)).collect(),
-                Step::Apply(operator, [a, b]) if operator.is_infix() => {
-                    let symbol = [" ", operator.symbol(), " "].map(Task::Text);
-                    operand(a, precedence(step))
-                        .into_iter()
-                        .chain(symbol)
-                        .chain(operand(b, precedence(step) + 1))
-                        .collect()
+                Step::Apply(Operator::Neg, operands) => {
+                    let mut parts = vec![Task::Text("-")];
+                    parts.extend(operand(operands[0], 2));
+                    parts
                 }
-                Step::Apply(operator, [a, b]) => {
-                    let mut parts = vec![Task::Text(operator.symbol()), Task::Text("("), Task::Step(a, depth + 2)];
-                    parts.extend(
-                        [Task::Text(", "), Task::Step(b, depth + 2)].into_iter().filter(|_| operator.arity() == 2),
-                    );
+                Step::Apply(operator, operands) if operator.is_infix() => {
+                    let mut parts = operand(operands[0], precedence(step));
+                    parts.extend([" ", operator.symbol(), " "].map(Task::Text));
+                    parts.extend(operand(operands[1], precedence(step) + 1));
+                    parts
+                }
+                Step::Apply(operator, operands) => {
+                    let mut parts = vec![Task::Text(operator.symbol())];
+                    for (position, &operand) in operands.iter().enumerate() {
+                        parts.push(Task::Text(if position == 0 { "(" } else { ", " }));
+                        parts.push(Task::Step(operand, depth + 2));
+                    }
                     parts.push(Task::Text(")"));
                     parts
                 }
@@ -90,7 +97,7 @@ impl Template {
 
     /// An expression's formula with the names of its variables, for people to read. For a program with branches or
     /// loops, its description.
-    pub fn formula(expression: &Expression) -> Option<String> {
+    pub(crate) fn formula(expression: &Expression) -> Option<String> {
         if !expression.program.is_straight() {
             return Some(expression.description.clone().unwrap_or_else(|| "a program with branches or loops".into()));
         }
@@ -98,7 +105,8 @@ impl Template {
     }
 
     fn with_names(&self, names: &[String]) -> String {
-        let (mut text, mut written) = (String::new(), 0);
+        let mut text = String::new();
+        let mut written = 0;
         for &(offset, variable) in &self.holes {
             // A name needs none of the brackets around a hole.
             text.extend([&self.text[written..offset - 1], &names[variable]]);
@@ -108,7 +116,12 @@ impl Template {
     }
 
     /// Appends to `out` the query of each backend's result at `point`.
-    pub fn write<'a>(&self, out: &mut Vec<u8>, point: &[f64], results: impl IntoIterator<Item = (&'a str, Bounds)>) {
+    pub(crate) fn write<'a>(
+        &self,
+        out: &mut Vec<u8>,
+        point: &[f64],
+        results: impl IntoIterator<Item = (&'a str, Bounds)>,
+    ) {
         let mut formula = None;
         for (backend, bounds) in results {
             out.extend_from_slice(backend.as_bytes());
@@ -126,7 +139,8 @@ impl Template {
     /// Appends all that stands between the bounds, and returns where that is. Each input is converted once.
     fn write_formula(&self, out: &mut Vec<u8>, point: &[f64]) -> std::ops::Range<usize> {
         let start = out.len();
-        let (mut written, mut inputs) = (0, vec![None; point.len()]);
+        let mut written = 0;
+        let mut inputs = vec![None; point.len()];
         out.extend_from_slice(b" <= ");
         for &(offset, variable) in &self.holes {
             out.extend_from_slice(&self.text.as_bytes()[written..offset]);
@@ -160,8 +174,10 @@ fn write_number(out: &mut Vec<u8>, x: f64) {
         return out.extend_from_slice(word.as_bytes());
     }
     let (fraction, exponent) = libm::frexp(x.abs());
-    let (significand, exponent) = ((fraction * power_of_two(53)) as u64, exponent - 53);
-    let (odd, exponent) = (significand >> significand.trailing_zeros(), exponent + significand.trailing_zeros() as i32);
+    let significand = (fraction * power_of_two(53)) as u64;
+    let zeros = significand.trailing_zeros();
+    let odd = significand >> zeros;
+    let exponent = exponent - 53 + zeros as i32;
     write_shifted(out, odd, exponent.max(0).unsigned_abs());
     if exponent < 0 {
         out.push(b'/');

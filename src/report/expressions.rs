@@ -12,7 +12,7 @@ use crate::{
 };
 
 #[derive(Debug, Serialize)]
-pub struct Detail<'a> {
+pub(super) struct Detail<'a> {
     /// With the kind of inputs, unless that is `uniform`.
     name: String,
     formula: Option<&'a str>,
@@ -42,7 +42,7 @@ struct Figures {
 
 impl Figures {
     fn new(row: &CorrectnessRow) -> Self {
-        let faults = row.faults().map(|(verdict, count)| format!("{} {verdict}", indicatif::HumanCount(count)));
+        let faults = row.faults().map(|(verdict, count)| format!("{} {verdict}", crate::text::grouped(count)));
         Self {
             faults: Vec::from_iter(faults).join(", "),
             is_wrong: row.missed + row.empty > 0,
@@ -58,64 +58,85 @@ fn figures(run: &Results) -> HashMap<(&str, InputKind, &str), Figures> {
         run.correctness.iter().map(|row| ((&*row.expression, row.inputs, &*row.backend), Figures::new(row))).collect();
     for row in &run.widths {
         let figures = figures.entry((&row.expression, row.inputs, &row.backend)).or_default();
-        (figures.ulps, figures.excess) = (Some(row.ulps_median), row.excess_median);
+        figures.ulps = Some(row.ulps_median);
+        figures.excess = row.excess_median;
     }
     for row in &run.histograms {
         figures.entry((&row.expression, row.inputs, &row.backend)).or_default().bins.push((row.ulps_from, row.count));
     }
-    for (row, &timed) in run.timings.iter().zip(run.manifest.settings.inputs.iter().take(1).cycle()) {
-        figures.entry((&row.expression, timed, &row.backend)).or_default().ns = Some(row.ns_median);
+    // Only the first kind of inputs is timed.
+    if let Some(&timed) = run.manifest.settings.inputs.first() {
+        for row in &run.timings {
+            figures.entry((&row.expression, timed, &row.backend)).or_default().ns = Some(row.ns_median);
+        }
     }
     figures
 }
 
-pub fn details<'a>(runs: &'a [Results], comparison: Option<&Comparison>) -> Result<Vec<Detail<'a>>, PlotError> {
-    let (figures, backends) = (Vec::from_iter(runs.iter().map(figures)), backend_names(runs));
+pub(super) fn details<'a>(runs: &'a [Results], comparison: Option<&Comparison>) -> Result<Vec<Detail<'a>>, PlotError> {
+    let figures: Vec<_> = runs.iter().map(figures).collect();
+    let backends = backend_names(runs);
     let pairs = comparison.iter().flat_map(|comparison| &comparison.differences).map(|difference| &difference.pair);
     let different: HashSet<_> = pairs.map(|pair| (&*pair.expression, pair.inputs, &*pair.backend)).collect();
-    let records = || runs.iter().flat_map(|run| &run.manifest.expressions);
-    let formulas: HashMap<&str, Option<&str>> =
-        records().rev().map(|record| (&*record.name, record.formula.as_deref())).collect();
+    let mut formulas: HashMap<&str, Option<&str>> = HashMap::new();
+    for record in runs.iter().flat_map(|run| &run.manifest.expressions) {
+        formulas.entry(&record.name).or_insert(record.formula.as_deref());
+    }
 
-    let detail = |(name, inputs): (&'a str, InputKind)| {
-        let row = |&backend: &&'a str| {
-            (backend, Vec::from_iter(figures.iter().map(|figures| figures.get(&(name, inputs, backend)).cloned())))
-        };
-        let rows: Vec<_> = backends.iter().map(row).filter(|(_, cells)| cells.iter().any(Option::is_some)).collect();
-        let mut histograms = Vec::new();
-        for (backend, cells) in &rows {
-            let mut cells: Vec<(&Results, &Figures)> =
-                runs.iter().zip(cells).filter_map(|(run, cell)| Some((run, cell.as_ref()?))).collect();
-            // With the same bits everywhere, the longest run speaks for all.
-            let has_same_bits = comparison.is_some() && !different.contains(&(name, inputs, backend));
-            let is_uniform = runs.len() == 1 || cells.len() == runs.len() && has_same_bits;
-            if is_uniform {
-                cells = Vec::from_iter(cells.into_iter().max_by_key(|(_, cell)| cell.samples));
-            }
-            histograms.extend(cells.into_iter().map(|(run, cell)| {
-                let name = if is_uniform { backend.to_string() } else { format!("{backend} on {}", run.name) };
-                (Subject { name, is_wrong: cell.is_wrong }, cell.bins.clone())
-            }));
-        }
-        Ok(Detail {
+    let mut details = Vec::new();
+    for (name, inputs) in distinct(runs.iter().flat_map(|run| &run.inputs).map(|row| (&*row.expression, row.inputs))) {
+        let mut detail = Detail {
             name: inputs.qualify(name),
             formula: formulas[name],
-            wrong: rows
-                .iter()
-                .filter(|(_, cells)| cells.iter().flatten().any(|cell| cell.is_wrong))
-                .map(|(backend, _)| *backend)
-                .collect(),
-            different: backends
-                .iter()
-                .copied()
-                .filter(|backend| different.contains(&(name, inputs, *backend)))
-                .collect(),
-            plot: (!histograms.is_empty()).then(|| plots::distributions(&histograms)).transpose()?,
-            rows,
-        })
-    };
-    distinct(runs.iter().flat_map(|run| &run.inputs).map(|row| (&*row.expression, row.inputs)))
-        .into_iter()
-        .map(detail)
-        .collect()
+            wrong: Vec::new(),
+            different: Vec::new(),
+            rows: Vec::new(),
+            plot: None,
+        };
+        let mut all_histograms = Vec::new();
+        for &backend in &backends {
+            let key = (name, inputs, backend);
+            let differs = different.contains(&key);
+            if differs {
+                detail.different.push(backend);
+            }
+            let cells: Vec<Option<Figures>> = figures.iter().map(|of_run| of_run.get(&key).cloned()).collect();
+            if cells.iter().all(Option::is_none) {
+                continue;
+            }
+            if cells.iter().flatten().any(|cell| cell.is_wrong) {
+                detail.wrong.push(backend);
+            }
+            let has_same_bits = comparison.is_some() && !differs;
+            all_histograms.extend(histograms(backend, runs, &cells, has_same_bits));
+            detail.rows.push((backend, cells));
+        }
+        if !all_histograms.is_empty() {
+            detail.plot = Some(plots::distributions(&all_histograms)?);
+        }
+        details.push(detail);
+    }
+    Ok(details)
+}
+
+/// The widths of `backend` in each run that has a cell. With the same bits in all runs, the longest speaks for all.
+fn histograms(
+    backend: &str,
+    runs: &[Results],
+    cells: &[Option<Figures>],
+    has_same_bits: bool,
+) -> Vec<(Subject, Vec<(u64, u64)>)> {
+    let histogram = |name: String, cell: &Figures| (Subject { name, is_wrong: cell.is_wrong }, cell.bins.clone());
+    let is_same_in_all = has_same_bits && cells.iter().all(Option::is_some);
+    if runs.len() == 1 || is_same_in_all {
+        let longest = cells.iter().flatten().max_by_key(|cell| cell.samples).expect("some run has the backend");
+        return vec![histogram(backend.into(), longest)];
+    }
+    let mut histograms = Vec::new();
+    for (run, cell) in runs.iter().zip(cells) {
+        if let Some(cell) = cell {
+            histograms.push(histogram(format!("{backend} on {}", run.name), cell));
+        }
+    }
+    histograms
 }

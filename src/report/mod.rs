@@ -28,7 +28,7 @@ const EXAMPLES: usize = 25;
 
 /// Why there is no page.
 #[derive(Debug, thiserror::Error)]
-pub enum ReportError {
+pub(crate) enum ReportError {
     /// A figure failed.
     #[error("cannot draw a figure")]
     Plot(#[from] PlotError),
@@ -38,10 +38,17 @@ pub enum ReportError {
 }
 
 /// The page about `folders`. If their runs cannot be compared, it says why.
-pub fn render(mut folders: Vec<Contents>) -> Result<String, ReportError> {
+pub(crate) fn render(mut folders: Vec<Contents>) -> Result<String, ReportError> {
     let runs = &Contents::take_runs(&mut folders)[..];
-    let compared = (runs.len() > 1).then(|| Comparison::of(runs, &[], &[])).transpose();
-    let comparison = compared.as_ref().ok().and_then(Option::as_ref);
+    let mut comparison = None;
+    let mut incomparable = None;
+    if runs.len() > 1 {
+        match Comparison::of(runs, &[], &[]) {
+            Ok(compared) => comparison = Some(compared),
+            Err(error) => incomparable = Some(error.to_string()),
+        }
+    }
+    let comparison = comparison.as_ref();
     let platforms: Vec<Platform> =
         runs.iter().map(|run| Platform { run, standings: run.standings(), sections: run.sections() }).collect();
     let mut differences: BTreeMap<&str, Vec<_>> = BTreeMap::new();
@@ -49,15 +56,7 @@ pub fn render(mut folders: Vec<Contents>) -> Result<String, ReportError> {
         differences.entry(&difference.pair.backend).or_default().push(difference);
     }
 
-    let mut environment = Environment::new();
-    environment.set_undefined_behavior(UndefinedBehavior::Strict);
-    environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
-    environment.add_filter("count", |count: u64| indicatif::HumanCount(count).to_string());
-    environment.add_filter("figure", crate::results::figure);
-    // A name that ends in `.html` turns escaping on.
-    environment.add_template("page.html", include_str!("page.html"))?;
-    environment.add_template("workloads.html", include_str!("workloads.html"))?;
-    environment.add_template("style.css", include_str!("style.css"))?;
+    let environment = templates()?;
     Ok(environment.get_template("page.html")?.render(context! {
         names => Serde(Vec::from_iter(folders.iter().map(|folder| &folder.name))),
         overview => Serde((!runs.is_empty()).then(|| Overview::new(runs, &platforms, comparison))),
@@ -65,14 +64,27 @@ pub fn render(mut folders: Vec<Contents>) -> Result<String, ReportError> {
         growth => Serde(workloads::growth(runs)?),
         collisions => workloads::collisions(&folders)?,
         octagons => workloads::octagons(&folders)?,
-        platforms => platforms.iter().map(platform).collect::<Result<Vec<_>, _>>()?,
+        platforms => platforms.iter().map(platform_part).collect::<Result<Vec<_>, _>>()?,
         count => distinct(runs.iter().flat_map(|run| &run.manifest.expressions).map(|record| &record.name)).len(),
         expressions => Serde(expressions::details(runs, comparison)?),
-        incomparable => compared.as_ref().err().map(ToString::to_string),
+        incomparable,
         left_out => Serde(comparison.map_or(&[][..], |comparison| &comparison.left_out)),
         differences => Serde(differences),
         examples => EXAMPLES,
     })?)
+}
+
+fn templates() -> Result<Environment<'static>, minijinja::Error> {
+    let mut environment = Environment::new();
+    environment.set_undefined_behavior(UndefinedBehavior::Strict);
+    environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
+    environment.add_filter("count", crate::text::grouped);
+    environment.add_filter("figure", crate::results::figure);
+    // A name that ends in `.html` turns escaping on.
+    environment.add_template("page.html", include_str!("page.html"))?;
+    environment.add_template("workloads.html", include_str!("workloads.html"))?;
+    environment.add_template("style.css", include_str!("style.css"))?;
+    Ok(environment)
 }
 
 /// What is the same and what differs in each workload, and what could not be compared.
@@ -85,34 +97,12 @@ fn compared_workloads(folders: &[Contents]) -> Value {
 }
 
 /// All that the page says about one run alone.
-fn platform(platform: &Platform) -> Result<Value, PlotError> {
+fn platform_part(platform: &Platform) -> Result<Value, PlotError> {
     let Platform { run, standings, sections } = platform;
-    let subject = |backend: &str| Subject { name: backend.into(), is_wrong: platform.is_wrong(backend) };
-    let points = standings
-        .iter()
-        .filter_map(|standing| Some((subject(&standing.backend), [standing.speed?.value, standing.width?.value])));
-    let points: Vec<_> = points.collect();
-
-    let groups: HashMap<&str, &str> = run.correctness.iter().map(|row| (&*row.expression, &*row.group)).collect();
-    let mut timing_plots = Vec::new();
-    for group in Group::ALL.map(Group::name).into_iter().filter(|_| run.manifest.platform.emulation.is_none()) {
-        let times = |backend: &str| {
-            let rows =
-                run.timings.iter().filter(|row| row.backend == backend && groups.get(&*row.expression) == Some(&group));
-            Vec::from_iter(rows.map(|row| row.ns_median).filter(|&time| time > 0.0))
-        };
-        let rows = standings.iter().map(|standing| (subject(&standing.backend), times(&standing.backend)));
-        let rows: Vec<_> = rows.filter(|(_, times)| !times.is_empty()).collect();
-        timing_plots.extend((!rows.is_empty()).then(|| plots::timings(&rows)).transpose()?.map(|plot| (group, plot)));
-    }
-    let times: HashMap<_, _> =
-        run.timings.iter().map(|row| ((&*row.expression, &*row.backend), row.ns_median)).collect();
-    let timing_row =
-        |name| (name, Vec::from_iter(standings.iter().map(|standing| times.get(&(name, &*standing.backend)))));
-    let timing_table = run.manifest.expressions.iter().map(|record| timing_row(record.name.as_str()));
-
     let mut witnesses: BTreeMap<&str, Vec<&ViolationRow>> = BTreeMap::new();
-    run.violations.iter().for_each(|row| witnesses.entry(&row.backend).or_default().push(row));
+    for row in &run.violations {
+        witnesses.entry(&row.backend).or_default().push(row);
+    }
     Ok(context! {
         name => &run.name,
         expressions => run.manifest.expressions.len(),
@@ -124,9 +114,73 @@ fn platform(platform: &Platform) -> Result<Value, PlotError> {
         standings => Serde(standings),
         sections => Serde(sections),
         remarks => Serde(Vec::from_iter(standings.iter().map(|standing| (&standing.backend, run.remarks(standing))))),
-        scatter => (!points.is_empty()).then(|| plots::speed_against_width(&points)).transpose()?,
-        timing_plots => Serde(timing_plots),
-        timing_table => Serde(Vec::from_iter(timing_table.filter(|_| !times.is_empty()))),
+        scatter => scatter_plot(platform)?,
+        timing_plots => Serde(timing_plots(platform)?),
+        timing_table => Serde(timing_table(platform)),
         witnesses => Serde(witnesses),
     })
+}
+
+fn subject(platform: &Platform, backend: &str) -> Subject {
+    Subject { name: backend.into(), is_wrong: platform.is_wrong(backend) }
+}
+
+/// Speed against width, if some backend has both.
+fn scatter_plot(platform: &Platform) -> Result<Option<String>, PlotError> {
+    let mut points = Vec::new();
+    for standing in &platform.standings {
+        if let (Some(speed), Some(width)) = (standing.speed, standing.width) {
+            points.push((subject(platform, &standing.backend), [speed.value, width.value]));
+        }
+    }
+    if points.is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(plots::speed_against_width(&points)?))
+}
+
+/// The name and the plot of each group of expressions that was timed on a real machine.
+fn timing_plots(platform: &Platform) -> Result<Vec<(&'static str, String)>, PlotError> {
+    let run = platform.run;
+    if run.manifest.platform.emulation.is_some() {
+        return Ok(Vec::new());
+    }
+    let group_of: HashMap<&str, &str> = run.correctness.iter().map(|row| (&*row.expression, &*row.group)).collect();
+    let mut figures = Vec::new();
+    for group in Group::ALL.map(Group::name) {
+        let mut rows = Vec::new();
+        for standing in &platform.standings {
+            let times: Vec<f64> = run
+                .timings
+                .iter()
+                .filter(|row| row.backend == standing.backend && group_of.get(&*row.expression) == Some(&group))
+                .map(|row| row.ns_median)
+                .filter(|&time| time > 0.0)
+                .collect();
+            if !times.is_empty() {
+                rows.push((subject(platform, &standing.backend), times));
+            }
+        }
+        if !rows.is_empty() {
+            figures.push((group, plots::timings(&rows)?));
+        }
+    }
+    Ok(figures)
+}
+
+/// For each expression, its name and each backend's time. Empty if nothing was timed.
+fn timing_table<'a>(platform: &Platform<'a>) -> Vec<(&'a str, Vec<Option<f64>>)> {
+    let run = platform.run;
+    if run.timings.is_empty() {
+        return Vec::new();
+    }
+    let times: HashMap<_, _> =
+        run.timings.iter().map(|row| ((&*row.expression, &*row.backend), row.ns_median)).collect();
+    let mut table = Vec::new();
+    for record in &run.manifest.expressions {
+        let name = record.name.as_str();
+        let cells = platform.standings.iter().map(|standing| times.get(&(name, &*standing.backend)).copied());
+        table.push((name, cells.collect()));
+    }
+    table
 }

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// A run with its summary.
-pub struct Platform<'a> {
+pub(super) struct Platform<'a> {
     pub run: &'a Results,
     /// Over the whole run.
     pub standings: Vec<SummaryRow>,
@@ -28,13 +28,13 @@ impl Platform<'_> {
         standings.iter().find(|standing| standing.backend == backend)
     }
 
-    pub fn is_wrong(&self, backend: &str) -> bool {
+    pub(super) fn is_wrong(&self, backend: &str) -> bool {
         self.standing(backend, None).is_some_and(|standing| standing.total.wrong > 0)
     }
 }
 
 #[derive(Debug, Serialize)]
-pub struct Overview<'a> {
+pub(super) struct Overview<'a> {
     /// Over all inputs.
     rows: Vec<Row<'a>>,
     /// The title and the rows of each section that some run has.
@@ -90,7 +90,17 @@ impl<'a> Sources<'a, '_> {
     /// The row of `backend` in the section with this title, or over all inputs.
     fn row(&self, backend: &'a str, section: Option<&str>) -> Row<'a> {
         let standing = |platform: &'a Platform| platform.standing(backend, section);
-        let standings: Vec<&SummaryRow> = self.platforms.iter().filter_map(standing).collect();
+        let mut standings: Vec<&SummaryRow> = Vec::new();
+        let mut ran_on = Vec::new();
+        let mut wrong_on = Vec::new();
+        for platform in self.platforms {
+            let Some(standing) = standing(platform) else { continue };
+            standings.push(standing);
+            ran_on.push(platform.run.name.as_str());
+            if standing.total.wrong > 0 {
+                wrong_on.push(platform.run.name.as_str());
+            }
+        }
         let compared =
             self.comparison.and_then(|comparison| comparison.backends.iter().find(|row| row.name == backend));
         let is_wrong = |standing: &SummaryRow| standing.backend == backend && standing.total.wrong > 0;
@@ -99,22 +109,12 @@ impl<'a> Sources<'a, '_> {
             |platform: &&Platform| platform.run.manifest.backend(backend).is_some_and(|record| record.available);
         Row {
             backend,
-            wrong_on: self
-                .platforms
-                .iter()
-                .filter(|platform| standing(platform).is_some_and(is_wrong))
-                .map(|platform| &*platform.run.name)
-                .collect(),
+            wrong_on,
             wrong_with: sections
                 .filter(|section| section.standings.iter().any(is_wrong))
                 .map(|section| section.inputs)
                 .collect(),
-            ran_on: self
-                .platforms
-                .iter()
-                .filter(|platform| standing(platform).is_some())
-                .map(|platform| &*platform.run.name)
-                .collect(),
+            ran_on,
             breaks_down: standings.iter().any(|standing| standing.breaks_down),
             passes: standings.iter().all(|standing| standing.passes()),
             classes: std::array::from_fn(|class| {
@@ -134,8 +134,20 @@ impl<'a> Sources<'a, '_> {
     }
 }
 
+/// The backends that have the best rank by `measure` among those that pass.
+fn best_backends<'a>(rows: &[Row<'a>], measure: impl Fn(&Row) -> Option<Ranked>) -> Vec<&'a str> {
+    let mut ranks = Vec::new();
+    for row in rows.iter().filter(|row| row.passes) {
+        if let Some(ranked) = measure(row) {
+            ranks.push((row.backend, ranked.rank));
+        }
+    }
+    let best = ranks.iter().map(|&(_, rank)| rank).min();
+    ranks.into_iter().filter(|&(_, rank)| Some(rank) == best).map(|(backend, _)| backend).collect()
+}
+
 impl<'a> Overview<'a> {
-    pub fn new(runs: &'a [Results], platforms: &'a [Platform<'a>], comparison: Option<&Comparison>) -> Self {
+    pub(super) fn new(runs: &'a [Results], platforms: &'a [Platform<'a>], comparison: Option<&Comparison>) -> Self {
         let size = |platform: &&Platform| platform.run.correctness.len();
         let is_timed = |platform: &&Platform| platform.standings.iter().any(|standing| standing.speed.is_some());
         let for_widths = platforms.iter().rev().max_by_key(size).expect("there is a run");
@@ -146,20 +158,13 @@ impl<'a> Overview<'a> {
         let titles = distinct(platforms.iter().flat_map(|platform| &platform.sections).map(|section| &*section.title));
 
         let rows = rows_of(None);
-        let best = |rank: &dyn Fn(&Row) -> Option<usize>| {
-            let least = rows.iter().filter(|row| row.passes).filter_map(rank).min();
-            rows.iter()
-                .filter(|row| row.passes && least.is_some() && rank(row) == least)
-                .map(|row| row.backend)
-                .collect()
-        };
         let timed = for_speed.iter().flat_map(|platform| &platform.run.manifest.backends);
         Self {
             sections: titles.into_iter().map(|title| (title, rows_of(Some(title)))).collect(),
             widths_from: &for_widths.run.name,
             speed_from: for_speed.map(|platform| &*platform.run.name),
-            narrowest: [0, 1].map(|kind| best(&|row| Some(row.widths[kind]?.rank))),
-            fastest: best(&|row| Some(row.speed?.rank)),
+            narrowest: [0, 1].map(|kind| best_backends(&rows, |row| row.widths[kind])),
+            fastest: best_backends(&rows, |row| row.speed),
             batched: timed.filter(|record| record.selected && record.batched).map(|record| &*record.name).collect(),
             rows,
         }

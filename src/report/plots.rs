@@ -12,7 +12,7 @@ use plotters::{
 };
 
 const INK: RGBColor = RGBColor(0x1c, 0x21, 0x28);
-pub const GRID: RGBColor = RGBColor(0xd0, 0xd7, 0xde);
+pub(super) const GRID: RGBColor = RGBColor(0xd0, 0xd7, 0xde);
 /// Okabe and Ito's blue and vermilion.
 const SOUND: RGBColor = RGBColor(0x00, 0x72, 0xb2);
 const WRONG: RGBColor = RGBColor(0xd5, 0x5e, 0x00);
@@ -24,78 +24,96 @@ const FONT_SIZE: u32 = 15;
 const CHARACTER: u32 = 7;
 const AXIS: u32 = 44;
 
-pub type PlotError = DrawingAreaErrorKind<std::io::Error>;
+pub(super) type PlotError = DrawingAreaErrorKind<std::io::Error>;
 type Plane<'a> = DrawingArea<SVGBackend<'a>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
 
 /// What a row or a point is about.
 #[derive(Clone, Debug)]
-pub struct Subject {
+pub(super) struct Subject {
     pub name: String,
     pub is_wrong: bool,
 }
 
 impl Subject {
-    pub fn label(&self) -> String {
+    pub(super) fn label(&self) -> String {
         format!("{}{}", if self.is_wrong { "✗ " } else { "" }, self.name)
     }
 
-    pub fn colour(&self) -> RGBColor {
+    pub(super) fn colour(&self) -> RGBColor {
         if self.is_wrong { WRONG } else { SOUND }
     }
 }
 
-/// A horizontal axis: its range, its ticks and its title.
-pub struct Axis(pub Range<f64>, pub Vec<(f64, String)>, pub &'static str);
+/// An axis of a figure.
+pub(super) struct Axis {
+    pub range: Range<f64>,
+    /// The position and the label of each tick.
+    pub ticks: Vec<(f64, String)>,
+    /// Only that of a horizontal axis is drawn.
+    pub title: &'static str,
+}
 
 impl Axis {
     /// The logarithms of `values`, with ticks at round numbers.
-    pub fn logarithmic(values: impl Iterator<Item = f64> + Clone, title: &'static str) -> Self {
-        let (least, most) =
-            (values.clone().fold(f64::MAX, f64::min).log10() - 0.1, values.fold(0.0, f64::max).log10() + 0.1);
+    pub(super) fn logarithmic(values: impl Iterator<Item = f64> + Clone, title: &'static str) -> Self {
+        let least = values.clone().fold(f64::MAX, f64::min).log10() - 0.1;
+        let most = values.fold(0.0, f64::max).log10() + 0.1;
         let steps: &[f64] = match most - least {
             ..0.8 => &[1.0, 1.2, 1.5, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0],
             ..2.5 => &[1.0, 2.0, 5.0],
             _ => &[1.0],
         };
-        let round = (least.floor() as i32..=most as i32)
-            .flat_map(|power| steps.iter().map(move |step| format!("{step}e{power}")));
-        let ticks = round.filter_map(|text| {
-            text.parse::<f64>().ok().map(|value| (value.log10(), if value < 1e6 { value.to_string() } else { text }))
-        });
-        Self(least..most, ticks.filter(|(at, _)| (least..most).contains(at)).collect(), title)
+        let range = least..most;
+        let mut ticks = Vec::new();
+        for power in least.floor() as i32..=most as i32 {
+            for step in steps {
+                // Parsing gives the double nearest to a round number, which a product may not.
+                let scientific = format!("{step}e{power}");
+                let value: f64 = scientific.parse().expect("it is a number");
+                if range.contains(&value.log10()) {
+                    let label = if value < 1e6 { value.to_string() } else { scientific };
+                    ticks.push((value.log10(), label));
+                }
+            }
+        }
+        Self { range, ticks, title }
     }
 }
 
-pub fn text(area: &DrawingArea<SVGBackend, Shift>, text: &str, at: (i32, i32), side: HPos) -> Result<(), PlotError> {
-    area.draw_text(
-        text,
-        &("sans-serif", FONT_SIZE).into_text_style(area).color(&INK).pos(Pos::new(side, VPos::Center)),
-        at,
-    )
+pub(super) fn text(
+    area: &DrawingArea<SVGBackend, Shift>,
+    text: &str,
+    at: (i32, i32),
+    side: HPos,
+) -> Result<(), PlotError> {
+    let style = ("sans-serif", FONT_SIZE).into_text_style(area).color(&INK).pos(Pos::new(side, VPos::Center));
+    area.draw_text(text, &style, at)
 }
 
 /// A figure with `x` along the bottom and a label at each of the `rows` on the left; `draw` fills it.
-pub fn figure(
+pub(super) fn figure(
     height: u32,
-    Axis(x, ticks, title): Axis,
+    Axis { range: x, ticks, title }: Axis,
     (y, rows): (Range<f64>, Vec<(f64, String)>),
     draw: impl FnOnce(&DrawingArea<SVGBackend, Shift>, &Plane) -> Result<(), PlotError>,
 ) -> Result<String, PlotError> {
     let mut svg = String::new();
     {
         let area = SVGBackend::with_string(&mut svg, (WIDTH, height + AXIS)).into_drawing_area();
-        let margin = (rows.iter().map(|(_, label)| label.chars().count() as u32).max().unwrap_or(0) * CHARACTER + 16)
-            .min(WIDTH / 2);
+        let longest_label = rows.iter().map(|(_, label)| label.chars().count() as u32).max().unwrap_or(0);
+        let margin = (longest_label * CHARACTER + 16).min(WIDTH / 2);
         let pixels = (margin as i32..WIDTH as i32 - 20, height as i32..4);
         let plane =
             area.apply_coord_spec(Cartesian2d::<RangedCoordf64, RangedCoordf64>::new(x.clone(), y.clone(), pixels));
         for (at, label) in ticks {
             plane.draw(&PathElement::new([(at, y.start), (at, y.end)], GRID))?;
-            text(&area, &label, (plane.map_coordinate(&(at, y.start)).0, height as i32 + 12), HPos::Center)?;
+            let (column, _) = plane.map_coordinate(&(at, y.start));
+            text(&area, &label, (column, height as i32 + 12), HPos::Center)?;
         }
         text(&area, title, ((margin + WIDTH) as i32 / 2, (height + AXIS) as i32 - 10), HPos::Center)?;
         for (at, label) in rows {
-            text(&area, &label, (margin as i32 - 8, plane.map_coordinate(&(x.start, at)).1), HPos::Right)?;
+            let (_, level) = plane.map_coordinate(&(x.start, at));
+            text(&area, &label, (margin as i32 - 8, level), HPos::Right)?;
         }
         draw(&area, &plane)?;
         area.present()?;
@@ -104,7 +122,7 @@ pub fn figure(
 }
 
 /// A figure with a row for each subject, from the top down. `draw` gets the height of each row's base line.
-pub fn rows<T>(
+pub(super) fn rows<T>(
     rows: &[(Subject, T)],
     axis: Axis,
     draw: impl Fn(&Plane, f64, &Subject, &T) -> Result<(), PlotError>,
@@ -112,12 +130,15 @@ pub fn rows<T>(
     let base = |index: usize| (rows.len() - 1 - index) as f64;
     let labels = rows.iter().enumerate().map(|(index, (subject, _))| (base(index) + 0.4, subject.label())).collect();
     figure(rows.len() as u32 * ROW + 4, axis, (0.0..rows.len() as f64, labels), |_, plane| {
-        rows.iter().enumerate().try_for_each(|(index, (subject, data))| draw(plane, base(index), subject, data))
+        for (index, (subject, data)) in rows.iter().enumerate() {
+            draw(plane, base(index), subject, data)?;
+        }
+        Ok(())
     })
 }
 
 /// The paper's Figures 2 and 4: a histogram of widths in each row, given as the least width and the count of each bin.
-pub fn distributions(histograms: &[(Subject, Vec<(u64, u64)>)]) -> Result<String, PlotError> {
+pub(super) fn distributions(histograms: &[(Subject, Vec<(u64, u64)>)]) -> Result<String, PlotError> {
     // Bins are drawn equally wide: one for each width below 8, and one for each power of two from there on.
     let position = |ulps: u64| f64::from(if ulps < 8 { ulps as u32 } else { ulps.ilog2() + 5 });
     let last = histograms.iter().flat_map(|(_, bins)| bins).map(|&(ulps, _)| position(ulps) as u32).fold(8, u32::max);
@@ -127,14 +148,20 @@ pub fn distributions(histograms: &[(Subject, Vec<(u64, u64)>)]) -> Result<String
         _ => format!("2^{}", bin - 5),
     };
     let ticks = (0..=last).step_by(last.div_ceil(12) as usize).map(|bin| (f64::from(bin) + 0.5, label(bin))).collect();
-    rows(histograms, Axis(0.0..f64::from(last + 1), ticks, "width in ulps"), |plane, base, subject, bins| {
+    let axis = Axis { range: 0.0..f64::from(last + 1), ticks, title: "width in ulps" };
+    rows(histograms, axis, |plane, base, subject, bins| {
         let total = bins.iter().map(|&(_, count)| count).sum::<u64>() as f64;
         let tallest = bins.iter().map(|&(_, count)| count).max().unwrap_or(0) as f64;
         let mut outline: Vec<(f64, f64)> = Vec::new();
         // Rarer bins would not show.
         for &(ulps, count) in bins.iter().filter(|&&(_, count)| count as f64 > total / 1e4) {
-            let (left, top) = (position(ulps), base + 0.05 + 0.8 * count as f64 / tallest);
-            if outline.pop_if(|&mut (right, _)| right == left).is_none() {
+            let left = position(ulps);
+            let top = base + 0.05 + 0.8 * count as f64 / tallest;
+            // Between adjacent bins the outline does not go down to the base.
+            let adjoins_previous = outline.last().is_some_and(|&(right, _)| right == left);
+            if adjoins_previous {
+                outline.pop();
+            } else {
                 outline.push((left, base));
             }
             outline.extend([(left, top), (left + 1.0, top), (left + 1.0, base)]);
@@ -144,30 +171,31 @@ pub fn distributions(histograms: &[(Subject, Vec<(u64, u64)>)]) -> Result<String
 }
 
 /// The paper's Figure 3: a stroke for each expression's time in each row.
-pub fn timings(times: &[(Subject, Vec<f64>)]) -> Result<String, PlotError> {
+pub(super) fn timings(times: &[(Subject, Vec<f64>)]) -> Result<String, PlotError> {
     let axis =
         Axis::logarithmic(times.iter().flat_map(|(_, times)| times.iter().copied()), "nanoseconds for one evaluation");
     rows(times, axis, |plane, base, subject, times| {
-        let stroke = |time: &f64| {
-            PathElement::new(
-                [(time.log10(), base + 0.1), (time.log10(), base + 0.7)],
-                subject.colour().mix(0.6).stroke_width(2),
-            )
-        };
-        times.iter().try_for_each(|time| plane.draw(&stroke(time)))
+        let style = subject.colour().mix(0.6).stroke_width(2);
+        for time in times {
+            let at = time.log10();
+            plane.draw(&PathElement::new([(at, base + 0.1), (at, base + 0.7)], style))?;
+        }
+        Ok(())
     })
 }
 
 /// A point for each subject's time and width.
-pub fn speed_against_width(points: &[(Subject, [f64; 2])]) -> Result<String, PlotError> {
+pub(super) fn speed_against_width(points: &[(Subject, [f64; 2])]) -> Result<String, PlotError> {
     let mut axis = Axis::logarithmic(points.iter().map(|(_, [time, _])| *time), "mean nanoseconds for one evaluation");
     // Room for the last label.
-    axis.0.end += 0.25 * (axis.0.end - axis.0.start);
-    let Axis(widths, ticks, _) = Axis::logarithmic(points.iter().map(|(_, [_, width])| *width), "");
-    let ticks = ticks.into_iter().map(|(at, label)| (at, format!("{label} ulps"))).collect::<Vec<_>>();
-    let (levels, span) = (Vec::from_iter(ticks.iter().map(|(at, _)| *at)), axis.0.clone());
-    figure(360, axis, (widths, ticks), |area, plane| {
-        levels.iter().try_for_each(|&at| plane.draw(&PathElement::new([(span.start, at), (span.end, at)], GRID)))?;
+    axis.range.end += 0.25 * (axis.range.end - axis.range.start);
+    let span = axis.range.clone();
+    let widths = Axis::logarithmic(points.iter().map(|(_, [_, width])| *width), "");
+    let ticks = widths.ticks.iter().map(|(at, label)| (*at, format!("{label} ulps"))).collect();
+    figure(360, axis, (widths.range.clone(), ticks), |area, plane| {
+        for &(at, _) in &widths.ticks {
+            plane.draw(&PathElement::new([(span.start, at), (span.end, at)], GRID))?;
+        }
         let mut placed: Vec<_> = points
             .iter()
             .map(|(subject, [time, width])| (subject, plane.map_coordinate(&(time.log10(), width.log10()))))
@@ -176,24 +204,35 @@ pub fn speed_against_width(points: &[(Subject, [f64; 2])]) -> Result<String, Plo
         let mut taken: Vec<(Range<i32>, i32)> = placed.iter().map(|&(_, (x, y))| (x - 6..x + 6, y)).collect();
         for (subject, (x, y)) in placed {
             let extent = x + 12..x + 12 + (subject.name.chars().count() as u32 * CHARACTER) as i32;
-            let is_free = |level: &i32| {
-                !taken
-                    .iter()
-                    .any(|(other, at)| other.start < extent.end && extent.start < other.end && (at - level).abs() < 14)
-            };
-            let level = (0..)
-                .flat_map(|step| [y + 15 * step, y - 15 * step])
-                .filter(|&level| level > 8)
-                .find(is_free)
-                .unwrap_or(y);
+            let level = free_level(&taken, &extent, y);
             area.draw(&PathElement::new([(x, y), (extent.start - 2, level)], GRID))?;
-            match subject.is_wrong {
-                true => area.draw(&Cross::new((x, y), 5, WRONG.stroke_width(3)))?,
-                false => area.draw(&Circle::new((x, y), 5, SOUND.filled()))?,
+            if subject.is_wrong {
+                area.draw(&Cross::new((x, y), 5, WRONG.stroke_width(3)))?;
+            } else {
+                area.draw(&Circle::new((x, y), 5, SOUND.filled()))?;
             }
             text(area, &subject.name, (extent.start, level), HPos::Left)?;
             taken.push((extent, level));
         }
         Ok(())
     })
+}
+
+/// The level nearest to `wanted` at which a label over the columns `extent` is clear of all that is `taken`.
+fn free_level(taken: &[(Range<i32>, i32)], extent: &Range<i32>, wanted: i32) -> i32 {
+    let is_taken = |level: i32| {
+        taken.iter().any(|(other, other_level)| {
+            let shares_columns = other.start < extent.end && extent.start < other.end;
+            shares_columns && (other_level - level).abs() < 14
+        })
+    };
+    let mut distance = 0;
+    loop {
+        for level in [wanted + distance, wanted - distance] {
+            if level > 8 && !is_taken(level) {
+                return level;
+            }
+        }
+        distance += 15;
+    }
 }

@@ -25,7 +25,7 @@ pub(super) const QUERIES: &str = "queries";
 
 /// The folder of the current run, which no other run can take.
 #[derive(Debug)]
-pub struct Folder {
+pub(crate) struct Folder {
     /// Where it is.
     pub path: PathBuf,
     /// The system releases it when this process ends, however that happens.
@@ -37,16 +37,16 @@ pub struct Folder {
 
 impl Folder {
     /// Whether starting a run in `path` moves what is there aside.
-    pub fn would_move(path: &Path) -> bool {
+    pub(crate) fn would_move(path: &Path) -> bool {
         is_ours(path)
     }
 
     /// Starts a run in `path`. Returns too where an earlier run that stood there was moved.
-    pub fn create(path: &Path, manifest: Manifest) -> Result<(Self, Option<PathBuf>), ResultsError> {
-        let trouble = ResultsError::writing(path);
-        let moved = is_ours(path).then(|| move_aside(path)).transpose()?;
-        fs::create_dir_all(path).map_err(trouble)?;
-        let check_vacant = || match is_vacant(path).map_err(trouble)? {
+    pub(crate) fn create(path: &Path, manifest: Manifest) -> Result<(Self, Option<PathBuf>), ResultsError> {
+        let write_error = ResultsError::writing(path);
+        let moved = if is_ours(path) { Some(move_aside(path)?) } else { None };
+        fs::create_dir_all(path).map_err(write_error)?;
+        let check_vacant = || match is_vacant(path).map_err(write_error)? {
             true => Ok(()),
             false if is_ours(path) => Err(ResultsError::Busy(path.into())),
             false => Err(ResultsError::Foreign(path.into())),
@@ -56,12 +56,12 @@ impl Folder {
         let folder = Self { _lock: lock(path)?, path: path.into(), manifest, next_checkpoint: Instant::now() };
         check_vacant()?;
         folder.checkpoint()?;
-        folder.cut_back()?;
+        folder.truncate_tables()?;
         Ok((folder, moved))
     }
 
     /// Continues the run in `path`, which must be the one that `planned` describes. Nothing if there is none.
-    pub fn resume(path: &Path, planned: &Manifest) -> Result<Option<Self>, ResultsError> {
+    pub(crate) fn resume(path: &Path, planned: &Manifest) -> Result<Option<Self>, ResultsError> {
         if !is_ours(path) {
             return Ok(None);
         }
@@ -78,14 +78,16 @@ impl Folder {
         if folder.manifest.complete {
             Results::load(path)?;
         }
-        folder.cut_back().map(|()| Some(folder))
+        folder.truncate_tables()?;
+        Ok(Some(folder))
     }
 
     /// Leaves each table with its header and the rows that the manifest counts. They are written anew, as other tools
     /// may have changed their line ends or their encoding, and only once all have been read.
-    fn cut_back(&self) -> Result<(), ResultsError> {
+    fn truncate_tables(&self) -> Result<(), ResultsError> {
         let read = |&(file, columns): &(&str, &[&str])| {
-            let (path, rows) = (self.path.join(file), self.manifest.progress.rows.get(file).copied().unwrap_or(0));
+            let path = self.path.join(file);
+            let rows = self.manifest.progress.rows.get(file).copied().unwrap_or(0);
             match first_rows(&path, columns, rows) {
                 Ok(table) => Ok((path, table)),
                 Err(error) => Err(ResultsError::Damaged(path, error.to_string())),
@@ -99,12 +101,12 @@ impl Folder {
     }
 
     /// The rows of a table so far.
-    pub fn rows<R: Row>(&self) -> Result<Vec<R>, ResultsError> {
+    pub(crate) fn rows<R: Row>(&self) -> Result<Vec<R>, ResultsError> {
         read_table(&self.path, &self.manifest)
     }
 
     /// Adds rows to their table. They count from the next checkpoint on.
-    pub fn append<R: Row>(&mut self, rows: impl IntoIterator<Item = R>) -> Result<(), ResultsError> {
+    pub(crate) fn append<R: Row>(&mut self, rows: impl IntoIterator<Item = R>) -> Result<(), ResultsError> {
         let path = self.path.join(R::FILE);
         let counts = &mut self.manifest.progress.rows;
         let write = || {
@@ -120,23 +122,25 @@ impl Folder {
     }
 
     /// The path of an expression's queries in `folder`. A name that some system would refuse or misread gets a plain stand-in.
-    pub fn queries_path(folder: &Path, expression: &str) -> PathBuf {
+    pub(crate) fn queries_path(folder: &Path, expression: &str) -> PathBuf {
         const DEVICES: [&str; 6] = ["con", "prn", "aux", "nul", "com", "lpt"];
         let keep = |character: char| {
             if character.is_ascii_alphanumeric() || "-_ ,'.+()".contains(character) { character } else { '_' }
         };
         let plain: String = expression.trim_start_matches(['.', '-']).chars().take(100).map(keep).collect();
         let stem = plain.split('.').next().unwrap_or_default().trim_end_matches(|last: char| last.is_ascii_digit());
-        let file = match plain == expression && !DEVICES.contains(&stem.to_lowercase().as_str()) {
-            true => format!("{plain}.txt"),
-            false => format!("{}~{:016x}.txt", plain.replace('.', "_"), fingerprint(expression.as_bytes())),
+        let is_device = DEVICES.contains(&stem.to_lowercase().as_str());
+        let file = if plain == expression && !is_device {
+            format!("{plain}.txt")
+        } else {
+            format!("{}~{:016x}.txt", plain.replace('.', "_"), fingerprint(expression.as_bytes()))
         };
         folder.join(QUERIES).join(file)
     }
 
     /// Saves the manifest, unless that would take more than a small part of the run's time. It grows with the
     /// number of expressions, so saving it after each would take quadratic time.
-    pub fn checkpoint_if_due(&mut self) -> Result<(), ResultsError> {
+    pub(crate) fn checkpoint_if_due(&mut self) -> Result<(), ResultsError> {
         let start = Instant::now();
         if start >= self.next_checkpoint {
             self.checkpoint()?;
@@ -156,7 +160,7 @@ impl Folder {
     }
 
     /// Marks the run as complete.
-    pub fn finish(mut self) -> Result<(), ResultsError> {
+    pub(crate) fn finish(mut self) -> Result<(), ResultsError> {
         for (file, _) in TABLES.iter().filter(|(file, _)| *file != TimingRow::FILE) {
             self.manifest.checksums.insert((*file).into(), read_records(&self.path.join(file), |_, _| Ok(()))?);
         }
@@ -171,7 +175,8 @@ fn first_rows(path: &Path, columns: &[&str], rows: u64) -> io::Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(columns)?;
     if rows > 0 {
-        let (mut reader, mut record) = (csv::Reader::from_reader(text::open(path)?), csv::ByteRecord::new());
+        let mut reader = csv::Reader::from_reader(text::open(path)?);
+        let mut record = csv::ByteRecord::new();
         if reader.byte_headers()? != columns {
             return Err(io::Error::other(format!("its columns are not {}", columns.join(","))));
         }
@@ -220,11 +225,17 @@ fn lock(path: &Path) -> Result<File, ResultsError> {
 
 /// Renames an earlier run to the first free name of the form `NAME.old-N`, and leaves only the workloads in its place.
 fn move_aside(path: &Path) -> Result<PathBuf, ResultsError> {
-    if path.canonicalize().is_ok_and(|path| Path::new(".").canonicalize().is_ok_and(|here| here.starts_with(path))) {
+    if let Ok(folder) = path.canonicalize()
+        && let Ok(here) = Path::new(".").canonicalize()
+        && here.starts_with(folder)
+    {
         return Err(ResultsError::InUse(path.into()));
     }
+    let mut held = if path.join(LOCK).exists() { Some(lock(path)?) } else { None };
     // Windows renames no folder that has an open file.
-    let held = path.join(LOCK).exists().then(|| lock(path)).transpose()?.filter(|_| !cfg!(windows));
+    if cfg!(windows) {
+        drop(held.take());
+    }
     let rename = || {
         let path = path.canonicalize()?;
         let free = (1..)

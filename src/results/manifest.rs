@@ -1,20 +1,21 @@
 //! `manifest.json`: what was run, where, and how far it came.
 
-use std::{collections::BTreeMap, fmt};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Platform, ViolationRow, explain_command};
 use crate::{
     backends::{Backend, varied_call},
-    expression::{Expression, Operator},
+    expression::Expression,
     inputs::{CHUNK, DEFAULT_SEED, InputKind, SamplingCounts},
+    operator::Operator,
 };
 
 /// The version of the files' formats.
-pub const FORMAT_VERSION: u32 = 2;
+pub(crate) const FORMAT_VERSION: u32 = 2;
 /// What marks a folder as ours.
-pub const TOOL: &str = env!("CARGO_PKG_NAME");
+pub(crate) const TOOL: &str = env!("CARGO_PKG_NAME");
 
 /// The description of a run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -74,15 +75,32 @@ pub struct Settings {
 impl Settings {
     /// The kinds of inputs that `expression` gets, each with its number of samples. The first is timed.
     pub fn trials(&self, expression: &Expression) -> Vec<(InputKind, u64)> {
-        let samples = self.loop_samples.filter(|_| expression.program.has_loop()).unwrap_or(self.samples);
-        let besides = InputKind::HARD.into_iter().filter(|_| self.hard_samples > 0 && expression.is_one_operator());
-        self.inputs.iter().map(|&kind| (kind, samples)).chain(besides.map(|kind| (kind, self.hard_samples))).collect()
+        let samples =
+            if expression.program.has_loop() { self.loop_samples.unwrap_or(self.samples) } else { self.samples };
+        let mut trials = Vec::from_iter(self.inputs.iter().map(|&kind| (kind, samples)));
+        if self.hard_samples > 0 && expression.is_one_operator() {
+            trials.extend(InputKind::HARD.map(|kind| (kind, self.hard_samples)));
+        }
+        trials
     }
 }
 
 /// How backends are timed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumMessage,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum TimingMode {
     /// Not at all
     Off,
@@ -94,15 +112,21 @@ pub enum TimingMode {
     Paper,
 }
 
-impl fmt::Display for TimingMode {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
-
 /// Which tiers the oracle has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::EnumMessage,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum OracleMode {
     /// SIMD balls first, and MPFR and fractions for what they leave open
     TwoTier,
@@ -150,7 +174,7 @@ pub struct BackendRecord {
 impl BackendRecord {
     /// The record of `backend`.
     pub fn new(backend: &Backend, selected: bool) -> Self {
-        let build = backend.build.as_ref().ok();
+        let build = backend.description();
         Self {
             name: backend.name.clone(),
             available: build.is_some(),
@@ -167,7 +191,7 @@ impl BackendRecord {
                 .collect(),
             batched: backend.is_batched(),
             sample_limit: backend.sample_limit,
-            reason: backend.build.clone().err(),
+            reason: backend.absence().map(String::from),
             plugin: backend.plugin.as_ref().map(|file| file.display().to_string()),
             warnings: Vec::new(),
         }
@@ -296,28 +320,32 @@ impl Manifest {
         // Where the run ends matters to a call that it cuts short, and to a library that may remember its calls.
         let row = sample % CHUNK as u64;
         let is_cut_short = sample - row + varied_call(row as usize).end as u64 > samples;
-        let needs_end = plugin.is_some() || is_cut_short && record.is_some_and(|record| !record.batched);
+        let is_unbatched = record.is_some_and(|record| !record.batched);
         let mut options = vec![("--sample", sample.to_string())];
-        options.extend(needs_end.then(|| ("--samples", samples.to_string())));
-        options.extend((inputs != InputKind::Uniform).then(|| ("--inputs", inputs.to_string())));
-        options.extend((self.settings.seed != DEFAULT_SEED).then(|| ("--seed", self.settings.seed.to_string())));
+        if plugin.is_some() || (is_cut_short && is_unbatched) {
+            options.push(("--samples", samples.to_string()));
+        }
+        if inputs != InputKind::Uniform {
+            options.push(("--inputs", inputs.to_string()));
+        }
+        if self.settings.seed != DEFAULT_SEED {
+            options.push(("--seed", self.settings.seed.to_string()));
+        }
         explain_command(&expression.name, &expression.found_with, options, Some((backend, plugin)))
     }
 
     /// The first thing that results depend on in which `other` differs: its name, our value and theirs.
     pub fn difference(&self, other: &Self) -> Option<(String, String, String)> {
-        let (ours, theirs) = (self.plan(), other.plan());
-        let absent = || "absent".to_owned();
-        ours.keys().chain(theirs.keys()).find(|key| ours.get(*key) != theirs.get(*key)).map(|key| {
-            (
-                key.1.clone(),
-                ours.get(key).cloned().unwrap_or_else(absent),
-                theirs.get(key).cloned().unwrap_or_else(absent),
-            )
-        })
+        let ours = self.deciding_facts();
+        let theirs = other.deciding_facts();
+        let key @ (_, name) = ours.keys().chain(theirs.keys()).find(|key| ours.get(*key) != theirs.get(*key))?;
+        let [our_value, their_value] =
+            [&ours, &theirs].map(|facts| facts.get(key).map_or("absent", String::as_str).to_owned());
+        Some((name.clone(), our_value, their_value))
     }
 
-    fn plan(&self) -> BTreeMap<(usize, String), String> {
+    /// All that results depend on. A key is a fact's rank, by which differences are reported, and its name.
+    fn deciding_facts(&self) -> BTreeMap<(usize, String), String> {
         let fields = |value: serde_json::Value| value.as_object().cloned().unwrap_or_default().into_iter();
         let options = fields(serde_json::json!(self.settings)).map(|(key, value)| match key.as_str() {
             // These follow from other options, which are the ones to name.

@@ -21,7 +21,7 @@ use csv::ByteRecord;
 use fnv::FnvHasher;
 use serde::{Deserialize, de::DeserializeOwned};
 
-pub use self::{
+pub(crate) use self::{
     contents::{Contents, is_saved_result},
     folder::Folder,
     manifest::{
@@ -32,7 +32,7 @@ pub use self::{
     remarks::{Remark, counted, figure},
     replay::{at_options, command, explain_command},
     rows::{CorrectnessRow, DigestRow, HistogramRow, InputRow, Row, TimingRow, ViolationRow, WidthRow},
-    summary::{Counts, Ranked, Section, SummaryGroup, SummaryRow},
+    summary::{Counts, Ranked, Section, SummaryRow},
     workload::{Saved, WorkloadManifest},
     workload_rows::{Algorithm, CollisionRow, Method, OctagonRow, WorkloadRow},
 };
@@ -190,7 +190,8 @@ impl Results {
 }
 
 fn read_table<R: Row>(folder: &Path, manifest: &Manifest) -> Result<Vec<R>, ResultsError> {
-    let (path, mut rows) = (folder.join(R::FILE), Vec::new());
+    let path = folder.join(R::FILE);
+    let mut rows = Vec::new();
     let mut has_our_columns = true;
     let checksum = read_records(&path, |record, header| {
         has_our_columns &= *header == *R::COLUMNS;
@@ -217,10 +218,14 @@ fn read_records(
 ) -> Result<String, ResultsError> {
     let mut read = || {
         let mut reader = csv::Reader::from_reader(text::open(path)?);
-        let (header, mut record, mut hasher) =
-            (reader.byte_headers()?.clone(), ByteRecord::new(), FnvHasher::default());
+        let header = reader.byte_headers()?.clone();
+        let mut record = ByteRecord::new();
+        let mut hasher = FnvHasher::default();
         while reader.read_byte_record(&mut record)? {
-            record.iter().flat_map(|field| [field, b"\0"]).for_each(|bytes| hasher.write(bytes));
+            for field in &record {
+                hasher.write(field);
+                hasher.write(b"\0");
+            }
             visit(&record, &header)?;
         }
         Ok(format!("{:016x}", hasher.finish()))

@@ -3,13 +3,13 @@
 use crate::{expression::Expression, numeric::Bounds};
 
 /// The options that give `inputs` to `explain`.
-pub fn at_options(expression: &Expression, inputs: &[Bounds]) -> Vec<(&'static str, String)> {
+pub(crate) fn at_options(expression: &Expression, inputs: &[Bounds]) -> Vec<(&'static str, String)> {
     let settings = expression.variables.iter().zip(inputs);
     settings.map(|(name, input)| ("--at", format!("{name}={}", input.as_input()))).collect()
 }
 
 /// The `explain` command for `expression` of `suites`, with `options` and perhaps a backend and the file of its plugin.
-pub fn explain_command(
+pub(crate) fn explain_command(
     expression: &str,
     suites: &[String],
     options: Vec<(&str, String)>,
@@ -19,7 +19,7 @@ pub fn explain_command(
 }
 
 /// Likewise any command, which may take the name of an `expression`.
-pub fn command(
+pub(crate) fn command(
     name: &str,
     expression: Option<&str>,
     suites: &[String],
@@ -28,7 +28,10 @@ pub fn command(
 ) -> String {
     options.extend(suites.iter().map(|suite| ("--suite", suite.clone())));
     if let Some((name, plugin)) = backend {
-        options.extend(plugin.map(|file| ("--plugin", file)).into_iter().chain([("--backend", name.into())]));
+        if let Some(file) = plugin {
+            options.push(("--plugin", file));
+        }
+        options.push(("--backend", name.into()));
     }
     let mut words = vec!["intervalbench".to_owned(), name.to_owned()];
     words.extend(expression.filter(|name| !name.starts_with('-')).map(String::from));

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use crate::{backends::KernelKind, inputs::InputKind, judge::Verdict, numeric::Hex};
 
 /// The rows of one file.
-pub trait Row: Serialize + DeserializeOwned {
+pub(crate) trait Row: Serialize + DeserializeOwned {
     /// The file's name.
     const FILE: &str;
     /// Its columns.
@@ -31,7 +31,7 @@ macro_rules! tables {
         )*
 
         /// The name and the columns of every table.
-        pub const TABLES: &[(&str, &[&str])] = &[$(($file, $name::COLUMNS)),*];
+        pub(super) const TABLES: &[(&str, &[&str])] = &[$(($file, $name::COLUMNS)),*];
     };
 }
 
@@ -209,12 +209,12 @@ impl ViolationRow {
 mod inert {
     use serde::{Deserialize, Deserializer, Serializer};
 
-    pub fn serialize<S: Serializer>(name: &str, serializer: S) -> Result<S::Ok, S::Error> {
+    pub(super) fn serialize<S: Serializer>(name: &str, serializer: S) -> Result<S::Ok, S::Error> {
         let guard = if name.starts_with(['=', '+', '-', '@', '\'']) { "'" } else { "" };
         serializer.collect_str(&format_args!("{guard}{name}"))
     }
 
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
         let name = String::deserialize(deserializer)?;
         Ok(name.strip_prefix('\'').map(String::from).unwrap_or(name))
     }

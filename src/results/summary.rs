@@ -12,7 +12,7 @@ use crate::{
 
 /// The paper's three rows of correctness.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SummaryGroup {
+pub(crate) enum SummaryGroup {
     /// One rational operation.
     Arithmetic,
     /// One elementary function.
@@ -23,7 +23,7 @@ pub enum SummaryGroup {
 
 impl SummaryGroup {
     /// All three, in the paper's order.
-    pub const ALL: [Self; 3] = [Self::Arithmetic, Self::Transcendental, Self::Composite];
+    pub(crate) const ALL: [Self; 3] = [Self::Arithmetic, Self::Transcendental, Self::Composite];
 
     fn of(row: &CorrectnessRow) -> Self {
         match row.group.as_str() {
@@ -55,17 +55,26 @@ pub struct Counts {
 
 impl<'a> FromIterator<&'a CorrectnessRow> for Counts {
     fn from_iter<I: IntoIterator<Item = &'a CorrectnessRow>>(rows: I) -> Self {
-        let (mut sum, [mut all, mut wrong, mut blank]) = (Self::default(), [(); 3].map(|()| HashSet::new()));
+        let mut sum = Self::default();
+        let mut all = HashSet::new();
+        let mut wrong = HashSet::new();
+        let mut blank = HashSet::new();
         for row in rows {
             all.insert(&row.expression);
-            wrong.extend((row.missed + row.empty > 0).then_some(&row.expression));
-            blank.extend((row.enclosed + row.missed + row.empty == 0).then_some(&row.expression));
-            (sum.enclosed, sum.wrong) = (sum.enclosed + row.enclosed, sum.wrong + row.missed + row.empty);
-            (sum.failed, sum.undecided) = (sum.failed + row.failed, sum.undecided + row.undecided);
+            if row.missed + row.empty > 0 {
+                wrong.insert(&row.expression);
+            } else if row.enclosed == 0 {
+                blank.insert(&row.expression);
+            }
+            sum.enclosed += row.enclosed;
+            sum.wrong += row.missed + row.empty;
+            sum.failed += row.failed;
+            sum.undecided += row.undecided;
         }
-        let [expressions, wrong_expressions, blank_expressions] =
-            [all.len(), wrong.len(), blank.difference(&wrong).count()].map(|count| count as u64);
-        Self { expressions, wrong_expressions, blank_expressions, ..sum }
+        sum.expressions = all.len() as u64;
+        sum.wrong_expressions = wrong.len() as u64;
+        sum.blank_expressions = blank.difference(&wrong).count() as u64;
+        sum
     }
 }
 
@@ -106,7 +115,7 @@ impl SummaryRow {
     /// Whether it has no `missed` and no `empty` sample, and that says something: it was given all samples, and
     /// enclosed some of each expression that it supports.
     pub fn passes(&self) -> bool {
-        self.total.wrong + self.total.blank_expressions == 0 && self.total.enclosed > 0 && self.given_up == 0
+        self.total.wrong == 0 && self.total.blank_expressions == 0 && self.total.enclosed > 0 && self.given_up == 0
     }
 }
 
@@ -149,7 +158,9 @@ impl Results {
         for row in &self.inputs {
             let (expressions, [fewest, most]) =
                 sizes.entry(key(&row.expression, row.inputs)).or_insert((0, [row.samples; 2]));
-            (*expressions, *fewest, *most) = (*expressions + 1, row.samples.min(*fewest), row.samples.max(*most));
+            *expressions += 1;
+            *fewest = row.samples.min(*fewest);
+            *most = row.samples.max(*most);
         }
         let section = |(ours @ (inputs, is_operators), (expressions, samples))| Section {
             title: format!("{inputs} inputs{}", if is_operators { ", operators suite" } else { "" }),
@@ -161,10 +172,10 @@ impl Results {
         sizes.into_iter().map(section).collect()
     }
 
-    /// The verdicts of `backend` on the trials that `counts` picks, without ranks.
-    fn verdicts(&self, backend: &str, counts: impl Fn(&str, InputKind) -> bool) -> SummaryRow {
+    /// The verdicts of `backend` on the trials that `is_included` picks, without ranks.
+    fn verdicts(&self, backend: &str, is_included: impl Fn(&str, InputKind) -> bool) -> SummaryRow {
         let rows =
-            || self.correctness.iter().filter(|row| row.backend == backend && counts(&row.expression, row.inputs));
+            || self.correctness.iter().filter(|row| row.backend == backend && is_included(&row.expression, row.inputs));
         SummaryRow {
             backend: backend.into(),
             classes: SummaryGroup::ALL.map(|class| rows().filter(|row| SummaryGroup::of(row) == class).collect()),
@@ -179,7 +190,21 @@ impl Results {
         }
     }
 
-    fn standings_on(&self, counts: impl Fn(&str, InputKind) -> bool + Copy) -> Vec<SummaryRow> {
+    fn standings_on(&self, is_included: impl Fn(&str, InputKind) -> bool + Copy) -> Vec<SummaryRow> {
+        let [rational, other, all] = self.width_ranks(is_included);
+        let speeds = self.speed_ranks(is_included);
+        let standing = |backend: &str| SummaryRow {
+            widths: [&rational, &other].map(|ranks| ranks.get(backend).copied()),
+            width: all.get(backend).copied(),
+            speed: speeds.get(backend).copied(),
+            ..self.verdicts(backend, is_included)
+        };
+        let selected = self.manifest.backends.iter().filter(|backend| backend.selected);
+        selected.map(|backend| standing(&backend.name)).collect()
+    }
+
+    /// The ranks over the rational expressions, over the others and over all.
+    fn width_ranks(&self, is_included: impl Fn(&str, InputKind) -> bool) -> [BTreeMap<&str, Ranked>; 3] {
         let is_rational: HashMap<&str, bool> = self
             .correctness
             .iter()
@@ -190,29 +215,26 @@ impl Results {
         // The few results that a wrong backend gets right by luck say nothing about its width.
         let widths = self.widths.iter().filter(|row| {
             let given = samples.get(&(&*row.expression, row.inputs, &*row.backend));
-            counts(&row.expression, row.inputs) && given.is_some_and(|&given| 2 * row.enclosed > given)
+            is_included(&row.expression, row.inputs) && given.is_some_and(|&given| 2 * row.enclosed > given)
         });
-        let [rational, other, all] = [Some(true), Some(false), None].map(|rational| {
+        [Some(true), Some(false), None].map(|rational| {
             let rows = widths
                 .clone()
                 .filter(|row| rational.is_none() || is_rational.get(&*row.expression).copied() == rational);
             // Where the exact range is known, its own width is left out but for one ulp.
             let ulps = |row: &WidthRow| row.excess_median.map_or(row.ulps_median.max(1), |excess| excess + 1);
             rank(rows.map(|row| (&*row.backend, &*row.expression, (ulps(row) as f64).ln())), f64::exp)
-        });
-        let Manifest { settings, platform, backends, .. } = &self.manifest;
+        })
+    }
+
+    fn speed_ranks(&self, is_included: impl Fn(&str, InputKind) -> bool) -> BTreeMap<&str, Ranked> {
+        let Manifest { settings, platform, .. } = &self.manifest;
         let is_ranked = |row: &&TimingRow| {
-            platform.emulation.is_none() && settings.inputs.first().is_some_and(|&timed| counts(&row.expression, timed))
+            platform.emulation.is_none()
+                && settings.inputs.first().is_some_and(|&timed| is_included(&row.expression, timed))
         };
         let times = self.timings.iter().filter(is_ranked).map(|row| (&*row.backend, &*row.expression, row.ns_median));
-        let speeds = rank(times, |mean| mean);
-        let standing = |backend: &str| SummaryRow {
-            widths: [&rational, &other].map(|ranks| ranks.get(backend).copied()),
-            width: all.get(backend).copied(),
-            speed: speeds.get(backend).copied(),
-            ..self.verdicts(backend, counts)
-        };
-        backends.iter().filter(|backend| backend.selected).map(|backend| standing(&backend.name)).collect()
+        rank(times, |mean| mean)
     }
 }
 
@@ -224,14 +246,17 @@ fn rank<'a>(
     figures: impl Iterator<Item = (&'a str, &'a str, f64)>,
     finish: fn(f64) -> f64,
 ) -> BTreeMap<&'a str, Ranked> {
-    let (mut table, mut shared): (BTreeMap<_, HashMap<_, _>>, BTreeSet<_>) = Default::default();
+    let mut table: BTreeMap<_, HashMap<_, _>> = BTreeMap::new();
+    let mut shared = BTreeSet::new();
     for (backend, expression, figure) in figures {
         table.entry(backend).or_default().insert(expression, figure);
         shared.insert(expression);
     }
     table.retain(|_, figures| 2 * figures.len() > shared.len());
     shared.retain(|expression| table.values().all(|figures| figures.contains_key(expression)));
-    table.retain(|_, _| !shared.is_empty());
+    if shared.is_empty() {
+        return BTreeMap::new();
+    }
     let mean = |figures: &HashMap<_, f64>| {
         shared.iter().map(|expression| figures[expression]).sum::<f64>() / shared.len() as f64
     };

@@ -16,7 +16,7 @@ use super::{
 
 /// What a workload was run on, and where.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct WorkloadManifest {
+pub(crate) struct WorkloadManifest {
     tool: String,
     format_version: u32,
     tool_version: String,
@@ -35,7 +35,7 @@ pub struct WorkloadManifest {
 
 impl WorkloadManifest {
     /// That of a workload on this machine.
-    pub fn new(inputs: &[(&str, String)], options: &[(&str, String)], backends: Vec<BackendRecord>) -> Self {
+    pub(crate) fn new(inputs: &[(&str, String)], options: &[(&str, String)], backends: Vec<BackendRecord>) -> Self {
         let [inputs, options] =
             [inputs, options].map(|pairs| pairs.iter().map(|(key, value)| (key.to_string(), value.clone())).collect());
         Self {
@@ -53,7 +53,7 @@ impl WorkloadManifest {
 
 /// A saved workload.
 #[derive(Clone, Debug)]
-pub struct Saved<R> {
+pub(crate) struct Saved<R> {
     /// `NAME.manifest.json`
     pub manifest: WorkloadManifest,
     /// `NAME.csv`
@@ -75,27 +75,30 @@ pub(super) fn is_of_a_workload(folder: &Path, name: &OsStr) -> bool {
 
 impl<R: WorkloadRow> Saved<R> {
     /// Its table and its manifest in `folder`.
-    pub fn files(folder: &Path) -> [PathBuf; 2] {
+    pub(crate) fn files(folder: &Path) -> [PathBuf; 2] {
         paths(folder, R::WORKLOAD)
     }
 
     /// The workload in `folder`, if it has one.
-    pub fn load(folder: &Path) -> Result<Option<Self>, ResultsError> {
+    pub(crate) fn load(folder: &Path) -> Result<Option<Self>, ResultsError> {
         let [table, manifest] = paths(folder, R::WORKLOAD);
         if !manifest.exists() {
             return Ok(None);
         }
-        let (manifest, mut rows): (WorkloadManifest, _) = (read_versioned(&manifest)?, Vec::new());
-        if read_records(&table, |record, header| record.deserialize(Some(header)).map(|row| rows.push(row)))?
-            != manifest.checksum
-        {
+        let manifest: WorkloadManifest = read_versioned(&manifest)?;
+        let mut rows = Vec::new();
+        let checksum = read_records(&table, |record, header| {
+            rows.push(record.deserialize(Some(header))?);
+            Ok(())
+        })?;
+        if checksum != manifest.checksum {
             return Err(ResultsError::Damaged(table, "it does not match its checksum in the manifest".into()));
         }
         Ok(Some(Self { manifest, rows }))
     }
 
     /// Makes `folder` if need be, and fails if the workload could not be saved there.
-    pub fn prepare(folder: &Path) -> Result<(), ResultsError> {
+    pub(crate) fn prepare(folder: &Path) -> Result<(), ResultsError> {
         fs::create_dir_all(folder)
             .and_then(|()| tempfile::tempfile_in(folder))
             .map_err(ResultsError::writing(folder))?;
@@ -107,32 +110,46 @@ impl<R: WorkloadRow> Saved<R> {
     }
 
     /// The table as CSV.
-    pub fn csv(&self) -> io::Result<Vec<u8>> {
+    pub(crate) fn csv(&self) -> io::Result<Vec<u8>> {
         let mut writer = csv::Writer::from_writer(Vec::new());
-        self.rows.iter().try_for_each(|row| writer.serialize(row))?;
+        for row in &self.rows {
+            writer.serialize(row)?;
+        }
         writer.into_inner().map_err(|error| error.into_error())
     }
 
     /// Saves it in `folder`. Returns where an earlier table was moved.
-    pub fn save(&mut self, folder: &Path) -> Result<Option<PathBuf>, ResultsError> {
+    pub(crate) fn save(&mut self, folder: &Path) -> Result<Option<PathBuf>, ResultsError> {
         Self::prepare(folder)?;
         // Both files are whole before either takes its place.
         let staging =
             tempfile::Builder::new().prefix(".staging").tempdir_in(folder).map_err(ResultsError::writing(folder))?;
-        let (staged, ours) = (paths(staging.path(), R::WORKLOAD), paths(folder, R::WORKLOAD));
-        self.csv().and_then(|csv| fs::write(&staged[0], csv)).map_err(ResultsError::writing(folder))?;
-        self.manifest.checksum = read_records(&staged[0], |_, _| Ok(()))?;
+        let [staged_table, staged_manifest] = Self::files(staging.path());
+        self.csv().and_then(|csv| fs::write(&staged_table, csv)).map_err(ResultsError::writing(folder))?;
+        self.manifest.checksum = read_records(&staged_table, |_, _| Ok(()))?;
         let install = || {
-            fs::write(&staged[1], serde_json::to_string_pretty(&self.manifest)? + "\n")?;
-            let names = (1..).map(|number| paths(folder, &format!("{}.old-{number}", R::WORKLOAD)));
-            let aside =
-                names.into_iter().find(|names| !names.iter().any(|name| name.exists())).filter(|_| ours[1].exists());
-            for (path, aside) in ours.iter().zip(aside.iter().flatten()).filter(|(path, _)| path.exists()) {
-                fs::rename(path, aside)?;
-            }
-            staged.iter().zip(&ours).rev().try_for_each(|(from, to)| fs::rename(from, to))?;
-            Ok(aside.map(|[table, _]| table))
+            fs::write(&staged_manifest, serde_json::to_string_pretty(&self.manifest)? + "\n")?;
+            let [table, manifest] = Self::files(folder);
+            let moved = if manifest.exists() { Some(Self::move_aside(folder)?) } else { None };
+            fs::rename(&staged_manifest, manifest)?;
+            fs::rename(&staged_table, table)?;
+            Ok(moved)
         };
         install().map_err(ResultsError::writing(folder))
+    }
+
+    /// Renames its files in `folder` to the first free stem of the form `NAME.old-N`. Returns the table's new path.
+    fn move_aside(folder: &Path) -> io::Result<PathBuf> {
+        let free = (1..)
+            .map(|number| paths(folder, &format!("{}.old-{number}", R::WORKLOAD)))
+            .find(|names| !names.iter().any(|name| name.exists()))
+            .expect("the numbers do not run out");
+        for (from, to) in Self::files(folder).iter().zip(&free) {
+            if from.exists() {
+                fs::rename(from, to)?;
+            }
+        }
+        let [table, _] = free;
+        Ok(table)
     }
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use crate::expression::Contact;
 
 /// A row of a workload's table.
-pub trait WorkloadRow: Serialize + DeserializeOwned {
+pub(crate) trait WorkloadRow: Serialize + DeserializeOwned {
     /// The name of the workload, of its command and of its files.
     const WORKLOAD: &str;
 
@@ -26,8 +26,22 @@ pub trait WorkloadRow: Serialize + DeserializeOwned {
 }
 
 /// A root finder.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::EnumMessage,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Method {
     /// Finds the times at which the four points are coplanar, and tests for contact then
     Univariate,
@@ -47,7 +61,7 @@ impl Method {
 
 /// One backend's answers to the collision queries of one kind.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct CollisionRow {
+pub(crate) struct CollisionRow {
     /// The backend.
     pub backend: String,
     /// The root finder.
@@ -77,7 +91,7 @@ pub struct CollisionRow {
 
 impl CollisionRow {
     /// Nothing counted yet.
-    pub const BLANK: Self = Self {
+    pub(crate) const BLANK: Self = Self {
         backend: String::new(),
         method: Method::Univariate,
         kind: Contact::VertexFace,
@@ -132,7 +146,7 @@ impl WorkloadRow for CollisionRow {
 /// A way to close an octagon.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Algorithm {
+pub(crate) enum Algorithm {
     /// From the start, in cubic time.
     FloydWarshall,
     /// Miné's incremental closure.
@@ -143,17 +157,17 @@ pub enum Algorithm {
 
 impl Algorithm {
     /// All three.
-    pub const ALL: [Self; 3] = [Self::FloydWarshall, Self::Mine, Self::Chawdhary];
+    pub(crate) const ALL: [Self; 3] = [Self::FloydWarshall, Self::Mine, Self::Chawdhary];
 
     /// Its name in results.
-    pub const fn name(self) -> &'static str {
+    pub(crate) const fn name(self) -> &'static str {
         ["floyd-warshall", "mine", "chawdhary"][self as usize]
     }
 }
 
 /// One backend's closure of one octagon.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct OctagonRow {
+pub(crate) struct OctagonRow {
     /// The backend.
     pub backend: String,
     /// The algorithm.
@@ -186,7 +200,7 @@ pub struct OctagonRow {
 
 impl OctagonRow {
     /// No result yet.
-    pub const BLANK: Self = Self {
+    pub(crate) const BLANK: Self = Self {
         backend: String::new(),
         algorithm: Algorithm::FloydWarshall,
         variables: 0,

@@ -3,14 +3,15 @@
 use std::thread;
 
 use crate::{
-    backends::{Backend, BackendError, CONTROL, Evaluation, Evaluator, Failure},
-    expression::{Operator, Program},
+    backends::{Backend, BackendError, Evaluation, Evaluator, Failure},
+    expression::Program,
     numeric::{Bounds, Operand, SimdPath, power_of_two},
+    operator::Operator,
 };
 
 /// What a backend did with a few plain operands.
 #[derive(Debug, Default)]
-pub struct Checkup {
+pub(super) struct Checkup {
     /// Why there is no point in running it, if so.
     pub abandoned: Option<String>,
     /// What users should know before they read its verdicts.
@@ -18,7 +19,7 @@ pub struct Checkup {
 }
 
 impl Checkup {
-    pub fn of(backend: &Backend, path: SimdPath) -> Result<Self, BackendError> {
+    pub(super) fn of(backend: &Backend, path: SimdPath) -> Result<Self, BackendError> {
         let attempt = |evaluator: &mut Evaluator, operator, operands: [f64; 2]| {
             if evaluator.prepare(&Program::single(operator)).is_none() {
                 return Ok(None);
@@ -39,7 +40,7 @@ impl Checkup {
                     .push("loading it changes the floating-point environment, for the whole program; it is judged in that environment".into());
             }
             answered |= evaluation.failures.is_empty();
-            if evaluation.bounds.lo == evaluation.bounds.hi && backend.name != CONTROL {
+            if evaluation.bounds.lo == evaluation.bounds.hi && !backend.is_control {
                 checkup
                     .warnings
                     .push(format!("{text} has zero width: was it built with working control of the rounding?"));
@@ -70,15 +71,15 @@ impl Checkup {
 
 /// Counts the failures on an expression's first samples, while none has had a result.
 #[derive(Debug, Default)]
-pub struct FailureBudget(u64);
+pub(super) struct FailureBudget(u64);
 
 impl FailureBudget {
     /// The most samples that are tried.
-    pub const SAMPLES: usize = 1_024;
+    pub(super) const SAMPLES: usize = 1_024;
 
     /// Counts a failure by what it costs, and returns whether that was one too many. A library that refuses even 97% of
     /// the samples by aborting is all but certain to be kept.
-    pub fn runs_out_with(&mut self, failure: Failure) -> bool {
+    pub(super) fn runs_out_with(&mut self, failure: Failure) -> bool {
         self.0 += match failure {
             Failure::Abort | Failure::Exception | Failure::Exit(_) => 1,
             Failure::CutOff => 0,

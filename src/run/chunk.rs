@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// What a thread keeps from chunk to chunk.
-pub struct ChunkRunner<'a> {
+pub(super) struct ChunkRunner<'a> {
     plan: &'a Plan,
     /// One for each backend of the plan.
     pub evaluators: Vec<Evaluator<'a>>,
@@ -25,7 +25,7 @@ pub struct ChunkRunner<'a> {
 }
 
 /// What came of a chunk.
-pub struct ChunkResult {
+pub(super) struct ChunkResult {
     /// For each backend; nothing if it was not asked.
     pub tallies: Vec<Option<Tally>>,
     pub inputs: Digest,
@@ -36,7 +36,7 @@ pub struct ChunkResult {
 }
 
 impl<'a> ChunkRunner<'a> {
-    pub fn new(plan: &'a Plan) -> Result<Self, RunError> {
+    pub(super) fn new(plan: &'a Plan) -> Result<Self, RunError> {
         let evaluators = plan
             .backends
             .iter()
@@ -52,7 +52,7 @@ impl<'a> ChunkRunner<'a> {
     }
 
     /// Turns to `trial`, and draws the first `rows` samples of `chunk`.
-    pub fn draw(&mut self, trial: Trial, chunk: u64, rows: usize) -> Result<SamplingCounts, RunError> {
+    pub(super) fn draw(&mut self, trial: Trial, chunk: u64, rows: usize) -> Result<SamplingCounts, RunError> {
         let expression = &self.plan.entries[trial.index].expression;
         let sampler = match &mut self.current {
             Some((current, sampler)) if *current == trial => sampler,
@@ -66,7 +66,13 @@ impl<'a> ChunkRunner<'a> {
     }
 
     /// Draws as [`Self::draw`] does, and judges each backend on as many of the first rows as it is `asked`.
-    pub fn judge(&mut self, trial: Trial, chunk: u64, rows: usize, asked: &[usize]) -> Result<ChunkResult, RunError> {
+    pub(super) fn judge(
+        &mut self,
+        trial: Trial,
+        chunk: u64,
+        rows: usize,
+        asked: &[usize],
+    ) -> Result<ChunkResult, RunError> {
         let mut clock = ThreadTime::now();
         let mut lap = || {
             let now = ThreadTime::now();
@@ -78,23 +84,25 @@ impl<'a> ChunkRunner<'a> {
 
         let expression = &self.plan.entries[trial.index].expression;
         let oracle = &mut self.current.as_mut().expect("samples were drawn").1.oracle;
-        let (samples, spared) = (&self.samples, self.samples.without_cut_off());
+        let samples = &self.samples;
+        let spared = samples.without_cut_off();
         let mut answers: Vec<Option<(&Evaluation, Option<usize>)>> = Vec::new();
         for (evaluator, &rows) in self.evaluators.iter_mut().zip(asked) {
             if rows == 0 {
                 answers.push(None);
                 continue;
             }
-            let (trouble, operands) = (RunError::of_backend(evaluator.backend()), spared.operands(0..rows));
+            let backend_error = RunError::of_backend(evaluator.backend());
+            let operands = spared.operands(0..rows);
             if chunk.is_multiple_of(CHUNKS_PER_PROCESS) {
                 evaluator.forget();
             }
-            let evaluation = evaluator.evaluate(&operands, rows).map_err(&trouble)?;
+            let evaluation = evaluator.evaluate(&operands, rows).map_err(&backend_error)?;
             evaluation.adopt_wrong_results(|row, bounds| {
                 oracle.refutes(&samples.inputs(row), samples.brackets.get(row), bounds)
             });
             let worker_time = evaluation.worker_time;
-            let refusal = first_ordinary_refusal(evaluator, &expression.program, &operands).map_err(&trouble)?;
+            let refusal = first_ordinary_refusal(evaluator, &expression.program, &operands).map_err(&backend_error)?;
             match worker_time {
                 Some(time) => {
                     seconds.backends += time.as_secs_f64();
@@ -131,7 +139,7 @@ impl<'a> ChunkRunner<'a> {
     }
 
     /// The oracle of the trial that was last drawn from, and the evaluators.
-    pub fn oracle_and_evaluators(&mut self) -> (&mut Oracle, &mut [Evaluator<'a>]) {
+    pub(super) fn oracle_and_evaluators(&mut self) -> (&mut Oracle, &mut [Evaluator<'a>]) {
         (&mut self.current.as_mut().expect("samples were drawn").1.oracle, &mut self.evaluators)
     }
 }

@@ -16,7 +16,7 @@ use std::{
     time::Instant,
 };
 
-pub use self::preview::Preview;
+pub(crate) use self::preview::Preview;
 use self::{checkup::Checkup, chunk::ChunkRunner, query_file::QueryFile, timing_faults::Known, trial::TrialRunner};
 use crate::{
     backends::{Backend, BackendError, Influence},
@@ -35,7 +35,7 @@ use crate::{
 
 /// Why a run stopped.
 #[derive(Debug, thiserror::Error)]
-pub enum RunError {
+pub(crate) enum RunError {
     /// An expression has no samples, or the audit failed on it.
     #[error("expression `{0}`")]
     Expression(String, #[source] SampleError),
@@ -61,7 +61,7 @@ impl RunError {
 }
 
 /// Follows a run's progress.
-pub trait Observer: Sync {
+pub(crate) trait Observer: Sync {
     /// A phase begins, with this much work left.
     fn begin(&self, phase: &'static str, work: u64);
     /// Some of it is done, on this expression.
@@ -70,7 +70,7 @@ pub trait Observer: Sync {
 
 /// What to run.
 #[derive(Debug)]
-pub struct Plan {
+pub(crate) struct Plan {
     /// The expressions.
     pub entries: Vec<Entry>,
     /// The backends, all of them available.
@@ -120,7 +120,7 @@ impl Plan {
     }
 
     /// The manifest of this run before it starts. It lists all `known` backends.
-    pub fn manifest(&self, known: &[Backend]) -> Manifest {
+    pub(crate) fn manifest(&self, known: &[Backend]) -> Manifest {
         let is_selected = |backend: &Backend| self.backends.iter().any(|selected| selected.name == backend.name);
         let record = |Entry { expression, suite, found_with, .. }: &Entry| ExpressionRecord {
             name: expression.name.clone(),
@@ -148,7 +148,7 @@ impl Plan {
     }
 
     /// Does what `folder` does not have yet.
-    pub fn execute(&self, mut folder: Folder, observer: &impl Observer) -> Result<(), RunError> {
+    pub(crate) fn execute(&self, mut folder: Folder, observer: &impl Observer) -> Result<(), RunError> {
         let checkups =
             self.backends.iter().map(|backend| Checkup::of(backend, self.path).map_err(RunError::of_backend(backend)));
         let checkups = checkups.collect::<Result<Vec<_>, _>>()?;
@@ -176,9 +176,13 @@ impl Plan {
         let trials = (0..self.entries.len()).flat_map(|index| self.trials(index));
         let mut chunks = Vec::from_iter(trials.map(|trial| trial.samples.div_ceil(self.piece_size()) as usize));
         chunks.sort_unstable();
-        match chunks[chunks.len() / 2] {
-            few if few <= self.jobs && few < self.entries.len() => (self.entries.len().min(self.jobs), 1),
-            _ => (1, chunks[chunks.len() - 1].min(self.jobs)),
+        let median = chunks[chunks.len() / 2];
+        let most = chunks[chunks.len() - 1];
+        let expressions = self.entries.len();
+        if median <= self.jobs && median < expressions {
+            (expressions.min(self.jobs), 1)
+        } else {
+            (1, most.min(self.jobs))
         }
     }
 
@@ -198,16 +202,19 @@ impl Plan {
         let judge = |trial_runner: &mut TrialRunner, (index, path): (usize, PathBuf)| {
             let expression = &self.entries[index].expression;
             let mut queries = QueryFile::create(self, &expression.program, path)?;
-            let judge_trial = |trial| {
+            let mut results = Vec::new();
+            for trial in self.trials(index) {
                 let advance = |samples| observer.advance(&expression.name, work(Trial { samples, ..trial }));
                 let result = trial_runner.judge(trial, &mut queries, advance)?;
-                queries.write_witnesses(&result)?;
-                Ok((trial, result))
-            };
-            self.trials(index).into_iter().map(judge_trial).collect::<Result<Vec<_>, RunError>>()
+                queries.write_witnesses(result.tallies())?;
+                results.push((trial, result));
+            }
+            Ok::<_, RunError>(results)
         };
         in_order(trial_runners[0].pool, trial_runners, left.into_iter(), judge, |trials| {
-            trials.iter().try_for_each(|(trial, result)| saving::save(self, *trial, result, folder))?;
+            for (trial, result) in &trials {
+                saving::save(self, *trial, result, folder)?;
+            }
             folder.manifest.progress.judged += 1;
             Ok(folder.checkpoint_if_due()?)
         })
@@ -232,7 +239,8 @@ impl Plan {
                 let witnesses = witnesses.get(&(&*expression.name, &*backend.name)).map_or(&[][..], Vec::as_slice);
                 (!record.given_up.contains_key(&backend.name)).then(|| Known::of(record, &backend.name, witnesses))
             };
-            let (known, clock) = (Vec::from_iter(self.backends.iter().map(known)), Instant::now());
+            let known = Vec::from_iter(self.backends.iter().map(known));
+            let clock = Instant::now();
             let (rows, faults) = timing::time(self, runner, index, &known)?;
             folder.append(rows)?;
             folder.manifest.expressions[index].timing_faults = faults;
@@ -247,7 +255,7 @@ impl Plan {
 
 /// A rough cost of one sample, for the estimate of the time left.
 fn cost(expression: &Expression) -> u64 {
-    2 + expression.program.operators().map(|operator| if operator.is_rational() { 1 } else { 5 }).sum::<u64>()
+    2 + expression.program.operators().map(|operator| if operator.spec().is_short { 1 } else { 5 }).sum::<u64>()
 }
 
 #[cfg(test)]

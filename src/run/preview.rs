@@ -11,7 +11,7 @@ use crate::{
 
 /// What that look shows.
 #[derive(Debug, Default)]
-pub struct Preview {
+pub(crate) struct Preview {
     /// About how large the queries will be.
     pub query_bytes: f64,
     /// The expressions that are too long to be written as queries.
@@ -24,8 +24,9 @@ pub struct Preview {
 
 impl Plan {
     /// Checks quickly that each trial has valid samples.
-    pub fn preview(&self) -> Result<Preview, RunError> {
-        let (mut all, pool) = (Preview::default(), pool(self.jobs)?);
+    pub(crate) fn preview(&self) -> Result<Preview, RunError> {
+        let pool = pool(self.jobs)?;
+        let mut all = Preview::default();
         in_order(
             &pool,
             &mut vec![(); self.jobs],
@@ -43,15 +44,19 @@ impl Plan {
     }
 
     fn preview_one(&self, index: usize) -> Result<Preview, RunError> {
-        let (mut preview, entry @ Entry { expression, .. }) = (Preview::default(), &self.entries[index]);
+        let entry @ Entry { expression, .. } = &self.entries[index];
+        let mut preview = Preview::default();
         let template = Template::new(&expression.program);
-        preview
-            .without_queries
-            .extend((template.is_none() && expression.program.is_straight()).then(|| expression.name.clone()));
+        if template.is_none() && expression.program.is_straight() {
+            preview.without_queries.push(expression.name.clone());
+        }
         for trial in self.trials(index) {
-            let (name, mut sampler) = (trial.inputs.qualify(&expression.name), self.sampler(trial)?);
+            let name = trial.inputs.qualify(&expression.name);
+            let mut sampler = self.sampler(trial)?;
             let (samples, effort) = sampler.trial().map_err(|error| RunError::Expression(name.clone(), error))?;
-            preview.moderated.extend(sampler.is_moderated.then(|| name.clone()));
+            if sampler.is_moderated {
+                preview.moderated.push(name.clone());
+            }
             if effort.of_unknown_validity > 0 {
                 preview.beyond_the_oracle.push((name, sampler.advice()));
             }
@@ -66,7 +71,8 @@ impl Plan {
     /// The mean size of the queries of one of `samples`.
     fn bytes_for_each(&self, entry: &Entry, template: &Template, samples: &Samples) -> f64 {
         let able = self.backends.iter().filter(|backend| backend.kernel_for(&entry.expression.program).is_some());
-        let (names, mut text) = (Vec::from_iter(able.map(|backend| backend.name.as_str())), Vec::new());
+        let names = Vec::from_iter(able.map(|backend| backend.name.as_str()));
+        let mut text = Vec::new();
         for row in 0..samples.rows() {
             if let Some(point) = Bounds::points(&samples.inputs(row)) {
                 template.write(&mut text, &point, names.iter().map(|&name| (name, samples.brackets.get(row))));

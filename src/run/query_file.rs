@@ -2,9 +2,14 @@
 
 use std::{collections::BTreeMap, fs::File, io::Write, path::PathBuf};
 
-use super::{Plan, chunk::ChunkRunner, trial::TrialResult};
+use super::{Plan, chunk::ChunkRunner};
 use crate::{
-    backends::Evaluation, expression::Program, inputs::Samples, judge::Verdict, numeric::Bounds, queries::Template,
+    backends::Evaluation,
+    expression::Program,
+    inputs::Samples,
+    judge::{Tally, Verdict},
+    numeric::Bounds,
+    queries::Template,
     results::ResultsError,
 };
 
@@ -12,19 +17,19 @@ use crate::{
 const BUFFER: usize = 1 << 18;
 
 /// A chunk's samples and results. They wait for their turn in this form, which is far smaller than their text.
-pub struct Retained {
+pub(super) struct Retained {
     samples: Samples,
     evaluations: Vec<Evaluation>,
 }
 
 impl Retained {
-    pub fn of(runner: &ChunkRunner) -> Self {
+    pub(super) fn of(runner: &ChunkRunner) -> Self {
         let evaluations = runner.evaluators.iter().map(|evaluator| evaluator.evaluation().clone()).collect();
         Self { samples: runner.samples.clone(), evaluations }
     }
 }
 
-pub struct QueryFile<'a> {
+pub(super) struct QueryFile<'a> {
     plan: &'a Plan,
     /// Nothing if the formula is too long to write out.
     template: Option<Template>,
@@ -34,19 +39,20 @@ pub struct QueryFile<'a> {
 }
 
 impl<'a> QueryFile<'a> {
-    pub fn create(plan: &'a Plan, program: &Program, path: PathBuf) -> Result<Self, ResultsError> {
+    pub(super) fn create(plan: &'a Plan, program: &Program, path: PathBuf) -> Result<Self, ResultsError> {
         let file = File::create(&path).map_err(ResultsError::writing(&path))?;
         Ok(Self { plan, template: Template::new(program), path, file, buffer: Vec::new() })
     }
 
     /// Writes the results of each backend for as many rows as it was `asked`, as far as `--queries` reaches. A query is about a
     /// point, so a sample of intervals has none, and nor has a failure.
-    pub fn write_chunk(
+    pub(super) fn write_chunk(
         &mut self,
         Retained { samples, evaluations }: &Retained,
         asked: &[usize],
     ) -> Result<(), ResultsError> {
-        for row in 0..(self.plan.settings.queries - samples.first).min(samples.rows() as u64) as usize {
+        let rows = (self.plan.settings.queries - samples.first).min(samples.rows() as u64) as usize;
+        for row in 0..rows {
             let Some(template) = &self.template else { break };
             let Some(point) = Bounds::points(&samples.inputs(row)) else { continue };
             let answered =
@@ -61,14 +67,19 @@ impl<'a> QueryFile<'a> {
         Ok(())
     }
 
-    /// Ends a trial with its witnesses that are not among the first samples.
-    pub fn write_witnesses(&mut self, result: &TrialResult) -> Result<(), ResultsError> {
+    /// Ends a trial with its witnesses that are not among the first samples. Each tally comes with its backend's slot.
+    pub(super) fn write_witnesses<'t>(
+        &mut self,
+        tallies: impl Iterator<Item = (usize, &'t Tally)>,
+    ) -> Result<(), ResultsError> {
         let mut witnesses = BTreeMap::new();
-        for (slot, record) in result.records.iter().enumerate() {
-            let findings =
-                record.iter().flat_map(|record| &record.tally.findings).filter(|(kind, _)| kind.0 != Verdict::Failed);
-            let both = findings.flat_map(|(_, finding)| [&finding.first, &finding.worst]);
-            witnesses.extend(both.map(|witness| ((witness.sample, slot), witness)));
+        for (slot, tally) in tallies {
+            for (&(verdict, _), finding) in &tally.findings {
+                if verdict != Verdict::Failed {
+                    witnesses.insert((finding.first.sample, slot), &finding.first);
+                    witnesses.insert((finding.worst.sample, slot), &finding.worst);
+                }
+            }
         }
         if let Some(template) = &self.template {
             for (&(_, slot), witness) in witnesses.range((self.plan.settings.queries, 0)..) {

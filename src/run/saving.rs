@@ -30,8 +30,9 @@ macro_rules! row {
 }
 
 /// Adds `trial` to `folder`, short of a checkpoint.
-pub fn save(plan: &Plan, trial: Trial, result: &TrialResult, folder: &mut Folder) -> Result<(), RunError> {
-    let (Trial { index, inputs, samples }, entry) = (trial, &plan.entries[trial.index]);
+pub(super) fn save(plan: &Plan, trial: Trial, result: &TrialResult, folder: &mut Folder) -> Result<(), RunError> {
+    let Trial { index, inputs, samples } = trial;
+    let entry = &plan.entries[index];
     let cell = |backend| Cell { expression: &entry.expression, inputs, backend, samples: trial.samples_for(backend) };
     let records: Vec<(Cell, &BackendTally)> = plan
         .backends
@@ -65,20 +66,27 @@ pub fn save(plan: &Plan, trial: Trial, result: &TrialResult, folder: &mut Folder
     let witnesses: Vec<_> =
         tallies().flat_map(|(cell, tally)| violations(&folder.manifest, index, cell, tally)).collect();
     folder.append(witnesses)?;
+    update_manifest(&mut folder.manifest, trial, result, &records);
+    Ok(())
+}
 
-    let manifest = &mut folder.manifest;
+/// Adds what has no place in a table.
+fn update_manifest(manifest: &mut Manifest, trial: Trial, result: &TrialResult, records: &[(Cell, &BackendTally)]) {
+    let Trial { index, inputs, .. } = trial;
     manifest.cpu_seconds.merge(result.seconds);
-    for (cell, tally) in tallies() {
-        let Some(sample) = tally.ordinary_refusal else { continue };
+    for (cell, record) in records {
+        let Some(sample) = record.tally.ordinary_refusal else { continue };
         let replay = manifest.replay(&manifest.expressions[index], inputs, &cell.backend.name, (sample, cell.samples));
         manifest.expressions[index].ordinary_refusals.entry(cell.backend.name.clone()).or_insert(replay);
     }
     let saved = &mut manifest.expressions[index];
     saved.effort += result.effort;
     saved.cpu_seconds += result.seconds.judging();
-    for (cell, record) in &records {
+    for (cell, record) in records {
         let name = || cell.backend.name.clone();
-        if let Some(reason) = record.given_up.as_ref().filter(|_| record.tally.given_up > 0) {
+        if let Some(reason) = &record.given_up
+            && record.tally.given_up > 0
+        {
             let kind = if inputs == InputKind::Uniform { String::new() } else { format!(" of its {inputs} inputs") };
             saved.given_up.entry(name()).or_insert(format!("{reason}{kind}"));
         }
@@ -86,7 +94,6 @@ pub fn save(plan: &Plan, trial: Trial, result: &TrialResult, folder: &mut Folder
             *saved.environment_changes.entry(name()).or_default() += record.tally.environment_changes;
         }
     }
-    Ok(())
 }
 
 fn correctness(cell: &Cell, tally: &Tally) -> CorrectnessRow {
@@ -123,11 +130,20 @@ fn width(cell: &Cell, Tally { widths, excess, .. }: &Tally) -> WidthRow {
 fn violations(manifest: &Manifest, index: usize, cell: &Cell, tally: &Tally) -> Vec<ViolationRow> {
     let mut rows = Vec::new();
     for (&(verdict, failure), finding) in &tally.findings {
-        let worst = (finding.worst.sample != finding.first.sample).then_some(("worst", &finding.worst));
-        for (role, witness) in [("first", &finding.first)].into_iter().chain(worst) {
+        let mut witnesses = vec![("first", &finding.first)];
+        if finding.worst.sample != finding.first.sample {
+            witnesses.push(("worst", &finding.worst));
+        }
+        for (role, witness) in witnesses {
             let mut oracle = Oracle::new(&cell.expression.program, &Condition::ALWAYS, cell.inputs.overflow(), None);
             let truth = oracle.refine(&witness.inputs, |_| false).map_or(Bounds::NAN, |truth| truth.outer);
             let bounds = failure.is_none().then_some(witness.bounds);
+            let replay = manifest.replay(
+                &manifest.expressions[index],
+                cell.inputs,
+                &cell.backend.name,
+                (witness.sample, cell.samples),
+            );
             rows.push(row!(ViolationRow of cell {
                 verdict,
                 cause: failure.map(|failure| failure.to_string()),
@@ -140,7 +156,7 @@ fn violations(manifest: &Manifest, index: usize, cell: &Cell, tally: &Tally) -> 
                 true_lo: Hex(truth.lo),
                 true_hi: Hex(truth.hi),
                 ulps_missed: witness.ulps_missed,
-                replay: manifest.replay(&manifest.expressions[index], cell.inputs, &cell.backend.name, (witness.sample, cell.samples)),
+                replay,
             }));
         }
     }

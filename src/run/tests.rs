@@ -1,10 +1,13 @@
-//! Faults planted in the fast tier must stop a run.
+//! A run must catch faults that are planted in the fast tier, or in what that shares with our backends.
+
+use std::{env, process::Command};
 
 use super::*;
 use crate::{
-    expression::Operator,
     inputs::{DEFAULT_SEED, InputKind},
-    numeric::{Ports, StepFunction, power_of_two},
+    machine::{Ports, StepFunction},
+    numeric::{elementary::PLANTED_FAULT_VARIABLE, power_of_two},
+    operator::Operator,
     results::{OracleMode, Results},
     suite,
 };
@@ -18,6 +21,11 @@ impl Observer for Silent {
 
 /// The outcome of a run of `expression` with this arithmetic, and whether its folder says that it is complete.
 fn run(expression: &str, step: StepFunction<3>) -> (Result<(), RunError>, bool) {
+    let (outcome, results) = run_with(0, expression, step);
+    (outcome, results.is_some())
+}
+
+fn run_with(hard_samples: u64, expression: &str, step: StepFunction<3>) -> (Result<(), RunError>, Option<Results>) {
     let path = SimdPath::default();
     let plan = Plan {
         entries: suite::load(&[], &[expression.into()]).unwrap(),
@@ -26,7 +34,7 @@ fn run(expression: &str, step: StepFunction<3>) -> (Result<(), RunError>, bool) 
             seed: DEFAULT_SEED,
             samples: 100_000,
             inputs: vec![InputKind::Uniform],
-            hard_samples: 0,
+            hard_samples,
             loop_samples: None,
             timing: TimingMode::Off,
             queries: 0,
@@ -40,7 +48,7 @@ fn run(expression: &str, step: StepFunction<3>) -> (Result<(), RunError>, bool) 
     };
     let out = tempfile::tempdir().unwrap();
     let (folder, _) = Folder::create(out.path(), plan.manifest(&plan.backends)).unwrap();
-    (plan.execute(folder, &Silent), Results::load(out.path()).is_ok())
+    (plan.execute(folder, &Silent), Results::load(out.path()).ok())
 }
 
 fn sound(path: SimdPath, operator: Operator, ports: &mut Ports<3>) {
@@ -76,4 +84,23 @@ fn rejecting_valid_samples_is_caught() {
             ports.target[0].iter_mut().filter(|sum| **sum > 9_000.0).for_each(|sum| *sum = -*sum);
         }
     })));
+}
+
+#[test]
+fn a_fault_that_the_fast_tier_shares_with_our_backends_is_caught_on_the_hard_inputs() {
+    // The fault would fail the other tests, so it gets a process of its own.
+    if env::var_os(PLANTED_FAULT_VARIABLE).is_none() {
+        let mut test = Command::new(env::current_exe().unwrap());
+        let output = test.arg("shares_with_our_backends").env(PLANTED_FAULT_VARIABLE, "1").output().unwrap();
+        let report = String::from_utf8_lossy(&output.stdout);
+        assert!(report.contains("ok. 1 passed"), "{report}");
+        return;
+    }
+    let is_caught = |hard_samples| match run_with(hard_samples, "exp", sound) {
+        (Ok(()), Some(results)) => !results.violations.is_empty(),
+        (outcome, _) => is_stopped_by_the_audit((outcome, false)),
+    };
+    assert!(!is_caught(0), "uniform inputs were meant to miss this fault");
+    // As many as the smallest default run has.
+    assert!(is_caught(5_000));
 }

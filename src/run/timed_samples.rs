@@ -3,12 +3,13 @@
 use super::{RunError, Trial, chunk::ChunkRunner};
 use crate::{
     inputs::{CHUNK, Samples},
-    numeric::{Operand, pieces},
+    machine::pieces,
+    numeric::Operand,
 };
 
 /// Some samples of a trial, in any order and perhaps repeated.
 #[derive(Default)]
-pub struct TimedSamples {
+pub(super) struct TimedSamples {
     pub samples: Samples,
     /// The index of each in the trial.
     pub indices: Vec<u64>,
@@ -16,7 +17,7 @@ pub struct TimedSamples {
 
 impl TimedSamples {
     /// The first `rows` samples of `trial`, but for those that are cut off.
-    pub fn draw(runner: &mut ChunkRunner, trial: Trial, rows: usize) -> Result<Self, RunError> {
+    pub(super) fn draw(runner: &mut ChunkRunner, trial: Trial, rows: usize) -> Result<Self, RunError> {
         let mut timed = Self::default();
         for (chunk, piece) in (0..).zip(pieces(0..rows, CHUNK)) {
             runner.draw(trial, chunk, piece.len())?;
@@ -27,17 +28,17 @@ impl TimedSamples {
         Ok(timed)
     }
 
-    pub fn pick(&self, rows: impl Iterator<Item = usize> + Clone) -> Self {
+    pub(super) fn pick(&self, rows: impl Iterator<Item = usize> + Clone) -> Self {
         let mut picked = Self { indices: rows.clone().map(|row| self.indices[row]).collect(), ..Self::default() };
         picked.samples.append(&self.samples, rows);
         picked
     }
 
-    pub fn rows(&self) -> usize {
+    pub(super) fn rows(&self) -> usize {
         self.indices.len()
     }
 
-    pub fn operands(&self) -> Vec<Operand<'_>> {
+    pub(super) fn operands(&self) -> Vec<Operand<'_>> {
         self.samples.operands(0..self.rows())
     }
 }

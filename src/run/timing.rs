@@ -23,7 +23,8 @@ const ROUNDS: Rounds = Rounds { warm_up: 3, measured: 5 };
 /// How long a quick round should take.
 const ROUND: Duration = Duration::from_micros(1_500);
 /// The fewest and the most distinct inputs of a quick round. Between the two, a round meets no input twice.
-const DISTINCT_INPUTS: (usize, usize) = (256, 8 * CHUNK);
+const FEWEST_INPUTS: usize = 256;
+const MOST_INPUTS: usize = 8 * CHUNK;
 /// The most doubles in the inputs, for expressions with very many variables.
 const MAX_DOUBLES: usize = 1 << 20;
 /// About the most failures that finding those inputs may cost.
@@ -41,7 +42,7 @@ struct Timer<'a, 'b> {
 
 impl Timer<'_, '_> {
     /// Those of the first `rows` of `all` on which it does not fail.
-    fn survivors(
+    fn without_failures(
         &mut self,
         all: &TimedSamples,
         rows: usize,
@@ -79,7 +80,8 @@ impl Timer<'_, '_> {
         let time = match self.evaluator.time(&timed.operands(), timed.rows(), repeats)? {
             Ok(time) => time,
             Err(FailedCall { rows, failure }) => {
-                return judge.report(backend, (timed, rows.start), Err(failure)).map(|()| None);
+                judge.report(backend, (timed, rows.start), Err(failure))?;
+                return Ok(None);
             }
         };
         let results = &self.evaluator.evaluation().bounds;
@@ -109,22 +111,24 @@ impl Round {
         judge: &mut TimingJudge,
     ) -> Result<Option<Self>, BackendError> {
         if mode == TimingMode::Paper {
-            let inputs = timer.survivors(all, PAPER_INPUTS, judge)?;
+            let inputs = timer.without_failures(all, PAPER_INPUTS, judge)?;
             return Ok((inputs.rows() > 0).then_some(Self::Paper(inputs, PAPER_REPEATS / ROUNDS.measured)));
         }
-        let few = timer.survivors(all, DISTINCT_INPUTS.0, judge)?;
+        let few = timer.without_failures(all, FEWEST_INPUTS, judge)?;
         let Some(guess) = timer.time(&few, Repeats::ONCE, judge)? else { return Ok(None) };
         let evaluations = (ROUND.as_nanos() as f64 / guess.max(0.1)) as usize;
-        let failures = DISTINCT_INPUTS.0.min(all.rows()) - few.rows();
-        let affordable = (DISTINCT_INPUTS.0 * MAX_FAILURES).checked_div(failures).unwrap_or(usize::MAX);
-        let inputs = timer.survivors(all, evaluations.min(affordable).max(DISTINCT_INPUTS.0), judge)?;
+        let failures = FEWEST_INPUTS.min(all.rows()) - few.rows();
+        let affordable = (FEWEST_INPUTS * MAX_FAILURES).checked_div(failures).unwrap_or(usize::MAX);
+        let inputs = timer.without_failures(all, evaluations.min(affordable).max(FEWEST_INPUTS), judge)?;
         let passes = (evaluations / inputs.rows().max(1)).max(1);
         Ok(Some(Self::Quick(inputs, Repeats { passes, singly: mode == TimingMode::Single })))
     }
 
     fn evaluations(&self) -> usize {
-        let (Self::Quick(inputs, Repeats { passes: times, .. }) | Self::Paper(inputs, times)) = self;
-        inputs.rows() * times
+        match self {
+            Self::Quick(inputs, repeats) => inputs.rows() * repeats.passes,
+            Self::Paper(inputs, repeats) => inputs.rows() * repeats,
+        }
     }
 
     fn time(&self, timer: &mut Timer, is_warm_up: bool, judge: &mut TimingJudge) -> Result<Option<f64>, BackendError> {
@@ -142,35 +146,41 @@ impl Round {
 
 /// Times each backend of which something is `known` on the expression with this index. Returns too what went wrong
 /// meanwhile. A backend that fails in a timed call gets no row.
-pub fn time(
+pub(super) fn time(
     plan: &Plan,
     runner: &mut ChunkRunner,
     index: usize,
     known: &[Option<Known>],
 ) -> Result<(Vec<TimingRow>, Vec<ViolationRow>), RunError> {
-    let (expression, trial) = (&plan.entries[index].expression, plan.trials(index)[0]);
+    let expression = &plan.entries[index].expression;
+    let trial = plan.trials(index)[0];
     let rows = match plan.settings.timing {
         TimingMode::Paper => PAPER_INPUTS,
-        _ if expression.program.has_loop() => DISTINCT_INPUTS.0,
-        _ => DISTINCT_INPUTS.1.min(MAX_DOUBLES / expression.variables.len().max(1)),
+        _ if expression.program.has_loop() => FEWEST_INPUTS,
+        _ => MOST_INPUTS.min(MAX_DOUBLES / expression.variables.len().max(1)),
     };
-    let (all, kernels) = (TimedSamples::draw(runner, trial, rows)?, runner.kernels.clone());
+    let all = TimedSamples::draw(runner, trial, rows)?;
+    let kernels = runner.kernels.clone();
     let (oracle, evaluators) = runner.oracle_and_evaluators();
-    let (mut judge, mut timers) = (TimingJudge::new(plan, trial, oracle), Vec::new());
+    let mut judge = TimingJudge::new(plan, trial, oracle);
+    let mut timers = Vec::new();
     for ((evaluator, kernel), &known) in evaluators.iter_mut().zip(kernels).zip(known) {
         let Some((kernel, known)) = kernel.zip(known) else { continue };
-        let trouble = RunError::of_backend(evaluator.backend());
+        let backend_error = RunError::of_backend(evaluator.backend());
         evaluator.forget();
         let mut timer = Timer { evaluator, program: &expression.program, kernel, known };
-        let round = Round::plan(plan.settings.timing, &all, &mut timer, &mut judge).map_err(trouble)?;
-        timers.extend(round.map(|round| (timer, round)));
+        let round = Round::plan(plan.settings.timing, &all, &mut timer, &mut judge).map_err(backend_error)?;
+        if let Some(round) = round {
+            timers.push((timer, round));
+        }
     }
     let times = ROUNDS.take_turns(&mut timers, |(timer, round), is_warm_up| {
         round.time(timer, is_warm_up, &mut judge).map_err(RunError::of_backend(timer.evaluator.backend()))
     })?;
     let rows = timers.into_iter().zip(times).filter_map(|((Timer { evaluator, kernel, .. }, round), times)| {
         let [ns_median, ns_min, ns_mean, ns_stddev] = times?;
-        let (expression, backend) = (expression.name.clone(), evaluator.backend().name.clone());
+        let expression = expression.name.clone();
+        let backend = evaluator.backend().name.clone();
         let iterations = (round.evaluations() * ROUNDS.measured) as u64;
         Some(TimingRow { expression, backend, kernel, ns_median, ns_min, ns_mean, ns_stddev, iterations })
     });

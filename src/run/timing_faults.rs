@@ -20,14 +20,14 @@ const MAX_UNDECIDED: usize = 16;
 
 /// The kinds of fault that a backend has shown on an expression. More of the same kind are not looked for.
 #[derive(Clone, Copy, Debug)]
-pub struct Known {
+pub(super) struct Known {
     pub is_wrong: bool,
     pub breaks_down: bool,
 }
 
 impl Known {
     /// From what judging has saved about `backend`.
-    pub fn of(record: &ExpressionRecord, backend: &str, witnesses: &[&ViolationRow]) -> Self {
+    pub(super) fn of(record: &ExpressionRecord, backend: &str, witnesses: &[&ViolationRow]) -> Self {
         Self {
             is_wrong: witnesses.iter().any(|row| row.verdict.is_wrong()),
             breaks_down: witnesses.iter().any(|row| row.is_breakdown())
@@ -37,7 +37,7 @@ impl Known {
 }
 
 /// The judge of all backends that are timed on one trial.
-pub struct TimingJudge<'a> {
+pub(super) struct TimingJudge<'a> {
     plan: &'a Plan,
     trial: Trial,
     oracle: &'a mut Oracle,
@@ -48,12 +48,12 @@ pub struct TimingJudge<'a> {
 }
 
 impl<'a> TimingJudge<'a> {
-    pub fn new(plan: &'a Plan, trial: Trial, oracle: &'a mut Oracle) -> Self {
+    pub(super) fn new(plan: &'a Plan, trial: Trial, oracle: &'a mut Oracle) -> Self {
         Self { plan, trial, oracle, truths: HashMap::new(), undecided: 0, faults: Vec::new() }
     }
 
     /// The first row of `timed` whose result is proven wrong.
-    pub fn first_wrong(&mut self, timed: &TimedSamples, results: &BoundsColumn) -> Option<usize> {
+    pub(super) fn first_wrong(&mut self, timed: &TimedSamples, results: &BoundsColumn) -> Option<usize> {
         let rows = results.iter().zip(timed.samples.brackets.iter()).enumerate();
         let mut doubtful = rows.filter(|&(_, (result, bracket))| !result.covers(bracket));
         let found = doubtful.find(|&(row, (result, _))| Verdict::of(result, None, self.truth(timed, row)).is_wrong());
@@ -73,13 +73,14 @@ impl<'a> TimingJudge<'a> {
     }
 
     /// Notes that `backend` gave a wrong result for `row` of `timed`, or failed on it.
-    pub fn report(
+    pub(super) fn report(
         &mut self,
         backend: &Backend,
         (timed, row): (&TimedSamples, usize),
         outcome: Result<Bounds, Failure>,
     ) -> Result<(), BackendError> {
-        let (inputs, truth) = (timed.samples.inputs(row), self.truth(timed, row));
+        let inputs = timed.samples.inputs(row);
+        let truth = self.truth(timed, row);
         let verdict = Verdict::of(outcome.unwrap_or(Bounds::NAN), outcome.err(), truth);
         self.faults.push(ViolationRow {
             expression: self.plan.entries[self.trial.index].expression.name.clone(),
@@ -103,8 +104,10 @@ impl<'a> TimingJudge<'a> {
 
     /// `explain`, if that shows the fault. If not, it takes the calls that came before, and so a run.
     fn replay(&self, backend: &Backend, inputs: &[Bounds], truth: Truth) -> Result<String, BackendError> {
-        let (entry, settings) = (&self.plan.entries[self.trial.index], &self.plan.settings);
-        let (expression, identity) = (&entry.expression, Some(backend.identity()));
+        let entry = &self.plan.entries[self.trial.index];
+        let settings = &self.plan.settings;
+        let expression = &entry.expression;
+        let identity = Some(backend.identity());
         let mut evaluator = Evaluator::new(backend, self.plan.path)?;
         let question = Question::new(&mut evaluator, &expression.program, inputs, truth);
         if question.expect("it has been timed").anywhere()?.is_faulty() {
@@ -117,7 +120,9 @@ impl<'a> TimingJudge<'a> {
             ("--timing", settings.timing.to_string()),
             ("--label", "replay".into()),
         ];
-        options.extend((settings.seed != DEFAULT_SEED).then(|| ("--seed", settings.seed.to_string())));
+        if settings.seed != DEFAULT_SEED {
+            options.push(("--seed", settings.seed.to_string()));
+        }
         Ok(command("run", None, &entry.found_with, options, identity))
     }
 }

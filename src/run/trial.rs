@@ -23,7 +23,7 @@ use crate::{
 
 /// One backend's part in a trial.
 #[derive(Debug, Default)]
-pub struct BackendTally {
+pub(super) struct BackendTally {
     pub tally: Tally,
     /// The samples that it is to have.
     pub samples: u64,
@@ -38,7 +38,7 @@ pub struct BackendTally {
 
 /// All that came of a trial.
 #[derive(Debug, Default)]
-pub struct TrialResult {
+pub(super) struct TrialResult {
     /// For each backend; nothing if it lacks an operator.
     pub records: Vec<Option<BackendTally>>,
     pub inputs: Digest,
@@ -47,7 +47,7 @@ pub struct TrialResult {
 }
 
 /// The threads that work on one expression.
-pub struct TrialRunner<'a> {
+pub(super) struct TrialRunner<'a> {
     pub plan: &'a Plan,
     pub pool: &'a ThreadPool,
     pub runners: Vec<ChunkRunner<'a>>,
@@ -59,7 +59,7 @@ impl TrialRunner<'_> {
     ///
     /// Chunks are merged in order, and whether a backend is given up depends on earlier chunks alone. What a thread has
     /// meanwhile worked out for it is dropped. So the result is the same for any number of threads.
-    pub fn judge(
+    pub(super) fn judge(
         &mut self,
         trial: Trial,
         queries: &mut QueryFile,
@@ -72,14 +72,17 @@ impl TrialRunner<'_> {
 
         let work = |runner: &mut ChunkRunner, piece: Range<u64>| {
             let mut is_asked: Vec<bool> = wanted.iter().map(|wanted| wanted.load(Relaxed)).collect();
-            let (mut chunks, mut costs) = (Vec::new(), vec![Costs::default(); is_asked.len()]);
+            let mut costs = vec![Costs::default(); is_asked.len()];
+            let mut chunks = Vec::new();
             for samples in split(piece, CHUNK as u64) {
                 let asked = rows_asked(plan, trial, &samples, &is_asked);
                 let rows = (samples.end - samples.start) as usize;
                 let outcome = runner.judge(trial, samples.start / CHUNK as u64, rows, &asked)?;
                 // A backend that this piece alone is reason to give up will have been given up by here.
                 for ((is_asked, costs), tally) in is_asked.iter_mut().zip(&mut costs).zip(&outcome.tallies) {
-                    tally.iter().for_each(|tally| costs.add(tally));
+                    if let Some(tally) = tally {
+                        costs.add(tally);
+                    }
                     *is_asked &= costs.reason_to_give_up().is_none();
                 }
                 let retained = (samples.start < plan.settings.queries).then(|| Retained::of(runner));
@@ -96,7 +99,9 @@ impl TrialRunner<'_> {
                 result.merge(&samples, outcome);
                 advance(samples.end - samples.start);
             }
-            wanted.iter().zip(&result.records).for_each(|(wanted, record)| wanted.store(is_wanted(record), Relaxed));
+            for (wanted, record) in wanted.iter().zip(&result.records) {
+                wanted.store(is_wanted(record), Relaxed);
+            }
             Ok::<_, RunError>(())
         })?;
         Ok(result)
@@ -104,17 +109,21 @@ impl TrialRunner<'_> {
 
     /// The record that each backend starts with: given up, if it fails on one sample after another from the first on.
     fn probe(&mut self, trial: Trial) -> Result<Vec<Option<BackendTally>>, RunError> {
-        let (plan, runner) = (self.plan, &mut self.runners[0]);
+        let plan = self.plan;
+        let runner = &mut self.runners[0];
         runner.draw(trial, 0, 1)?;
         let mut records = Vec::new();
         for (slot, checkup) in self.checkups.iter().enumerate() {
-            let mut record = runner.kernels[slot]
-                .map(|_| BackendTally { given_up: checkup.abandoned.clone(), ..BackendTally::default() });
-            if let Some(record) = record.as_mut().filter(|record| record.given_up.is_none()) {
-                *record = probe_backend(plan, runner, trial, slot)?.unwrap_or_default();
+            if runner.kernels[slot].is_none() {
+                records.push(None);
+                continue;
             }
-            let samples = trial.samples_for(&plan.backends[slot]);
-            records.push(record.map(|record| BackendTally { samples, ..record }));
+            let mut record = match &checkup.abandoned {
+                Some(reason) => BackendTally { given_up: Some(reason.clone()), ..BackendTally::default() },
+                None => probe_backend(plan, runner, trial, slot)?.unwrap_or_default(),
+            };
+            record.samples = trial.samples_for(&plan.backends[slot]);
+            records.push(Some(record));
         }
         Ok(records)
     }
@@ -145,10 +154,12 @@ impl Costs {
 
     fn reason_to_give_up(self) -> Option<String> {
         if self.hangs >= MAX_HANGS {
-            return Some(format!("it hung on {MAX_HANGS} samples or more"));
+            Some(format!("it hung on {MAX_HANGS} samples or more"))
+        } else if self.failed_calls >= MAX_FAILED_CALLS {
+            Some(format!("it failed in {MAX_FAILED_CALLS} calls whose samples it can do one at a time"))
+        } else {
+            None
         }
-        (self.failed_calls >= MAX_FAILED_CALLS)
-            .then(|| format!("it failed in {MAX_FAILED_CALLS} calls whose samples it can do one at a time"))
     }
 }
 
@@ -159,7 +170,8 @@ fn probe_backend(
     trial: Trial,
     slot: usize,
 ) -> Result<Option<BackendTally>, RunError> {
-    let (mut budget, mut tally) = (FailureBudget::default(), Tally::default());
+    let mut budget = FailureBudget::default();
+    let mut tally = Tally::default();
     let rows = trial.samples.saturating_sub(1).min(FailureBudget::SAMPLES as u64) as usize;
     runner.evaluators[slot].forget();
     // In batches that double, since each one with a failure costs a process.
@@ -173,7 +185,8 @@ fn probe_backend(
         let evaluation = runner.evaluators[slot]
             .evaluate_in(&Calls::Single, &operands, batch.len())
             .map_err(RunError::of_backend(&plan.backends[slot]))?;
-        if evaluation.failures.iter().filter(|&&(_, failure)| failure != Failure::CutOff).count() < batch.len() {
+        let failures = evaluation.failures.iter().filter(|&&(_, failure)| failure != Failure::CutOff).count();
+        if failures < batch.len() {
             break;
         }
         for (row, &(_, failure)) in batch.clone().zip(&evaluation.failures) {
@@ -194,23 +207,33 @@ fn probe_backend(
 }
 
 impl TrialResult {
+    /// The tally of each backend that took part, with its slot.
+    pub(super) fn tallies(&self) -> impl Iterator<Item = (usize, &Tally)> {
+        self.records.iter().enumerate().filter_map(|(slot, record)| Some((slot, &record.as_ref()?.tally)))
+    }
+
     fn merge(&mut self, samples: &Range<u64>, outcome: ChunkResult) {
         self.inputs.merge(&outcome.inputs);
         self.effort += outcome.effort;
         self.seconds.merge(outcome.seconds);
         for ((record, tally), limited) in self.records.iter_mut().zip(outcome.tallies).zip(&outcome.limited_inputs) {
-            let Some(record) = record.as_mut().filter(|record| samples.start < record.samples) else { continue };
+            let Some(record) = record else { continue };
+            if samples.start >= record.samples {
+                continue;
+            }
             let end = samples.end.min(record.samples);
             record.inputs.merge(limited.as_ref().unwrap_or(&outcome.inputs));
-            match tally.filter(|_| record.given_up.is_none()) {
-                Some(tally) => {
+            match tally {
+                Some(tally) if record.given_up.is_none() => {
                     record.costs.add(&tally);
                     record.tally.merge(tally);
                 }
-                None => record.tally.give_up(record.covered..end),
+                _ => record.tally.give_up(record.covered..end),
             }
             record.covered = end;
-            record.given_up = record.given_up.take().or_else(|| record.costs.reason_to_give_up());
+            if record.given_up.is_none() {
+                record.given_up = record.costs.reason_to_give_up();
+            }
         }
     }
 }

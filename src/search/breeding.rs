@@ -4,6 +4,8 @@
 //! and with smaller errors around them, but that significands anywhere will do. Their locality-sensitive genetic
 //! algorithm therefore moves exponents as numbers, and draws significands at random.
 
+use std::cmp::Ordering;
+
 use serde::Serialize;
 
 use crate::{
@@ -17,8 +19,20 @@ const PARENTS: usize = 128;
 const FADING: f64 = 0.5;
 
 /// How candidates are chosen.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    strum::Display,
+    strum::EnumMessage,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Strategy {
     /// The locality-sensitive genetic algorithm, which treats exponents as numbers
     Lsga,
@@ -28,7 +42,7 @@ pub enum Strategy {
     Random,
 }
 
-pub struct Population {
+pub(super) struct Population {
     strategy: Strategy,
     ranges: Vec<Bounds>,
     at_random: Vec<Distribution>,
@@ -39,19 +53,21 @@ pub struct Population {
 }
 
 impl Population {
-    pub fn new(strategy: Strategy, ranges: &[Bounds], seed: u64, first_samples: &Samples) -> Self {
-        let ranges = Vec::from_iter(
-            ranges.iter().map(|range| Bounds { lo: range.lo.max(f64::MIN), hi: range.hi.min(f64::MAX) }),
-        );
-        let either = |&range: &Bounds| match range.lo == f64::MIN || range.hi == f64::MAX {
-            true => Distribution::bits(range),
-            false => Distribution::Mixture([Distribution::uniform(range), Distribution::bits(range)].into()),
+    pub(super) fn new(strategy: Strategy, ranges: &[Bounds], seed: u64, first_samples: &Samples) -> Self {
+        let finite = |range: &Bounds| Bounds { lo: range.lo.max(f64::MIN), hi: range.hi.min(f64::MAX) };
+        let ranges: Vec<Bounds> = ranges.iter().map(finite).collect();
+        let distribution = |&range: &Bounds| {
+            if range.lo == f64::MIN || range.hi == f64::MAX {
+                Distribution::bits(range)
+            } else {
+                Distribution::Mixture([Distribution::uniform(range), Distribution::bits(range)].into())
+            }
         };
         let first_samples =
             (0..first_samples.rows()).filter_map(|row| Bounds::points(&first_samples.inputs(row))).collect();
         Self {
             strategy,
-            at_random: ranges.iter().map(either).collect(),
+            at_random: ranges.iter().map(distribution).collect(),
             ranges,
             random: Random::new(seed),
             first_samples,
@@ -59,13 +75,17 @@ impl Population {
         }
     }
 
-    pub fn propose(&mut self, count: usize) -> Vec<Vec<f64>> {
+    pub(super) fn propose(&mut self, count: usize) -> Vec<Vec<f64>> {
         (0..count).map(|_| self.first_samples.pop().unwrap_or_else(|| self.child())).collect()
     }
 
     /// Keeps the fittest of the parents and `children`; of equals, the children.
-    pub fn select(&mut self, children: impl Iterator<Item = (f64, Vec<f64>)>, scores_fade: bool) {
-        self.parents.iter_mut().filter(|_| scores_fade).for_each(|(score, _)| *score *= FADING);
+    pub(super) fn select(&mut self, children: impl Iterator<Item = (f64, Vec<f64>)>, scores_fade: bool) {
+        if scores_fade {
+            for (score, _) in &mut self.parents {
+                *score *= FADING;
+            }
+        }
         self.parents.splice(..0, children);
         self.parents.sort_by(|a, b| b.0.total_cmp(&a.0));
         self.parents.dedup();
@@ -73,14 +93,12 @@ impl Population {
     }
 
     fn child(&mut self) -> Vec<f64> {
-        // One in eight is a stranger, so that a population cannot settle for good.
-        if self.strategy == Strategy::Random || self.parents.is_empty() || self.random.below(8) == 0 {
-            return (0..self.ranges.len()).map(|variable| self.stranger(variable)).collect();
+        // One in eight has no parents, so that a population cannot settle for good.
+        if self.strategy == Strategy::Random || self.parents.is_empty() || self.one_in(8) {
+            return (0..self.ranges.len()).map(|variable| self.fresh_value(variable)).collect();
         }
-        let [mut child, other] = [(); 2].map(|()| {
-            let [first, second] = [(); 2].map(|()| self.random.below(self.parents.len() as u64) as usize);
-            self.parents[first.min(second)].1.clone()
-        });
+        let mut child = self.parent();
+        let other = self.parent();
         if self.strategy == Strategy::Lsga {
             self.vary_numbers(&mut child, &other)
         } else {
@@ -89,9 +107,23 @@ impl Population {
         child
     }
 
-    fn stranger(&mut self, variable: usize) -> f64 {
+    /// The fitter of two at random.
+    fn parent(&mut self) -> Vec<f64> {
+        let count = self.parents.len() as u64;
+        let first = self.random.below(count);
+        let second = self.random.below(count);
+        let (_, point) = &self.parents[first.min(second) as usize];
+        point.clone()
+    }
+
+    /// True once in so many `times`, at random.
+    fn one_in(&mut self, times: u64) -> bool {
+        self.random.below(times) == 0
+    }
+
+    fn fresh_value(&mut self, variable: usize) -> f64 {
         let any = self.at_random[variable].draw(&mut self.random);
-        if self.strategy != Strategy::Lsga || self.random.below(4) == 0 {
+        if self.strategy != Strategy::Lsga || self.one_in(4) {
             return any;
         }
         // Around the middle of all exponents, or as near to it as the range allows.
@@ -105,43 +137,56 @@ impl Population {
     /// An integer other than zero, of each size up to `2^bits` about as often.
     fn step(&mut self, bits: u64) -> i32 {
         let reach = 1 << self.random.below(bits + 1);
-        (1 + self.random.below(reach) as i32) * self.random.sign() as i32
+        let size = 1 + self.random.below(reach) as i32;
+        size * self.random.sign() as i32
     }
 
     fn vary_numbers(&mut self, child: &mut [f64], other: &[f64]) {
         let count = child.len() as u64;
-        if self.random.below(16) < 3 && self.scale_together(child) {
+        let wants_scaling = self.random.below(16) < 3;
+        if wants_scaling && self.scale_together(child) {
             return;
         }
-        if self.random.below(2) == 0 {
-            child
-                .iter_mut()
-                .zip(other)
-                .filter(|_| self.random.below(2) == 0)
-                .for_each(|(ours, theirs)| *ours = *theirs);
-        }
-        let (chosen, odds) = (self.random.below(count) as usize, if self.random.below(4) == 0 { 2 } else { 2 * count });
-        for (variable, x) in child.iter_mut().enumerate() {
-            if variable == chosen || self.random.below(odds) == 0 {
-                let Bounds { lo, hi } = self.ranges[variable];
-                // A value that leaves the range is drawn again, and at last stays on the border.
-                let (mut varied, mut tries) = (self.vary_number(*x), 0..3);
-                while !(lo..=hi).contains(&varied) && tries.next().is_some() {
-                    varied = self.vary_number(*x);
+        if self.one_in(2) {
+            for (ours, theirs) in child.iter_mut().zip(other) {
+                if self.one_in(2) {
+                    *ours = *theirs;
                 }
-                *x = varied.clamp(lo, hi) + 0.0;
             }
         }
+        let chosen = self.random.below(count) as usize;
+        let odds = if self.one_in(4) { 2 } else { 2 * count };
+        for (variable, x) in child.iter_mut().enumerate() {
+            if variable == chosen || self.one_in(odds) {
+                *x = self.vary_within(*x, self.ranges[variable]);
+            }
+        }
+    }
+
+    /// A value that leaves the range is drawn again, and at last stays on the border.
+    fn vary_within(&mut self, x: f64, Bounds { lo, hi }: Bounds) -> f64 {
+        let mut varied = self.vary_number(x);
+        for _ in 0..3 {
+            if (lo..=hi).contains(&varied) {
+                break;
+            }
+            varied = self.vary_number(x);
+        }
+        varied.clamp(lo, hi) + 0.0
     }
 
     /// Moves the exponents of all variables, or of about half, by one step: a cancellation between them then stays.
     /// Returns whether any had room for that.
     fn scale_together(&mut self, child: &mut [f64]) -> bool {
-        let (step, takes_all, mut has_moved) = (self.step(9), self.random.below(2) == 0, false);
-        for (x, range) in child.iter_mut().zip(&self.ranges) {
+        let step = self.step(9);
+        let takes_all = self.one_in(2);
+        let mut has_moved = false;
+        for (variable, x) in child.iter_mut().enumerate() {
+            let is_taken = takes_all || self.one_in(2);
             let scaled = libm::scalbn(*x, step) + 0.0;
-            if (takes_all || self.random.below(2) == 0) && range.covers(Bounds::point(scaled)) {
-                (*x, has_moved) = (scaled, true);
+            if is_taken && self.ranges[variable].covers(Bounds::point(scaled)) {
+                *x = scaled;
+                has_moved = true;
             }
         }
         has_moved
@@ -159,11 +204,10 @@ impl Population {
             // Only its last bits, any number of them: a cancellation needs the first to stay.
             _ => {
                 let reach = 2 << self.random.below(52);
+                let distance = self.random.below(reach) as i64 + 1;
+                let moved = ordinal(x) + distance * self.random.sign() as i64;
                 let limit = ordinal(f64::MAX);
-                from_ordinal(
-                    (ordinal(x) + (self.random.below(reach) as i64 + 1) * self.random.sign() as i64)
-                        .clamp(-limit, limit),
-                )
+                from_ordinal(moved.clamp(-limit, limit))
             }
         }
     }
@@ -171,26 +215,30 @@ impl Population {
     /// The string has each variable's position among the doubles of its range, in as many bits as that takes.
     fn vary_bits(&mut self, child: &mut [f64], other: &[f64]) {
         let count = child.len() as u64;
-        let (cut, chosen) = (self.random.below(count) as usize, self.random.below(count) as usize);
+        let cut = self.random.below(count) as usize;
+        let chosen = self.random.below(count) as usize;
         for (variable, x) in child.iter_mut().enumerate() {
             let first = ordinal(self.ranges[variable].lo);
             let [last, ours, theirs] =
                 [self.ranges[variable].hi, *x, other[variable]].map(|x| ordinal(x).abs_diff(first));
             let bits = u64::from(u64::BITS - last.leading_zeros());
-            let tail = if variable == cut {
-                (1 << self.random.below(bits)) - 1
-            } else {
-                0_u64.wrapping_sub((variable > cut).into())
+            // The bits after the cut come from the other parent.
+            let from_other = match variable.cmp(&cut) {
+                Ordering::Less => 0,
+                Ordering::Equal => (1 << self.random.below(bits)) - 1,
+                Ordering::Greater => u64::MAX,
             };
-            let mut position = ours & !tail | theirs & tail;
-            let mut flips = variable == chosen;
-            while std::mem::take(&mut flips) || self.random.below(2 * count) == 0 {
+            let mut position = (ours & !from_other) | (theirs & from_other);
+            if variable == chosen {
+                position ^= 1 << self.random.below(bits);
+            }
+            while self.one_in(2 * count) {
                 position ^= 1 << self.random.below(bits);
             }
             *x = if position <= last {
                 from_ordinal(first.wrapping_add(position as i64))
             } else {
-                self.stranger(variable)
+                self.fresh_value(variable)
             };
         }
     }

@@ -2,7 +2,8 @@
 
 use super::SECOND_OPINIONS;
 use crate::{
-    numeric::{Bounds, BoundsColumn, Operand, TILE, Tile},
+    machine::{TILE, Tile},
+    numeric::{Bounds, BoundsColumn, Operand},
     oracle::{Certainty, Oracle, Screening},
 };
 
@@ -11,7 +12,7 @@ const ENOUGH: usize = 64;
 
 /// Points that have a real value.
 #[derive(Debug, Default)]
-pub struct Candidates {
+pub(super) struct Candidates {
     pub points: Vec<Vec<f64>>,
     /// Proven bounds on those values.
     pub brackets: BoundsColumn,
@@ -25,40 +26,58 @@ pub struct Candidates {
 
 impl Candidates {
     /// Keeps those of `generation` that the fast tier shows to be valid, and some that only the exact tier does.
-    pub fn screen(generation: Vec<Vec<f64>>, oracle: &mut Oracle) -> Self {
-        let (variables, mut claims) = (generation.first().map_or(0, Vec::len), Vec::new());
-        for points in generation.chunks(TILE) {
-            let tile = |variable: usize| Tile(std::array::from_fn(|lane| points[lane.min(points.len() - 1)][variable]));
-            let Screening { valid, brackets: [lo, hi] } = oracle.screen(&Vec::from_iter((0..variables).map(tile)));
-            claims.extend((0..points.len()).map(|lane| (valid[lane], Bounds { lo: lo.0[lane], hi: hi.0[lane] })));
-        }
+    pub(super) fn screen(generation: Vec<Vec<f64>>, oracle: &mut Oracle) -> Self {
+        let variables = generation.first().map_or(0, Vec::len);
+        let claims = ask_fast_tier(&generation, variables, oracle);
         let certain = claims.iter().filter(|(valid, _)| *valid == Certainty::Yes).count();
-        let mut opinions = 0..ENOUGH.saturating_sub(certain).max(SECOND_OPINIONS);
-        let (mut kept, mut cut_off, mut unchecked) = (Vec::new(), 0, 0);
+        let mut opinions_left = ENOUGH.saturating_sub(certain).max(SECOND_OPINIONS);
+        let mut points = Vec::new();
+        let mut brackets = Vec::new();
+        let mut cut_off = 0;
+        let mut unchecked = 0;
         for (point, (valid, bracket)) in generation.into_iter().zip(claims) {
             let bracket = match valid {
-                Certainty::Yes => Some(bracket),
-                Certainty::Unknown if opinions.next().is_some() => {
-                    oracle.validate(&point).ok().map(|truth| truth.outer)
+                Certainty::Yes => bracket,
+                Certainty::No => continue,
+                Certainty::Unknown if opinions_left == 0 => {
+                    unchecked += 1;
+                    continue;
                 }
-                _ => {
-                    unchecked += u64::from(valid == Certainty::Unknown);
-                    None
+                Certainty::Unknown => {
+                    opinions_left -= 1;
+                    let Ok(truth) = oracle.validate(&point) else { continue };
+                    truth.outer
                 }
             };
-            cut_off += u64::from(bracket.is_some_and(Bounds::is_empty));
-            kept.extend(bracket.filter(|bracket| !bracket.is_empty()).map(|bracket| (point, bracket)));
+            if bracket.is_empty() {
+                cut_off += 1;
+            } else {
+                points.push(point);
+                brackets.push(bracket);
+            }
         }
-        let (points, brackets): (Vec<_>, Vec<_>) = kept.into_iter().unzip();
         let columns = (0..variables).map(|variable| points.iter().map(|point| point[variable]).collect()).collect();
         Self { points, brackets: brackets.into_iter().collect(), columns, cut_off, unchecked }
     }
 
-    pub fn rows(&self) -> usize {
+    pub(super) fn rows(&self) -> usize {
         self.points.len()
     }
 
-    pub fn operands(&self) -> Vec<Operand<'_>> {
+    pub(super) fn operands(&self) -> Vec<Operand<'_>> {
         self.columns.iter().map(|points| Operand { lo: points, hi: points }).collect()
     }
+}
+
+/// For each point: whether it is valid, and a bracket of its value.
+fn ask_fast_tier(generation: &[Vec<f64>], variables: usize, oracle: &mut Oracle) -> Vec<(Certainty, Bounds)> {
+    let mut claims = Vec::new();
+    for points in generation.chunks(TILE) {
+        // The last point fills the spare lanes.
+        let tile = |variable: usize| Tile(std::array::from_fn(|lane| points[lane.min(points.len() - 1)][variable]));
+        let tiles: Vec<_> = (0..variables).map(tile).collect();
+        let Screening { valid, brackets: [lo, hi] } = oracle.screen(&tiles);
+        claims.extend((0..points.len()).map(|lane| (valid[lane], Bounds { lo: lo.0[lane], hi: hi.0[lane] })));
+    }
+    claims
 }

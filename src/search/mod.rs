@@ -2,10 +2,10 @@
 
 mod breeding;
 mod candidates;
-mod slope;
+mod miss_score;
 
 pub use self::breeding::Strategy;
-use self::{breeding::Population, candidates::Candidates, slope::Slope};
+use self::{breeding::Population, candidates::Candidates, miss_score::MissScorer};
 use crate::{
     backends::{Backend, BackendError, Evaluation, Evaluator, Failure, MAX_HANGS},
     explain::{Question, Steps, error_in_bits, error_in_ulps},
@@ -98,7 +98,8 @@ pub struct Outcome {
 pub fn search(expression: &Expression, goal: Goal, options: Options) -> Result<Outcome, SearchError> {
     let Options { strategy, budget, seed, path } = options;
     let evaluator = goal.backend().map(|backend| Evaluator::new(backend, path)).transpose()?;
-    let has_slope = matches!(goal, Goal::Miss(backend) if backend.has_all(&expression.program));
+    let can_score_steps = matches!(goal, Goal::Miss(backend) if backend.has_all(&expression.program));
+    let scores_misses = can_score_steps && strategy != Strategy::Random;
     let mut sampler = Sampler::new(expression, InputKind::Uniform, seed, Some(FastKernels::on(path)))?;
     // A run's first samples join the first generation, in case no other candidate is valid.
     let (first_samples, _) = sampler.trial()?;
@@ -109,21 +110,22 @@ pub fn search(expression: &Expression, goal: Goal, options: Options) -> Result<O
         oracle: sampler.oracle,
         exact: ExactTier::new(&expression.program, Overflow::Refused),
         evaluator,
-        slope: (has_slope && strategy != Strategy::Random).then(|| Slope::new(path)),
+        miss_scorer: scores_misses.then(|| MissScorer::new(path)),
         wants_width: matches!(goal, Goal::Width(_)),
         hangs: 0,
         outcome: Outcome::default(),
     };
     let budget = if expression.program.is_constant() { 1 } else { budget };
-    while search.outcome.evaluations < budget && search.outcome.miss.is_none() && search.hangs < MAX_HANGS {
-        let generation = population.propose((budget - search.outcome.evaluations).min(GENERATION as u64) as usize);
+    while search.outcome.evaluations < budget && !search.must_stop() {
+        let count = (budget - search.outcome.evaluations).min(GENERATION as u64);
+        let generation = population.propose(count as usize);
         search.outcome.evaluations += generation.len() as u64;
         let candidates = Candidates::screen(generation, &mut search.oracle);
         search.outcome.valid += candidates.rows() as u64;
         search.outcome.cut_off += candidates.cut_off;
         search.outcome.unchecked += candidates.unchecked;
         let scores = search.score(&candidates)?;
-        population.select(scores.into_iter().zip(candidates.points), search.slope.is_some());
+        population.select(scores.into_iter().zip(candidates.points), scores_misses);
     }
     search.outcome.miss_needs_search = !search.miss_recurs()?;
     Ok(search.outcome)
@@ -135,47 +137,62 @@ struct Search<'a> {
     oracle: Oracle,
     exact: ExactTier,
     evaluator: Option<Evaluator<'a>>,
-    slope: Option<Slope>,
+    miss_scorer: Option<MissScorer>,
     wants_width: bool,
     hangs: u64,
     outcome: Outcome,
 }
 
 impl Search<'_> {
+    fn must_stop(&self) -> bool {
+        self.outcome.miss.is_some() || self.hangs >= MAX_HANGS
+    }
+
     /// The fitness of each candidate.
     fn score(&mut self, candidates: &Candidates) -> Result<Vec<f64>, BackendError> {
         let rows = candidates.rows();
-        let evaluator = match &mut self.evaluator {
-            _ if rows == 0 => return Ok(Vec::new()),
-            None => return Ok(self.score_errors(candidates)),
-            Some(evaluator) => evaluator,
-        };
+        if rows == 0 {
+            return Ok(Vec::new());
+        }
+        let Some(evaluator) = &mut self.evaluator else { return Ok(self.score_errors(candidates)) };
         evaluator.prepare(&self.expression.program);
         let mut whole = evaluator.evaluate(&candidates.operands(), rows)?.clone();
         whole.adopt_wrong_results(|row, bounds| {
             Verdict::of(bounds, None, Truth::within(candidates.brackets.get(row))).is_wrong()
         });
-        let failures = || whole.failures.iter().filter(|&&(_, failure)| failure != Failure::CutOff);
-        self.outcome.failed += failures().count() as u64;
-        self.hangs += failures().filter(|&&(_, failure)| failure == Failure::Hang).count() as u64;
+        for &(_, failure) in &whole.failures {
+            self.outcome.failed += u64::from(failure != Failure::CutOff);
+            self.hangs += u64::from(failure == Failure::Hang);
+        }
 
         let mut scores = vec![0.0; rows];
-        if let Some(slope) = self.slope.as_mut().filter(|_| self.hangs < MAX_HANGS) {
+        if let Some(miss_scorer) = &mut self.miss_scorer
+            && self.hangs < MAX_HANGS
+        {
             let (columns, _) = self.steps.with_backend(evaluator, &candidates.operands(), rows)?;
-            let suspect = slope.score(&self.steps, &columns, &whole, &candidates.brackets, &mut scores);
-            self.outcome.suspect = self.outcome.suspect.take().or(suspect.map(|row| candidates.points[row].clone()));
+            let suspect = miss_scorer.score(&self.steps, &columns, &whole, &candidates.brackets, &mut scores);
+            if self.outcome.suspect.is_none() {
+                self.outcome.suspect = suspect.map(|row| candidates.points[row].clone());
+            }
         }
         self.look_for_a_miss(candidates, &whole);
         if self.wants_width {
-            let widths =
-                Vec::from_iter(whole.bounds.iter().map(|bounds| if bounds.is_empty() { 0 } else { bounds.ulps() }));
-            let widest = (0..rows).max_by_key(|&row| widths[row]).filter(|&row| self.is_record(widths[row]));
-            if let Some(row) = widest.filter(|&row| self.verdict(candidates, &whole, row) == Verdict::Enclosed) {
-                self.outcome.record = Some((widths[row], candidates.points[row].clone()));
-            }
-            scores = widths.into_iter().map(error_in_bits).collect();
+            scores = self.score_widths(candidates, &whole);
         }
         Ok(scores)
+    }
+
+    /// The widest result becomes the record if it beats that and the exact tier finds it correct.
+    fn score_widths(&mut self, candidates: &Candidates, whole: &Evaluation) -> Vec<f64> {
+        let widths: Vec<u64> =
+            whole.bounds.iter().map(|bounds| if bounds.is_empty() { 0 } else { bounds.ulps() }).collect();
+        if let Some(widest) = (0..candidates.rows()).max_by_key(|&row| widths[row])
+            && self.is_record(widths[widest])
+            && self.verdict(candidates, whole, widest) == Verdict::Enclosed
+        {
+            self.outcome.record = Some((widths[widest], candidates.points[widest].clone()));
+        }
+        widths.into_iter().map(error_in_bits).collect()
     }
 
     /// Whether the miss, if there is one, shows again with nothing but its own inputs.
@@ -193,11 +210,15 @@ impl Search<'_> {
 
     /// The exact tier's verdict on one result.
     fn verdict(&mut self, candidates: &Candidates, whole: &Evaluation, row: usize) -> Verdict {
-        let (point, bounds) = (&candidates.points[row], whole.bounds.get(row));
-        let truth = self.oracle.validate(point).and_then(|_| {
-            self.exact.evaluate(point, |truth| bounds.is_empty() || truth.lies_in(bounds) != Certainty::Unknown)
-        });
-        truth.map_or(Verdict::Undecided, |truth| Verdict::of(bounds, whole.failure(row), truth))
+        let point = &candidates.points[row];
+        let bounds = whole.bounds.get(row);
+        if self.oracle.validate(point).is_err() {
+            return Verdict::Undecided;
+        }
+        match self.exact.evaluate(point, |truth| bounds.is_empty() || truth.lies_in(bounds) != Certainty::Unknown) {
+            Ok(truth) => Verdict::of(bounds, whole.failure(row), truth),
+            Err(_) => Verdict::Undecided,
+        }
     }
 
     fn look_for_a_miss(&mut self, candidates: &Candidates, whole: &Evaluation) {
@@ -213,28 +234,51 @@ impl Search<'_> {
     /// A bracket gives the least and the greatest that an error may be. Those that may be records are measured exactly.
     fn score_errors(&mut self, candidates: &Candidates) -> Vec<f64> {
         let plain = self.steps.in_doubles(&candidates.operands(), candidates.rows()).pop().unwrap_or_default().lo;
-        let limits = |(&plain, Bounds { lo, hi }): (&f64, Bounds)| {
-            let [nearest, lo, hi] = [plain.clamp(lo, hi), lo, hi].map(|real| error_in_ulps(plain, real));
-            [nearest, lo.max(hi)]
-        };
-        let mut errors = Vec::from_iter(plain.iter().zip(candidates.brackets.iter()).map(limits));
-        let mut rows = Vec::from_iter((0..errors.len()).filter(|&row| self.is_record(errors[row][1])));
-        rows.sort_by_key(|&row| std::cmp::Reverse(errors[row][0]));
+        let mut errors: Vec<ErrorRange> = plain
+            .iter()
+            .zip(candidates.brackets.iter())
+            .map(|(&plain, bracket)| ErrorRange::of(plain, bracket))
+            .collect();
+        let mut rows: Vec<usize> = (0..errors.len()).filter(|&row| self.is_record(errors[row].most)).collect();
+        rows.sort_by_key(|&row| std::cmp::Reverse(errors[row].least));
         // Half go to the surest, and half to the least sure.
         if rows.len() > SECOND_OPINIONS {
             rows.drain(SECOND_OPINIONS / 2..rows.len() - SECOND_OPINIONS / 2);
         }
         for row in rows {
             let point = &candidates.points[row];
-            if self.is_record(errors[row][1])
-                && let Some(&(_, Some(real))) = self.exact.trace(point, false).as_ref().and_then(|steps| steps.last())
-            {
-                errors[row][0] = error_in_ulps(plain[row], real);
-                if self.is_record(errors[row][0]) && self.oracle.validate(point).is_ok() {
-                    self.outcome.record = Some((errors[row][0], point.clone()));
-                }
+            if !self.is_record(errors[row].most) {
+                continue;
+            }
+            let Some(real) = self.nearest_double(point) else { continue };
+            let error = error_in_ulps(plain[row], real);
+            errors[row].least = error;
+            if self.is_record(error) && self.oracle.validate(point).is_ok() {
+                self.outcome.record = Some((error, point.clone()));
             }
         }
-        errors.into_iter().map(|[least, _]| error_in_bits(least)).collect()
+        errors.into_iter().map(|error| error_in_bits(error.least)).collect()
+    }
+
+    /// The double nearest to the real value at `point`, if the exact tier can tell.
+    fn nearest_double(&mut self, point: &[f64]) -> Option<f64> {
+        let steps = self.exact.trace(point, false)?;
+        let &(_, nearest) = steps.last()?;
+        nearest
+    }
+}
+
+/// The ulps by which a result in plain doubles may be off.
+struct ErrorRange {
+    least: u64,
+    most: u64,
+}
+
+impl ErrorRange {
+    fn of(plain: f64, Bounds { lo, hi }: Bounds) -> Self {
+        Self {
+            least: error_in_ulps(plain, plain.clamp(lo, hi)),
+            most: error_in_ulps(plain, lo).max(error_in_ulps(plain, hi)),
+        }
     }
 }

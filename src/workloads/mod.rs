@@ -1,4 +1,4 @@
 //! Real algorithms, written once, that run on every backend and are checked against exact answers.
 
-pub mod ccd;
-pub mod octagon;
+pub(crate) mod ccd;
+pub(crate) mod octagon;

@@ -20,7 +20,7 @@ fn edit(sandbox: &Sandbox, file: &str, change: impl Fn(String) -> String) {
 }
 
 /// Runs into `NAME/` a plugin called `mine` that is built with `flags`.
-pub fn run_planted(sandbox: &Sandbox, name: &str, flags: &str, options: &str) {
+pub(crate) fn run_planted(sandbox: &Sandbox, name: &str, flags: &str, options: &str) {
     sandbox.write("suite.fpcore", SUITE);
     sandbox.plant("mine", "suite.fpcore", flags);
     fs::rename(sandbox.path("mine.so"), sandbox.path(&format!("{name}.so"))).unwrap();

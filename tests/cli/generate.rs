@@ -1,6 +1,6 @@
 //! `generate`, and what it makes as a differential test.
 
-use intervalbench::expression::fingerprint;
+use intervalbench::internals::fingerprint;
 
 use crate::support::{Sandbox, number};
 

@@ -3,17 +3,11 @@
 use std::{fmt::Write, fs::File, process::Command};
 
 use intervalbench::{
-    backends::launch,
-    backends::native::{
-        codegen::{self, Identity},
-        installed::Installed,
-        table::NATIVES,
+    internals::{
+        DEFAULT_SEED, Digest, Entry, FastKernels, Identity, InputKind, Installed, SHIPPED, Sampler, Samples, kernels,
+        launch, load, translation_unit,
     },
-    inputs::{DEFAULT_SEED, InputKind, Sampler, Samples},
-    judge::Digest,
-    numeric::{Bounds, BoundsColumn, SimdPath},
-    oracle::FastKernels,
-    suite,
+    interval::{Bounds, BoundsColumn, SimdPath},
 };
 
 use crate::support::{Sandbox, compiler, float, misses_on_arithmetic, number, skip};
@@ -131,18 +125,19 @@ fn filibpp_terminating_costs_only_those_samples() {
 #[test]
 fn a_plain_cpp_program_gets_the_same_bits() {
     const SAMPLES: usize = 200;
-    let (sandbox, entries) = (Sandbox::new(), suite::load(&[], &[]).unwrap());
-    let kernels = codegen::kernels(entries.iter().map(|entry| &entry.expression.program));
+    let (sandbox, entries) = (Sandbox::new(), load(&[], &[]).unwrap());
+    let kernels = kernels(entries.iter().map(|entry| &entry.expression.program));
     let identity = Identity { entry_point: "plain_library", name: "plain", version: "", flags: "" };
-    sandbox.write("kernels.cpp", codegen::translation_unit(&identity, &kernels));
+    sandbox.write("kernels.cpp", translation_unit(&identity, &kernels));
     let (root, records) = (env!("CARGO_MANIFEST_DIR"), sandbox.json("list backends"));
-    for (native, record) in NATIVES
-        .iter()
-        .zip(records.as_array().unwrap())
-        .filter(|(native, _)| sandbox.has(native.name) && sandbox.can_compile())
-    {
-        let Some(installed) = Installed::find(native.package, None).unwrap() else {
-            skip(&format!("{} is not set", native.package.variable));
+    let backends = SHIPPED.iter().flat_map(|library| library.spec.backends.iter().map(move |native| (library, native)));
+    for ((library, native), record) in backends.zip(records.as_array().unwrap()) {
+        let Some(package) = &library.spec.package else { continue };
+        if !sandbox.has(&native.name) || !sandbox.can_compile() {
+            continue;
+        }
+        let Some(installed) = Installed::find(&library.spec.name, package, None).unwrap() else {
+            skip(&format!("{} is not set", package.variable));
             continue;
         };
         let mut compiler = Command::new(compiler());
@@ -153,7 +148,7 @@ fn a_plain_cpp_program_gets_the_same_bits() {
             .arg(&installed.include);
         compiler.args([
             "-include",
-            native.package.adapter.0,
+            &library.spec.adapter,
             "kernels.cpp",
             &format!("{root}/tests/adapters/plain_main.cpp"),
         ]);
@@ -177,7 +172,7 @@ fn a_plain_cpp_program_gets_the_same_bits() {
             .collect();
         assert!(survived.len() >= 145);
         let mut input = String::new();
-        for (suite::Entry { expression, .. }, _) in &survived {
+        for (Entry { expression, .. }, _) in &survived {
             let (mut samples, fast) = (Samples::default(), Some(FastKernels::on(SimdPath::default())));
             Sampler::new(expression, InputKind::Uniform, DEFAULT_SEED, fast)
                 .unwrap()

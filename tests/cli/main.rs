@@ -22,6 +22,7 @@ mod paper;
 mod plugins;
 mod profile;
 mod programs;
+mod reference;
 mod report;
 mod run;
 mod search;

@@ -6,7 +6,7 @@ use std::{
     process::Command,
 };
 
-use crate::support::{Outcome, Sandbox, shared, skip};
+use crate::support::{Installable, Outcome, Sandbox, has_cgal, shared, skip, skip_outside_ci};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -52,12 +52,13 @@ fn run_as_shown(sandbox: &Sandbox, line: &str) {
 fn the_commands_of_the_manual_run() {
     let sandbox = Sandbox::new();
     let backends = sandbox.json("list backends");
-    let absent = backends.as_array().unwrap().iter().filter(|record| record["available"] == false);
-    let mut absent = Vec::from_iter(absent.map(|record| record["name"].as_str().unwrap()));
+    let names = backends.as_array().unwrap().iter().map(|record| record["name"].as_str().unwrap());
+    let mut absent = Vec::from_iter(names.filter(|name| !sandbox.has(name)));
     let starts =
         |program: &str| Command::new(program).arg("--version").output().is_ok_and(|output| !output.stdout.is_empty());
-    absent.extend((!starts("clang++") || absent.contains(&"boost")).then_some("clang"));
-    absent.extend((!sandbox.can_compile() || !Path::new("/usr/include/CGAL").is_dir()).then_some("cgal"));
+    let has_clang = starts("clang++") || skip_outside_ci(Installable::Clang);
+    absent.extend((!has_clang || absent.contains(&"boost")).then_some("clang"));
+    absent.extend((!sandbox.can_compile() || !has_cgal()).then_some("cgal"));
     match shared("itf1788/libieeep1788_elem.itl") {
         Some(path) => sandbox.write("libieeep1788_elem.itl", fs::read(path).unwrap()),
         None => absent.push(".itl"),

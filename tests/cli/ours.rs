@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use intervalbench::numeric::SimdPath;
+use intervalbench::interval::SimdPath;
 
 use crate::support::{PAPER, Sandbox, number};
 

@@ -3,16 +3,14 @@
 use std::{collections::HashMap, fs, iter::Peekable};
 
 use intervalbench::{
-    expression::{self, Expression},
-    numeric::{Bounds, SimdPath, TILE, Tile},
-    oracle::{Certainty, FastKernels, Oracle, Overflow},
-    suite,
+    internals::{Certainty, Condition, Expression, FastKernels, Oracle, Overflow, TILE, Tile, load, parse},
+    interval::{Bounds, SimdPath},
 };
 
 use crate::support::{Row, Sandbox, float, shared};
 
 fn built_in() -> HashMap<String, (String, Expression)> {
-    suite::load(&[], &[])
+    load(&[], &[])
         .unwrap()
         .into_iter()
         .map(|entry| (entry.expression.name.clone(), (entry.suite, entry.expression)))
@@ -65,7 +63,7 @@ fn the_suites_are_the_papers_table() {
             conditions.join(" "),
             prefix(&row["formula"])
         );
-        let theirs = expression::parse(&text, "table").unwrap().remove(0);
+        let theirs = parse(&text, "table").unwrap().remove(0);
         let (suite, expression) = ours.remove(&row["name"]).unwrap();
         assert_eq!((suite.as_str(), expression.group.name()), (row["suite"].as_str(), row["group"].as_str()));
         assert_eq!(expression.precondition.to_string(), theirs.precondition.to_string(), "{}", row["name"]);
@@ -83,12 +81,8 @@ fn the_oracle_gives_the_tightest_values() {
         let point: Vec<f64> = row["inputs"].split(' ').map(float).collect();
         let tightest = Bounds { lo: float(&row["lo"]), hi: float(&row["hi"]) };
         for path in SimdPath::available() {
-            let mut oracle = Oracle::new(
-                &expression.program,
-                &expression::Condition::ALWAYS,
-                Overflow::Refused,
-                Some(FastKernels::on(path)),
-            );
+            let mut oracle =
+                Oracle::new(&expression.program, &Condition::ALWAYS, Overflow::Refused, Some(FastKernels::on(path)));
             let truth = oracle.refine(&Vec::from_iter(point.iter().copied().map(Bounds::point)), |_| false).unwrap();
             assert!(truth.is_settled() && truth.outer == tightest, "{row:?}: {truth:?}");
 

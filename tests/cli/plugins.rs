@@ -1,8 +1,8 @@
 //! Plugins as the manual describes them.
 
-use std::{path::Path, process::Command};
+use std::process::Command;
 
-use crate::support::{Sandbox, compiler, number, skip};
+use crate::support::{Sandbox, compiler, has_cgal, number};
 
 /// The code block of the manual's page on plugins that starts with this line.
 fn example(first_line: &str) -> String {
@@ -14,7 +14,7 @@ fn example(first_line: &str) -> String {
 #[test]
 fn the_cgal_example_works() {
     let sandbox = Sandbox::new();
-    if !(Path::new("/usr/include/CGAL").is_dir() || skip("CGAL is not installed")) || !sandbox.can_compile() {
+    if !has_cgal() || !sandbox.can_compile() {
         return;
     }
     sandbox.write("cgal.hpp", example("// cgal.hpp"));
@@ -77,8 +77,8 @@ fn a_plugin_calls_its_own_functions_rather_than_the_programs() {
 #[test]
 fn the_header_names_every_operator() {
     let header = Sandbox::new().expect(0, "plugin header").stdout;
-    for operator in intervalbench::expression::Operator::ALL {
-        assert!(header.split_whitespace().any(|word| word == operator.name()), "{operator:?}");
+    for operator in intervalbench::internals::Operator::ALL {
+        assert!(header.contains(&format!(" {}(interval", operator.name())), "{operator:?}");
     }
 }
 

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use crate::{
     compare::run_planted,
-    support::{Sandbox, skip},
+    support::{Installable, Sandbox, skip_outside_ci},
 };
 
 /// A sound run, and one in which `mine` misses, in one page.
@@ -68,7 +68,7 @@ fn a_browser_shows_it_legibly_in_both_themes_and_follows_the_index() {
     let runs =
         |browser: &&str| Command::new(browser).arg("--version").output().is_ok_and(|output| !output.stdout.is_empty());
     let Some(browser) = ["chromium", "google-chrome"].into_iter().find(runs) else {
-        skip("Chromium is not installed");
+        skip_outside_ci(Installable::Chromium);
         return;
     };
     let Some(sandbox) = sandbox() else { return };

@@ -6,20 +6,20 @@ use std::{
     process::{Command, Output},
 };
 
-use intervalbench::backends::launch;
+use intervalbench::internals::launch;
 use serde_json::Value;
 use tempfile::TempDir;
 
 /// The options that choose the paper's 132 expressions.
-pub const PAPER: &str = "--suite basic --suite fpbench";
-pub const PROGRAM: &str = env!("CARGO_BIN_EXE_intervalbench");
+pub(crate) const PAPER: &str = "--suite basic --suite fpbench";
+pub(crate) const PROGRAM: &str = env!("CARGO_BIN_EXE_intervalbench");
 
-pub type Row = HashMap<String, String>;
+pub(crate) type Row = HashMap<String, String>;
 
 /// An empty folder that commands run in.
-pub struct Sandbox(TempDir);
+pub(crate) struct Sandbox(TempDir);
 
-pub struct Outcome {
+pub(crate) struct Outcome {
     pub status: i32,
     pub stdout: String,
     pub stderr: String,
@@ -33,62 +33,62 @@ impl From<Output> for Outcome {
 }
 
 impl Sandbox {
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
     }
 
-    pub fn path(&self, name: &str) -> PathBuf {
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
 
-    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+    pub(crate) fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), content).unwrap();
     }
 
-    pub fn read(&self, name: &str) -> String {
+    pub(crate) fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
     }
 
     /// The program with `arguments`, which are split as a shell would.
-    pub fn command(&self, arguments: &str) -> Command {
+    pub(crate) fn command(&self, arguments: &str) -> Command {
         let mut command = launch(Path::new(PROGRAM));
         command.args(shlex::split(arguments).unwrap()).current_dir(self.0.path());
         command
     }
 
     /// Runs the program, which must exit with `status`.
-    pub fn expect(&self, status: i32, arguments: &str) -> Outcome {
+    pub(crate) fn expect(&self, status: i32, arguments: &str) -> Outcome {
         let outcome = Outcome::from(self.command(arguments).output().unwrap());
         assert_eq!(outcome.status, status, "{arguments}\n{}{}", outcome.stdout, outcome.stderr);
         outcome
     }
 
     /// A run of uniform inputs without timing, which must succeed.
-    pub fn run(&self, arguments: &str) -> Outcome {
+    pub(crate) fn run(&self, arguments: &str) -> Outcome {
         self.expect(0, &format!("run --timing off --inputs uniform {arguments}"))
     }
 
-    pub fn json(&self, arguments: &str) -> Value {
+    pub(crate) fn json(&self, arguments: &str) -> Value {
         let arguments = arguments.trim_start_matches("intervalbench ").replacen(' ', " --json ", 1);
         serde_json::from_str(&self.expect(0, &arguments).stdout).unwrap()
     }
 
-    pub fn manifest(&self, folder: &str) -> Value {
+    pub(crate) fn manifest(&self, folder: &str) -> Value {
         serde_json::from_str(&self.read(&format!("{folder}/manifest.json"))).unwrap()
     }
 
-    pub fn table(&self, name: &str) -> Vec<Row> {
+    pub(crate) fn table(&self, name: &str) -> Vec<Row> {
         csv::Reader::from_path(self.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
     }
 
     /// The one row of a table that is about `expression` and `backend`.
-    pub fn row(&self, name: &str, expression: &str, backend: &str) -> Row {
+    pub(crate) fn row(&self, name: &str, expression: &str, backend: &str) -> Row {
         self.row_with(name, expression, "uniform", backend)
     }
 
     /// The same, for another kind of `inputs`.
-    pub fn row_with(&self, name: &str, expression: &str, inputs: &str, backend: &str) -> Row {
+    pub(crate) fn row_with(&self, name: &str, expression: &str, inputs: &str, backend: &str) -> Row {
         let mut rows = self.table(name);
         rows.retain(|row| row["expression"] == expression && row["backend"] == backend);
         rows.retain(|row| row.get("inputs").is_none_or(|kind| kind == inputs));
@@ -97,7 +97,7 @@ impl Sandbox {
     }
 
     /// Checks that two runs have the same files, but for the manifest and the timings.
-    pub fn assert_same_results(&self, ours: &str, theirs: &str) {
+    pub(crate) fn assert_same_results(&self, ours: &str, theirs: &str) {
         let contents = |folder: &str| -> BTreeMap<String, String> {
             let names = |part: &str| {
                 let entries = fs::read_dir(self.path(folder).join(part)).unwrap();
@@ -113,27 +113,32 @@ impl Sandbox {
     }
 
     /// Whether the program has `backend`. If not, it says that the test is skipped.
-    pub fn has(&self, backend: &str) -> bool {
+    pub(crate) fn has(&self, backend: &str) -> bool {
         let list = self.json("list backends");
         let available =
             list.as_array().unwrap().iter().find(|record| record["name"] == backend).unwrap()["available"] == true;
-        available || skip(&format!("{backend} is not available"))
+        available
+            || match Installable::of_backend(backend) {
+                Some(library) => skip_outside_ci(library),
+                None => skip(&format!("{backend} is not available")),
+            }
     }
 
     /// Whether a C++ compiler can be started. If not, it says that the test is skipped.
-    pub fn can_compile(&self) -> bool {
+    pub(crate) fn can_compile(&self) -> bool {
         // Wine starts a Linux program but cannot hear from it.
         let version = Command::new(compiler()).arg("--version").output();
-        version.is_ok_and(|output| !output.stdout.is_empty()) || skip("there is no C++ compiler")
+        let starts = version.is_ok_and(|output| !output.stdout.is_empty());
+        starts || skip_outside_ci(Installable::Compiler)
     }
 
     /// Builds `tests/adapters/faulty.hpp` into `NAME.so`, for the expressions of `suite`.
-    pub fn plant(&self, name: &str, suite: &str, flags: &str) {
+    pub(crate) fn plant(&self, name: &str, suite: &str, flags: &str) {
         self.build(name, "faulty.hpp", &format!("--suite {suite}"), &format!("-O1 {flags}"));
     }
 
     /// Compiles a plugin in C, from a path under `tests/`, into `plugin.so`.
-    pub fn compile(&self, source: &str, definitions: &[&str]) {
+    pub(crate) fn compile(&self, source: &str, definitions: &[&str]) {
         let mut command = Command::new(compiler());
         command.args(["-x", "c", "-shared", "-fPIC", "-o", "plugin.so", "-I"]).arg(in_project("native"));
         command
@@ -144,12 +149,12 @@ impl Sandbox {
     }
 
     /// Copies a file of `tests/data/user-files/` here.
-    pub fn copy_user_file(&self, name: &str) {
+    pub(crate) fn copy_user_file(&self, name: &str) {
         self.write(name, fs::read(in_project("tests/data/user-files").join(name)).unwrap());
     }
 
     /// Builds a file of `tests/adapters/` into `NAME.so`.
-    pub fn build(&self, name: &str, adapter: &str, options: &str, flags: &str) {
+    pub(crate) fn build(&self, name: &str, adapter: &str, options: &str, flags: &str) {
         let adapter = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/adapters").join(adapter);
         let mut command = self.command(&format!("plugin build --name {name} {options} -o {name}.so"));
         let outcome = Outcome::from(command.arg(adapter).arg(format!("--flags={flags}")).output().unwrap());
@@ -158,35 +163,90 @@ impl Sandbox {
 }
 
 /// Whether a backend is known to miss even on plain arithmetic here.
-pub fn misses_on_arithmetic(backend: &str) -> bool {
+pub(crate) fn misses_on_arithmetic(backend: &str) -> bool {
     backend == "rust-naive" || backend == "filibpp-switched" && !cfg!(target_arch = "x86_64")
 }
 
-pub fn in_project(path: &str) -> PathBuf {
+pub(crate) fn in_project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-pub fn compiler() -> String {
+pub(crate) fn compiler() -> String {
     env::var("CXX").unwrap_or("c++".into())
 }
 
-pub fn number(row: &Row, column: &str) -> u64 {
+/// Whether CGAL is installed. If not, it says that the test is skipped.
+pub(crate) fn has_cgal() -> bool {
+    Path::new("/usr/include/CGAL").is_dir() || skip_outside_ci(Installable::Cgal)
+}
+
+pub(crate) fn number(row: &Row, column: &str) -> u64 {
     row[column].parse().unwrap()
 }
 
-pub fn float(hexadecimal: &str) -> f64 {
+pub(crate) fn float(hexadecimal: &str) -> f64 {
     hexfloat2::parse(hexadecimal).unwrap()
 }
 
+/// What `scripts/test.sh` provides, on some platforms at least.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Installable {
+    Boost,
+    Cgal,
+    Chromium,
+    Clang,
+    Compiler,
+    Filibpp,
+    Inari,
+}
+
+impl Installable {
+    fn of_backend(backend: &str) -> Option<Self> {
+        match backend.split('-').next()? {
+            "boost" => Some(Self::Boost),
+            "filibpp" => Some(Self::Filibpp),
+            "inari" => Some(Self::Inari),
+            _ => None,
+        }
+    }
+
+    /// Whether the scripts provide it on this machine. These are their conditions.
+    fn is_provided(self) -> bool {
+        match self {
+            Self::Boost | Self::Filibpp => true,
+            // An emulated program cannot count on the tools of the machine around it.
+            _ if cfg!(feature = "cross") => false,
+            Self::Compiler => true,
+            Self::Cgal | Self::Clang => Path::new("/usr/bin/apt-get").is_file(),
+            Self::Chromium => {
+                let release = fs::read_to_string("/etc/os-release").unwrap_or_default();
+                release.lines().any(|line| line == "ID=debian")
+            }
+            #[cfg(target_arch = "x86_64")]
+            Self::Inari => is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma"),
+            #[cfg(not(target_arch = "x86_64"))]
+            Self::Inari => cfg!(target_arch = "aarch64"),
+        }
+    }
+}
+
+/// As [`skip`], but with `CI=true` the test fails if the scripts should have provided `missing`.
+pub(crate) fn skip_outside_ci(missing: Installable) -> bool {
+    let is_demanded = env::var("CI").is_ok_and(|value| value == "true") && missing.is_provided();
+    assert!(!is_demanded, "{missing:?} is missing, which CI=true forbids: use scripts/test.sh");
+    skip(&format!("{missing:?} is missing"))
+}
+
 /// Says, past the test harness's capture, that the current test skips something. Returns false.
-pub fn skip(reason: &str) -> bool {
+/// For what a script can install, use [`skip_outside_ci`].
+pub(crate) fn skip(reason: &str) -> bool {
     let message = format!("SKIPPED in {}: {reason}\n", std::thread::current().name().unwrap());
     std::io::stderr().write_all(message.as_bytes()).unwrap();
     false
 }
 
 /// A file of the published data beside the checkout. If it is absent, it says that the test is skipped.
-pub fn shared(name: &str) -> Option<PathBuf> {
+pub(crate) fn shared(name: &str) -> Option<PathBuf> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(name);
     (path.is_file() || skip(&format!("../shared/data/{name} is absent"))).then_some(path)
 }

@@ -5,7 +5,7 @@ use crate::support::{Row, Sandbox, number, shared};
 const SMALL_OCTAGONS: &str = "octagon --variables 6,12 --density 20,80 --rounds 1";
 
 /// A vertex that falls from height 1 to `numerator / 4`, over a still triangle at height 0.
-pub fn falling_vertex(numerator: i32, collides: u8) -> String {
+pub(crate) fn falling_vertex(numerator: i32, collides: u8) -> String {
     let face = ["0,1,0,1,0,1", "1,1,0,1,0,1", "0,1,1,1,0,1"];
     let at = |height: i32| [format!("1,4,1,3,{height},4")].into_iter().chain(face.map(String::from));
     at(4).chain(at(numerator)).map(|row| format!("{row},{collides}\n")).collect()

@@ -13,7 +13,7 @@ use super::{
     unexpected,
 };
 use crate::{
-    backends::{BackendError, Evaluation, Failure, MAX_HANGS, Origin},
+    backends::{BackendError, Evaluation, Failure, MAX_HANGS, origin::Origin},
     numeric::{Bounds, Operand},
 };
 
@@ -75,10 +75,12 @@ impl BatchRecovery<'_> {
             other => return Err(unexpected(other)),
         };
         let refusals = self.refusals();
-        match exit {
-            _ if !refusals.is_empty() => self.settle(refusals, exit.is_some())?,
-            Some(exit) => self.examine(exit)?,
-            None => self.start = self.layout.rows,
+        if !refusals.is_empty() {
+            self.blame_refusals(refusals, exit.is_some())?;
+        } else if let Some(exit) = exit {
+            self.blame_exit(exit)?;
+        } else {
+            self.start = self.layout.rows;
         }
         Ok(())
     }
@@ -92,43 +94,48 @@ impl BatchRecovery<'_> {
     /// Forgets all that was noted about the unfinished rows, but for those that are blamed.
     fn forget(&mut self) {
         let start = self.start;
-        self.status()[start..].iter_mut().for_each(|flags| *flags &= status::SKIPPED);
+        for flags in &mut self.status()[start..] {
+            *flags &= status::SKIPPED;
+        }
     }
 
     /// Blames the samples on which the library tried to end the process, so that a new one can do the others.
     ///
     /// Each refusal but the first came from a library that had been cut short. The libraries that we know just print a
     /// message first, and keep nothing. A plugin's refusals are believed only as far as they repeat in a clean process.
-    fn settle(&mut self, mut refusals: Vec<(usize, Failure)>, has_exited: bool) -> Result<(), BackendError> {
+    fn blame_refusals(&mut self, mut refusals: Vec<(usize, Failure)>, has_exited: bool) -> Result<(), BackendError> {
         self.worker.process = None;
         if self.worker.after_refusal == AfterRefusal::Stop {
             self.resume_where_it_stopped();
         }
         self.forget();
         let claimed = refusals.len();
-        if claimed > 1 && matches!(self.worker.source, Origin::Plugin(_)) {
+        if claimed > 1 && matches!(self.worker.origin, Origin::Plugin(_)) {
+            let rows = refusals.iter().map(|&(row, _)| row).collect();
             // If it cannot be done, none repeats.
-            let _ = self
-                .worker
-                .ask(&Request::Confirm { layout: self.layout, rows: refusals.iter().map(|&(row, _)| row).collect() })?;
+            let _ = self.worker.ask(&Request::Confirm { layout: self.layout, rows })?;
             refusals = self.refusals();
             self.forget();
         }
         if has_exited || refusals.len() < claimed {
             self.worker.after_refusal = AfterRefusal::Stop;
         }
-        refusals.into_iter().for_each(|(row, failure)| self.blame(row, failure));
+        for (row, failure) in refusals {
+            self.blame(row, failure);
+        }
         Ok(())
     }
 
     /// Blames the sample on which the worker died. If something else may have killed it, it must do so twice.
-    fn examine(&mut self, exit: WorkerExit) -> Result<(), BackendError> {
+    fn blame_exit(&mut self, exit: WorkerExit) -> Result<(), BackendError> {
         let row = self.resume_where_it_stopped();
-        let is_in_doubt = (exit.is_doubtful || !exit.in_library) && self.retries < MAX_RETRIES;
-        if self.retried_row.take() == Some(row) {
+        let is_in_doubt = exit.is_doubtful || !exit.in_library;
+        let has_repeated = self.retried_row.take() == Some(row);
+        if has_repeated {
             self.retries -= 1;
-        } else if is_in_doubt {
-            (self.retried_row, self.retries) = (Some(row), self.retries + 1);
+        } else if is_in_doubt && self.retries < MAX_RETRIES {
+            self.retried_row = Some(row);
+            self.retries += 1;
             return Ok(());
         }
         if !exit.in_library {
@@ -140,7 +147,8 @@ impl BatchRecovery<'_> {
 
     /// Moves `start` past the rows that the dead worker had finished, and returns the row that it was on.
     fn resume_where_it_stopped(&mut self) -> usize {
-        let (position, last) = (self.worker.shared.header.position(), self.layout.rows - 1);
+        let position = self.worker.shared.header.position();
+        let last = self.layout.rows - 1;
         let tile = position.tile.load(Relaxed).clamp(self.start, last);
         let row = tile.saturating_add(position.row.load(Relaxed)).min(last);
         // Step by step, the earlier rows of the tile still have steps to go.
@@ -149,7 +157,8 @@ impl BatchRecovery<'_> {
     }
 
     fn blame(&mut self, row: usize, failure: Failure) {
-        if std::mem::replace(&mut self.status()[row], status::SKIPPED) != status::SKIPPED {
+        if self.status()[row] != status::SKIPPED {
+            self.status()[row] = status::SKIPPED;
             self.evaluation.failures.push((row, failure));
         }
         self.hangs += u64::from(failure == Failure::Hang);
@@ -162,10 +171,14 @@ impl BatchRecovery<'_> {
     }
 
     fn collect(self) {
-        let (batch, evaluation) = (self.worker.shared.samples.batch(self.layout), self.evaluation);
+        let batch = self.worker.shared.samples.batch(self.layout);
+        let evaluation = self.evaluation;
         evaluation.bounds.lo.copy_from_slice(batch.lo);
         evaluation.bounds.hi.copy_from_slice(batch.hi);
-        for (row, &flags) in batch.status.iter().enumerate().filter(|&(row, &flags)| flags != 0 || row >= self.start) {
+        for (row, &flags) in batch.status.iter().enumerate() {
+            if flags == 0 && row < self.start {
+                continue;
+            }
             evaluation.environment_changes += u64::from(flags & status::CHANGED_ENVIRONMENT != 0);
             match flags & !status::CHANGED_ENVIRONMENT {
                 status::THREW => evaluation.failures.push((row, Failure::Exception)),
@@ -175,6 +188,8 @@ impl BatchRecovery<'_> {
             }
         }
         evaluation.failures.sort_unstable();
-        evaluation.failures.iter().for_each(|&(row, _)| evaluation.bounds.set(row, Bounds::NAN));
+        for &(row, _) in &evaluation.failures {
+            evaluation.bounds.set(row, Bounds::NAN);
+        }
     }
 }

@@ -18,20 +18,23 @@ use std::{
     time::Duration,
 };
 
+pub use self::process::launch;
 use self::{
     guard::START_LIMIT,
     process::{Process, WorkerExit},
-    protocol::{AfterRefusal, Reply, Request},
+    protocol::{AfterRefusal, KernelPlan, Reply, Request},
     shared::{BatchLayout, Header, SharedSamples, write_operands},
 };
-pub use self::{
+pub(crate) use self::{
     guard::reset_environment,
-    process::{RUNNER_VARIABLE, WORKER_COMMAND, launch},
-    protocol::KernelPlan,
+    process::{RUNNER_VARIABLE, WORKER_COMMAND},
     server::serve,
 };
-use super::{BackendError, Calls, Description, Evaluation, FailedCall, Failure, Origin, Repeats};
-use crate::numeric::{BoundsColumn, Operand};
+use super::{
+    BackendError, Calls, Description, Evaluation, FailedCall, Failure, KernelKind, Repeats, engine::Engine,
+    origin::Origin,
+};
+use crate::{expression::Program, numeric::Operand};
 
 /// The shared file, which has no name and so cannot be left behind.
 #[derive(Debug)]
@@ -53,8 +56,8 @@ impl Shared {
 
 /// A library, served by as many processes in turn as it takes.
 #[derive(Debug)]
-pub struct Worker {
-    source: Origin,
+pub(super) struct Worker {
+    origin: Origin,
     plan: Option<KernelPlan>,
     process: Option<Process>,
     is_prepared: bool,
@@ -69,10 +72,10 @@ pub struct Worker {
 
 impl Worker {
     /// No process starts until one is needed.
-    pub fn new(source: Origin) -> Result<Self, BackendError> {
+    pub(super) fn new(origin: Origin) -> Result<Self, BackendError> {
         let shared = Shared::new(BatchLayout { rows: 1, variables: 1, points: false })?;
         Ok(Self {
-            source,
+            origin,
             plan: None,
             process: None,
             is_prepared: false,
@@ -83,61 +86,11 @@ impl Worker {
         })
     }
 
-    pub fn describe(&mut self) -> Result<Description, BackendError> {
+    pub(super) fn describe(&mut self) -> Result<Description, BackendError> {
         match self.ask(&Request::Describe)? {
             Ok(Reply::Description(description)) => Ok(description),
             other => Err(unexpected(other)),
         }
-    }
-
-    pub fn prepare(&mut self, plan: KernelPlan) {
-        (self.plan, self.is_prepared) = (Some(plan), false);
-    }
-
-    /// Ends the process, so that the next request meets a library that has just been loaded.
-    pub fn restart(&mut self) {
-        (self.process, self.after_refusal) = (None, AfterRefusal::GoOn);
-    }
-
-    /// Fills every row of `evaluation`.
-    pub fn evaluate(
-        &mut self,
-        calls: &Calls,
-        operands: &[Operand],
-        evaluation: &mut Evaluation,
-    ) -> Result<(), BackendError> {
-        if *calls == Calls::Single || evaluation.bounds.lo.len() == 1 {
-            self.evaluate_singly(operands, evaluation)?;
-        } else {
-            self.evaluate_in_calls(calls, operands, evaluation)?;
-        }
-        evaluation.changes_environment_on_load = self.changes_environment_on_load;
-        Ok(())
-    }
-
-    /// The wall time of `repeats`, which fills every row of `results`; or the call in which the library failed.
-    pub fn time(
-        &mut self,
-        operands: &[Operand],
-        results: &mut BoundsColumn,
-        repeats: Repeats,
-    ) -> Result<Result<Duration, FailedCall>, BackendError> {
-        let layout = self.share(operands, results.lo.len())?;
-        // The last batch may have had a quarter of the rows of a timed call.
-        let time_limit = START_LIMIT + 8 * self.last_batch;
-        let failure = match self.ask(&Request::Time { layout, repeats, time_limit })? {
-            Ok(Reply::Took(time)) => {
-                let batch = self.shared.samples.batch(layout);
-                results.lo.copy_from_slice(batch.lo);
-                results.hi.copy_from_slice(batch.hi);
-                return Ok(Ok(time));
-            }
-            Ok(Reply::Threw) => Failure::Exception,
-            Err(exit) if exit.in_library => exit.cause,
-            other => return Err(unexpected(other)),
-        };
-        let start = self.shared.header.position().tile.load(Relaxed).min(layout.rows - 1);
-        Ok(Err(FailedCall { rows: start..layout.rows.min(start + self.tile()), failure }))
     }
 
     fn tile(&self) -> usize {
@@ -164,7 +117,7 @@ impl Worker {
             Some(process) => process,
             None => {
                 let mut process = Process::spawn(&self.shared.file, position)?;
-                match process.ask(&Request::Open(self.source.clone()), position)? {
+                match process.ask(&Request::Open(self.origin.clone()), position)? {
                     Ok(Reply::Opened { changed_environment }) => self.changes_environment_on_load = changed_environment,
                     other => return Ok(other),
                 }
@@ -172,7 +125,9 @@ impl Worker {
                 process
             }
         };
-        if let Some(plan) = self.plan.as_ref().filter(|_| !self.is_prepared) {
+        if !self.is_prepared
+            && let Some(plan) = &self.plan
+        {
             match process.ask(&Request::Prepare(plan.clone()), position)? {
                 Ok(Reply::Done) => self.is_prepared = true,
                 other => return Ok(other),
@@ -181,6 +136,58 @@ impl Worker {
         let outcome = process.ask(request, position)?;
         self.process = outcome.is_ok().then_some(process);
         Ok(outcome)
+    }
+}
+
+impl Engine for Worker {
+    fn prepare(&mut self, program: &Program, kind: KernelKind) {
+        self.plan = Some(KernelPlan::of(program, kind));
+        self.is_prepared = false;
+    }
+
+    fn restart(&mut self) {
+        self.process = None;
+        self.after_refusal = AfterRefusal::GoOn;
+    }
+
+    fn evaluate(
+        &mut self,
+        calls: &Calls,
+        operands: &[Operand],
+        evaluation: &mut Evaluation,
+    ) -> Result<(), BackendError> {
+        if *calls == Calls::Single || evaluation.bounds.lo.len() == 1 {
+            self.evaluate_singly(operands, evaluation)?;
+        } else {
+            self.evaluate_in_calls(calls, operands, evaluation)?;
+        }
+        evaluation.changes_environment_on_load = self.changes_environment_on_load;
+        Ok(())
+    }
+
+    fn time(
+        &mut self,
+        operands: &[Operand],
+        repeats: Repeats,
+        evaluation: &mut Evaluation,
+    ) -> Result<Result<Duration, FailedCall>, BackendError> {
+        let results = &mut evaluation.bounds;
+        let layout = self.share(operands, results.lo.len())?;
+        // The last batch may have had a quarter of the rows of a timed call.
+        let time_limit = START_LIMIT + 8 * self.last_batch;
+        let failure = match self.ask(&Request::Time { layout, repeats, time_limit })? {
+            Ok(Reply::Took(time)) => {
+                let batch = self.shared.samples.batch(layout);
+                results.lo.copy_from_slice(batch.lo);
+                results.hi.copy_from_slice(batch.hi);
+                return Ok(Ok(time));
+            }
+            Ok(Reply::Threw) => Failure::Exception,
+            Err(exit) if exit.in_library => exit.cause,
+            other => return Err(unexpected(other)),
+        };
+        let start = self.shared.header.position().tile.load(Relaxed).min(layout.rows - 1);
+        Ok(Err(FailedCall { rows: start..layout.rows.min(start + self.tile()), failure }))
     }
 }
 

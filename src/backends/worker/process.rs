@@ -16,10 +16,10 @@ use super::{
 use crate::backends::Failure;
 
 /// The hidden command that makes this program a worker.
-pub const WORKER_COMMAND: &str = "worker";
+pub(crate) const WORKER_COMMAND: &str = "worker";
 
 /// The environment variable with the command that starts a program of this platform, where the system cannot by itself.
-pub const RUNNER_VARIABLE: &str = "INTERVALBENCH_RUNNER";
+pub(crate) const RUNNER_VARIABLE: &str = "INTERVALBENCH_RUNNER";
 
 /// A command that starts `program`, through the emulator that [`RUNNER_VARIABLE`] names if it is set.
 pub fn launch(program: &Path) -> Command {
@@ -32,7 +32,7 @@ pub fn launch(program: &Path) -> Command {
 
 /// How a worker ended.
 #[derive(Clone, Copy, Debug)]
-pub struct WorkerExit {
+pub(super) struct WorkerExit {
     pub cause: Failure,
     /// Whether the library's code was running.
     pub in_library: bool,
@@ -41,30 +41,32 @@ pub struct WorkerExit {
 }
 
 #[derive(Debug)]
-pub struct Process {
+pub(super) struct Process {
     child: Child,
     requests: ChildStdin,
     replies: BufReader<ChildStdout>,
 }
 
 impl Process {
-    pub fn spawn(shared: &File, position: &Position) -> io::Result<Self> {
+    pub(super) fn spawn(shared: &File, position: &Position) -> io::Result<Self> {
         position.crossings.store(0, Relaxed);
         position.hung.store(false, Relaxed);
+        let own_path = env::current_exe()?;
         // On Linux the program can still be started after a rebuild has replaced its file.
-        let program = Some(env::current_exe()?).filter(|path| path.exists()).unwrap_or("/proc/self/exe".into());
+        let program = if own_path.exists() { own_path } else { "/proc/self/exe".into() };
         let mut child = launch(&program)
             .arg(WORKER_COMMAND)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(shared.try_clone()?)
             .spawn()?;
-        let (requests, replies) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
+        let requests = child.stdin.take().expect("it is piped");
+        let replies = child.stdout.take().expect("it is piped");
         Ok(Self { child, requests, replies: BufReader::new(replies) })
     }
 
     /// The reply, or how the worker ended instead.
-    pub fn ask(&mut self, request: &Request, position: &Position) -> io::Result<Result<Reply, WorkerExit>> {
+    pub(super) fn ask(&mut self, request: &Request, position: &Position) -> io::Result<Result<Reply, WorkerExit>> {
         if let Ok(reply) = send(&mut self.requests, request).and_then(|()| receive(&mut self.replies)) {
             return Ok(Ok(reply));
         }
@@ -72,7 +74,8 @@ impl Process {
         self.child.kill()?;
         let status = self.child.wait()?;
         let (cause, is_doubtful) = if position.hung.load(Relaxed) { (Failure::Hang, false) } else { cause_of(status) };
-        Ok(Err(WorkerExit { cause, in_library: position.crossings.load(Relaxed) % 2 == 1, is_doubtful }))
+        let in_library = position.crossings.load(Relaxed) % 2 == 1;
+        Ok(Err(WorkerExit { cause, in_library, is_doubtful }))
     }
 }
 

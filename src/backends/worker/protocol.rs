@@ -10,14 +10,16 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::shared::BatchLayout;
 use crate::{
-    backends::{Description, Origin, Repeats, calls::LONGEST_CALL},
-    expression::Step,
-    numeric::{Hex, TILE},
+    backends::{Description, KernelKind, Repeats, calls::LONGEST_CALL, origin::Origin},
+    expression::{Program, Step},
+    literal::Constant,
+    machine::TILE,
+    numeric::Hex,
 };
 
 /// How to evaluate an expression.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum KernelPlan {
+pub(super) enum KernelPlan {
     /// With the kernel that has this key.
     Fused(String),
     /// With one-operator kernels along these steps.
@@ -25,8 +27,18 @@ pub enum KernelPlan {
 }
 
 impl KernelPlan {
+    pub(super) fn of(program: &Program, kind: KernelKind) -> Self {
+        let enclosure = |constant: &Constant| <[f64; 2]>::from(constant.enclosure()).map(Hex);
+        match kind {
+            KernelKind::Fused => Self::Fused(program.to_string()),
+            KernelKind::Stepwise => {
+                Self::Stepwise(program.steps().iter().map(|step| step.with_constants(&enclosure)).collect())
+            }
+        }
+    }
+
     /// The rows that are finished together. No call has more.
-    pub fn tile(&self) -> usize {
+    pub(super) fn tile(&self) -> usize {
         match self {
             Self::Fused(_) => LONGEST_CALL,
             Self::Stepwise(_) => TILE,
@@ -36,14 +48,14 @@ impl KernelPlan {
 
 /// What a worker does once the library has tried to end it by aborting or exiting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum AfterRefusal {
+pub(super) enum AfterRefusal {
     /// It goes on, only to find the other samples that are refused.
     GoOn,
     Stop,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Request {
+pub(super) enum Request {
     /// The first request: load a library and set it up.
     Open(Origin),
     Describe,
@@ -70,7 +82,7 @@ pub enum Request {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Reply {
+pub(super) enum Reply {
     Opened {
         changed_environment: bool,
     },
@@ -84,14 +96,14 @@ pub enum Reply {
     Refused(String),
 }
 
-pub fn send(pipe: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
+pub(super) fn send(pipe: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
     let mut line = serde_json::to_vec(message)?;
     line.push(b'\n');
     pipe.write_all(&line)
 }
 
 /// The next message; an error if the other side has gone.
-pub fn receive<T: DeserializeOwned>(pipe: &mut impl BufRead) -> io::Result<T> {
+pub(super) fn receive<T: DeserializeOwned>(pipe: &mut impl BufRead) -> io::Result<T> {
     let mut line = String::new();
     pipe.read_line(&mut line)?;
     // The parser of FPCore has limited the depth of a program.

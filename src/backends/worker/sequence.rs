@@ -40,7 +40,7 @@ struct CallSequence<'a> {
 }
 
 /// The first call of an attempt that went wrong.
-struct TroubledCall {
+struct BrokenCall {
     rows: Range<usize>,
     exit: WorkerExit,
 }
@@ -73,24 +73,29 @@ impl Worker {
 impl CallSequence<'_> {
     fn make_calls(&mut self) -> Result<(), BackendError> {
         let mut retries = 0;
-        while let Some(TroubledCall { rows, exit }) = self.attempt()? {
+        while let Some(BrokenCall { rows, exit }) = self.attempt()? {
             // Until the rows have been tried alone, the time limit may be too short for a slow library.
             let may_be_slow = exit.cause == Failure::Hang && self.alone.is_none();
             self.try_alone()?;
             if self.flags[rows.clone()].contains(&status::SKIPPED) {
                 continue;
             }
-            if (may_be_slow || exit.is_doubtful || !exit.in_library) && retries < MAX_RETRIES {
+            let is_in_doubt = may_be_slow || exit.is_doubtful || !exit.in_library;
+            if is_in_doubt && retries < MAX_RETRIES {
                 retries += 1;
                 continue;
             }
             if !exit.in_library {
                 return Err(unexpected(Err(exit)));
             }
-            rows.for_each(|row| self.blame(row, exit.cause));
+            for row in rows {
+                self.blame(row, exit.cause);
+            }
             self.evaluation.failed_calls += 1;
             if self.evaluation.failed_calls == MAX_FAILED_CALLS {
-                (self.start..self.flags.len()).for_each(|row| self.blame(row, Failure::GivenUp));
+                for row in self.start..self.flags.len() {
+                    self.blame(row, Failure::GivenUp);
+                }
                 break;
             }
         }
@@ -98,8 +103,9 @@ impl CallSequence<'_> {
     }
 
     /// Makes the calls from `start` on, and keeps the results up to the first that goes wrong.
-    fn attempt(&mut self) -> Result<Option<TroubledCall>, BackendError> {
-        let (rows, tile) = (self.flags.len(), self.worker.tile());
+    fn attempt(&mut self) -> Result<Option<BrokenCall>, BackendError> {
+        let rows = self.flags.len();
+        let tile = self.worker.tile();
         let layout = self.worker.share(self.operands, rows)?;
         self.worker.shared.samples.batch(layout).status.copy_from_slice(&self.flags);
         let position = self.worker.shared.header.position();
@@ -128,7 +134,7 @@ impl CallSequence<'_> {
         self.keep(layout, first / tile * tile);
         let end_of_tile = (first + 1).next_multiple_of(tile).min(rows);
         let end = (first + 1..end_of_tile).find(|&row| self.flags[row] != status::JOINED).unwrap_or(end_of_tile);
-        Ok(Some(TroubledCall { rows: first..end, exit }))
+        Ok(Some(BrokenCall { rows: first..end, exit }))
     }
 
     /// The first row of the first call that was refused, or else of the one in which the worker met its `exit`.
@@ -146,12 +152,13 @@ impl CallSequence<'_> {
         let row = row.clamp(self.start, flags.len() - 1);
         // A library that dies as it is set up has reached no row, and takes the next that is left.
         let row = (row..flags.len()).find(|&row| self.flags[row] != status::SKIPPED)?;
-        exit.map(|exit| (row, exit))
+        Some((row, exit?))
     }
 
     /// Takes the results of the rows up to `end`.
     fn keep(&mut self, layout: BatchLayout, end: usize) {
-        let (batch, rows) = (self.worker.shared.samples.batch(layout), self.start..end);
+        let batch = self.worker.shared.samples.batch(layout);
+        let rows = self.start..end;
         self.evaluation.bounds.lo[rows.clone()].copy_from_slice(&batch.lo[rows.clone()]);
         self.evaluation.bounds.hi[rows.clone()].copy_from_slice(&batch.hi[rows.clone()]);
         self.start = end;
@@ -161,7 +168,9 @@ impl CallSequence<'_> {
         let changed = rows.clone().filter(|&row| batch.status[row] & status::CHANGED_ENVIRONMENT != 0);
         self.unsettled.extend(changed);
         let cut_off = Vec::from_iter(rows.filter(|&row| batch.status[row] & status::CUT_OFF != 0));
-        cut_off.into_iter().for_each(|row| self.blame(row, Failure::CutOff));
+        for row in cut_off {
+            self.blame(row, Failure::CutOff);
+        }
     }
 
     /// Tries each row in a call of its own, unless that has been done, and blames those that fail.
@@ -169,12 +178,15 @@ impl CallSequence<'_> {
         if self.alone.is_some() {
             return Ok(());
         }
-        let (mut alone, clock) = (Evaluation::default(), Instant::now());
+        let clock = Instant::now();
+        let mut alone = Evaluation::default();
         alone.reset(self.flags.len());
         self.worker.evaluate_singly(self.operands, &mut alone)?;
         self.worker.last_batch = clock.elapsed().saturating_sub(SAMPLE_LIMIT * alone.hangs() as u32);
         self.add_time(alone.worker_time.unwrap_or_default());
-        alone.failures.iter().for_each(|&(row, failure)| self.blame(row, failure));
+        for &(row, failure) in &alone.failures {
+            self.blame(row, failure);
+        }
         self.alone = Some(alone);
         Ok(())
     }
@@ -184,7 +196,8 @@ impl CallSequence<'_> {
     }
 
     fn blame(&mut self, row: usize, failure: Failure) {
-        if std::mem::replace(&mut self.flags[row], status::SKIPPED) != status::SKIPPED {
+        if self.flags[row] != status::SKIPPED {
+            self.flags[row] = status::SKIPPED;
             self.evaluation.failures.push((row, failure));
         }
     }
@@ -196,7 +209,8 @@ impl CallSequence<'_> {
         let evaluation = self.evaluation;
         if let Some(alone) = self.alone {
             // A change that only a longer call makes is not counted in `alone`.
-            evaluation.environment_changes = alone.environment_changes.max((!self.unsettled.is_empty()).into());
+            let at_least = u64::from(!self.unsettled.is_empty());
+            evaluation.environment_changes = alone.environment_changes.max(at_least);
             for row in self.unsettled.into_iter().filter(|&row| self.flags[row] != status::SKIPPED) {
                 let in_call = evaluation.bounds.get(row);
                 if !in_call.is_same_as(alone.bounds.get(row)) {
@@ -206,7 +220,9 @@ impl CallSequence<'_> {
             }
         }
         evaluation.failures.sort_unstable();
-        evaluation.failures.iter().for_each(|&(row, _)| evaluation.bounds.set(row, Bounds::NAN));
+        for &(row, _) in &evaluation.failures {
+            evaluation.bounds.set(row, Bounds::NAN);
+        }
         Ok(())
     }
 }

@@ -19,17 +19,19 @@ use crate::{
         calls::LONGEST_CALL,
         library::{Kernel, Library},
     },
-    expression::Operator,
-    numeric::{Machine, Operand, Ports, TILE, pieces},
+    machine::{IntervalMachine, Ports, TILE, pieces},
+    numeric::{Bounds, Operand},
+    operator::Operator,
 };
 
 /// Serves the parent until it goes away.
 ///
 /// Requests come on standard input, replies go to standard output, and standard error is the shared file. All three
 /// are moved out of the library's reach before it runs.
-pub fn serve() -> io::Result<()> {
-    let (requests, mut replies, shared) = (duplicate(io::stdin())?, duplicate(io::stdout())?, duplicate(io::stderr())?);
-    let mut requests = BufReader::new(requests);
+pub(crate) fn serve() -> io::Result<()> {
+    let mut requests = BufReader::new(duplicate(io::stdin())?);
+    let mut replies = duplicate(io::stdout())?;
+    let shared = duplicate(io::stderr())?;
     let mut server = Server {
         guard: Guard::new(Header::map(&shared)?)?,
         samples: SharedSamples::map(&shared)?,
@@ -37,7 +39,8 @@ pub fn serve() -> io::Result<()> {
         prepared: None,
     };
     while let Ok(request) = receive(&mut requests) {
-        send(&mut replies, &server.answer(request).unwrap_or_else(Reply::Refused))?;
+        let reply = server.answer(request).unwrap_or_else(Reply::Refused);
+        send(&mut replies, &reply)?;
     }
     Ok(())
 }
@@ -65,17 +68,17 @@ struct Server {
 enum Prepared {
     Fused(Kernel),
     /// The steps, and the kernel of each of `Operator::ALL`.
-    Stepwise(Machine<2>, Vec<Option<Kernel>>),
+    Stepwise(IntervalMachine, Vec<Option<Kernel>>),
 }
 
 impl Server {
     fn answer(&mut self, request: Request) -> Result<Reply, String> {
         let library = self.library.as_ref().ok_or("no library is open");
         Ok(match request {
-            Request::Open(source) => {
+            Request::Open(origin) => {
                 // Until it is set up, this thread is in whatever environment loading leaves, and must not compute.
                 self.guard.allow(START_LIMIT);
-                let library = self.library.insert(self.guard.watch(|| source.open())?);
+                let library = self.library.insert(self.guard.watch(|| origin.open())?);
                 Reply::Opened { changed_environment: self.guard.set_up(library) }
             }
             Request::Describe => Reply::Description(library?.describe()),
@@ -86,8 +89,8 @@ impl Server {
             Request::Prepare(KernelPlan::Stepwise(steps)) => {
                 let library = library?;
                 let kernels = Operator::ALL.iter().map(|operator| library.kernel(operator.name())).collect();
-                self.prepared =
-                    Some(Prepared::Stepwise(Machine::new(&steps, |bounds| bounds.map(|hex| hex.0)), kernels));
+                let machine = IntervalMachine::new(&steps, |[lo, hi]| Bounds { lo: lo.0, hi: hi.0 });
+                self.prepared = Some(Prepared::Stepwise(machine, kernels));
                 Reply::Done
             }
             Request::Evaluate { layout, rows, after, time_limit } => {
@@ -120,7 +123,8 @@ impl Server {
     /// Returns false, after the tile in question, if a call that is not guarded throws.
     fn evaluate(&mut self, layout: BatchLayout, rows: Range<usize>, entry: Entry) -> Result<bool, String> {
         let SharedBatch { inputs, lo, hi, status } = self.samples.batch(layout);
-        let (operands, guard) = (read_operands(inputs, layout), &mut self.guard);
+        let operands = read_operands(inputs, layout);
+        let guard = &mut self.guard;
         let mut went_well = true;
         match self.prepared.as_mut().ok_or("no expression is prepared")? {
             Prepared::Fused(kernel) => {
@@ -128,8 +132,8 @@ impl Server {
                     guard.reach(rows.start);
                     let columns = operands.iter().map(|x| Operand { lo: &x.lo[rows.start..], hi: &x.hi[rows.start..] });
                     let status = &mut status[rows.clone()];
-                    went_well &=
-                        guard.call(*kernel, columns, [&mut lo[rows.clone()], &mut hi[rows.clone()]], status, entry);
+                    let results = [&mut lo[rows.clone()], &mut hi[rows.clone()]];
+                    went_well &= guard.call(*kernel, columns, results, status, entry);
                     if !went_well {
                         break;
                     }
@@ -138,26 +142,27 @@ impl Server {
             Prepared::Stepwise(machine, kernels) => {
                 for rows in pieces(rows, TILE) {
                     guard.reach(rows.start);
-                    let (count, status) = (rows.len(), &mut status[rows.clone()]);
-                    machine.run_intervals(
-                        &operands,
-                        rows,
-                        [lo, hi],
-                        |operator, Ports { operands, target: [lower, upper] }| {
-                            let kernel = kernels[operator as usize].expect("the parent has checked the operators");
-                            let columns = operands.iter().map(|&[lo, hi]| Operand { lo, hi });
-                            let results = [&mut lower[..count], &mut upper[..count]];
-                            went_well &= guard.call(kernel, columns, results, status, entry);
-                            // A sample that has failed must not keep a loop going.
-                            if matches!(entry, Entry::Guarded(_)) {
-                                (0..count)
-                                    .filter(|&row| status::has_failed(status[row]))
-                                    .for_each(|row| lower[row] = f64::NAN);
+                    let count = rows.len();
+                    let status = &mut status[rows.clone()];
+                    let apply = |operator: Operator, Ports { operands, target: [lower, upper] }: &mut Ports<2>| {
+                        let kernel = kernels[operator as usize].expect("the parent has checked the operators");
+                        let columns = operands.iter().map(|&[lo, hi]| Operand { lo, hi });
+                        let results = [&mut lower[..count], &mut upper[..count]];
+                        went_well &= guard.call(kernel, columns, results, status, entry);
+                        // A sample that has failed must not keep a loop going.
+                        if matches!(entry, Entry::Guarded(_)) {
+                            for row in 0..count {
+                                if status::has_failed(status[row]) {
+                                    lower[row] = f64::NAN;
+                                }
                             }
-                        },
-                    );
-                    for row in machine.cut_off().filter(|&row| row < count) {
-                        status[row] |= if status::has_failed(status[row]) { 0 } else { status::CUT_OFF };
+                        }
+                    };
+                    machine.run_intervals(&operands, rows, [lo, hi], apply);
+                    for row in machine.cut_off() {
+                        if row < count && !status::has_failed(status[row]) {
+                            status[row] |= status::CUT_OFF;
+                        }
                     }
                     if !went_well {
                         break;

@@ -2,6 +2,7 @@
 
 mod profile;
 mod sample;
+mod sample_text;
 mod steps;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -11,6 +12,7 @@ use rayon::prelude::*;
 use self::sample::{BackendExplanation, Sample};
 use super::{
     Ending,
+    choice::one_of,
     options::{Backends, Suites, parse_count, parse_positive},
     print,
     terminal::note,
@@ -18,8 +20,9 @@ use super::{
 use crate::{
     backends::{Backend, Evaluator, Influence},
     explain::{Profile, Question, Reference, Steps, Surroundings, Trace},
-    expression::{Expression, nearest_double, suggestion},
+    expression::{Expression, suggestion},
     inputs::{DEFAULT_SEED, InputKind, Sampler},
+    literal::nearest_double,
     numeric::Bounds,
     oracle::{FastKernels, Oracle, Overflow, Truth},
     parallel::pool,
@@ -37,7 +40,7 @@ const DEFAULT_LOOP_SAMPLES: u64 = 8;
   intervalbench explain tan --at 'a=[1,2]'
   intervalbench explain division --at a=1 --at b=0x1.8p1 --backend all --json
   intervalbench explain NMSE-example-3-1 --samples 1000 --backend rust-tight")]
-pub struct Explain {
+pub(super) struct Explain {
     /// The name of an expression
     #[arg(value_name = "EXPR")]
     name: String,
@@ -64,7 +67,7 @@ pub struct Explain {
     seed: u64,
 
     /// How they are chosen
-    #[arg(long, value_name = "KIND", default_value = "uniform", ignore_case = true)]
+    #[arg(long, value_name = "KIND", default_value = "uniform", ignore_case = true, value_parser = one_of::<InputKind>())]
     inputs: InputKind,
 
     #[command(flatten)]
@@ -84,14 +87,16 @@ impl Explain {
         let backends = self.backends.select(&self.backends.plugins.known_backends()?, &[])?;
         let has_one_sample = expression.variables.is_empty() && !self.fix_precision && self.samples.is_none();
         let is_profile = self.at.is_empty() && self.sample.is_none() && !has_one_sample;
-        let explain = if is_profile { Self::profile } else { Self::one_sample };
-        let text = pool(0)?.install(|| explain(&self, &expression, &backends));
+        let text = pool(0)?.install(|| {
+            if is_profile { self.profile(&expression, &backends) } else { self.one_sample(&expression, &backends) }
+        });
         print(text.with_context(|| format!("expression `{}`", expression.name))?)?;
         Ok(Ending::Done)
     }
 
     fn profile(&self, expression: &Expression, backends: &[Backend]) -> Result<String> {
-        let (program, steps) = (&expression.program, Steps::of(expression));
+        let program = &expression.program;
+        let steps = Steps::of(expression);
         let (able, unable): (Vec<_>, Vec<_>) = backends.iter().partition(|backend| backend.has_all(program));
         let evaluators = able.into_iter().map(|backend| Evaluator::new(backend, self.backends.path()));
         let mut evaluators = evaluators.collect::<Result<Vec<_>, _>>()?;
@@ -119,12 +124,13 @@ impl Explain {
     }
 
     fn one_sample(&self, expression: &Expression, backends: &[Backend]) -> Result<String> {
-        let surroundings = self.at.is_empty().then(|| self.surroundings(expression, backends)).transpose()?;
+        let surroundings = if self.at.is_empty() { Some(self.surroundings(expression, backends)?) } else { None };
         let inputs = match &surroundings {
             Some(surroundings) => surroundings.inputs(),
             None => given_inputs(expression, &self.at)?,
         };
-        let (truth, steps) = (self.truth(expression, &inputs)?, Steps::of(expression));
+        let truth = self.truth(expression, &inputs)?;
+        let steps = Steps::of(expression);
         let references = Reference::of_all(&expression.program, &steps, &inputs, truth);
         let explanation = |backend| {
             let mut evaluator = Evaluator::new(backend, self.backends.path())?;
@@ -134,9 +140,13 @@ impl Explain {
                 None => question.anywhere(),
             });
             let answer = answer.transpose()?;
-            let references = references.as_ref().filter(|_| backend.has_all(&expression.program));
-            let trace = references.map(|references| Trace::of(&mut evaluator, &steps, &inputs, references));
-            anyhow::Ok(BackendExplanation { backend, answer, trace: trace.transpose()? })
+            let trace = match &references {
+                Some(references) if backend.has_all(&expression.program) => {
+                    Some(Trace::of(&mut evaluator, &steps, &inputs, references)?)
+                }
+                _ => None,
+            };
+            anyhow::Ok(BackendExplanation { backend, answer, trace })
         };
         let explanations = backends.par_iter().with_max_len(1);
         let explanations =

@@ -1,6 +1,5 @@
 //! A profile, as text and as JSON.
 
-use indicatif::HumanCount;
 use serde_json::json;
 
 use super::title;
@@ -10,12 +9,13 @@ use crate::{
     expression::Expression,
     inputs::InputKind,
     results::counted,
+    text::grouped,
 };
 
 /// Errors of fewer bits are those of ordinary rounding.
 const NOTABLE_BITS: f64 = 4.0;
 
-pub struct View<'a> {
+pub(super) struct View<'a> {
     pub expression: &'a Expression,
     pub steps: &'a Steps,
     pub profile: &'a Profile<'a>,
@@ -36,10 +36,11 @@ impl View<'_> {
         self.profile.steps_meant_to_round().into_iter().map(|step| self.steps.names[step].as_str()).collect()
     }
 
-    pub fn as_json(&self) -> String {
+    pub(super) fn as_json(&self) -> String {
         let steps = self.rows().enumerate().map(|(position, (name, operation, step))| {
             let mut object = json!(step);
-            (object["name"], object["operation"]) = (json!(name), json!(operation.text));
+            object["name"] = json!(name);
+            object["operation"] = json!(operation.text);
             object["precision_specific"] = json!(self.profile.is_precision_specific(position));
             object
         });
@@ -58,7 +59,7 @@ impl View<'_> {
         format!("{object:#}")
     }
 
-    pub fn as_text(&self) -> String {
+    pub(super) fn as_text(&self) -> String {
         let samples = counted(self.profile.samples, &format!("{} sample", self.inputs));
         let mut parts = vec![format!(
             "{}\n{samples} of seed {}. Figures are bits, log2(1 + ulps): the average / the maximum.",
@@ -69,34 +70,55 @@ impl View<'_> {
             parts.push("It has no operations.".into());
             return parts.join("\n\n");
         }
-        parts.push(match self.profile.points {
-            0 => "No sample is a point with known real values, so nothing can be said of plain doubles.".into(),
-            _ => format!("Error of plain doubles\n{}", self.errors()),
-        });
-        parts.extend(self.findings().filter(|_| self.profile.points > 0));
-        parts.extend((!self.backends.is_empty()).then(|| format!("Growth in width\n{}", self.growths())));
+        if self.profile.points == 0 {
+            parts.push("No sample is a point with known real values, so nothing can be said of plain doubles.".into());
+        } else {
+            parts.push(format!("Error of plain doubles\n{}", self.errors()));
+            parts.extend(self.findings());
+        }
+        if !self.backends.is_empty() {
+            parts.push(format!("Growth in width\n{}", self.growths()));
+        }
         parts.extend(self.left_out());
-        parts.extend((!self.unsupported.is_empty()).then(|| format!("Unsupported: {}", self.unsupported.join(", "))));
+        if !self.unsupported.is_empty() {
+            parts.push(format!("Unsupported: {}", self.unsupported.join(", ")));
+        }
         parts.join("\n\n")
     }
 
     fn errors(&self) -> String {
-        let row = |(position, (name, operation, step)): (usize, (&str, &Operation, &StepProfile))| {
-            let corrected = self.is_corrected.then(|| figures(step.corrected));
-            let cells = [name.into(), operation.text.clone(), figures(step.local), figures(step.accumulated)];
-            cells.into_iter().chain(corrected).chain([self.remarks(position, operation, step)])
-        };
-        let header = ["step", "operation", "local", "accumulated"].into_iter();
-        table(header.chain(self.is_corrected.then_some("corrected")).chain([""]), self.rows().enumerate().map(row))
+        let mut header = vec!["step", "operation", "local", "accumulated"];
+        if self.is_corrected {
+            header.push("corrected");
+        }
+        header.push("");
+        let mut rows = Vec::new();
+        for (position, (name, operation, step)) in self.rows().enumerate() {
+            let mut row = vec![name.into(), operation.text.clone(), figures(step.local), figures(step.accumulated)];
+            if self.is_corrected {
+                row.push(figures(step.corrected));
+            }
+            row.push(self.remarks(position, operation, step));
+            rows.push(row);
+        }
+        table(header, rows)
     }
 
     fn remarks(&self, position: usize, operation: &Operation, step: &StepProfile) -> String {
-        let share = |count: u64| format!("on {} of {}", HumanCount(count), HumanCount(self.profile.points));
-        let absorbed = operation.operands.iter().zip(step.absorbed).filter(|&(_, count)| count > 0);
-        let lost = absorbed.map(|(&operand, count)| format!("{} is lost {}", self.steps.names[operand], share(count)));
-        let inflated = (step.inflated > 0).then(|| format!("inflates the error {}", share(step.inflated)));
-        let flag = self.profile.is_precision_specific(position).then(|| "precision-specific".into());
-        Vec::from_iter(lost.chain(inflated).chain(flag)).join("; ")
+        let share = |count: u64| format!("on {} of {}", grouped(count), grouped(self.profile.points));
+        let mut remarks = Vec::new();
+        for (&operand, count) in operation.operands.iter().zip(step.absorbed) {
+            if count > 0 {
+                remarks.push(format!("{} is lost {}", self.steps.names[operand], share(count)));
+            }
+        }
+        if step.inflated > 0 {
+            remarks.push(format!("inflates the error {}", share(step.inflated)));
+        }
+        if self.profile.is_precision_specific(position) {
+            remarks.push("precision-specific".into());
+        }
+        remarks.join("; ")
     }
 
     fn findings(&self) -> Option<String> {

@@ -1,20 +1,16 @@
 //! The steps of one sample, and the faults in them, as text.
 
-use std::sync::LazyLock;
-
 use console::style;
-use indicatif::HumanCount;
 
-use super::sample::{BackendExplanation, Sample};
+use super::sample::{BackendExplanation, Sample, replay_command};
 use crate::{
     backends::Backend,
     commands::terminal::table,
     explain::{Cause, Reproducer, StepResult, Trace},
-    expression::Operator,
     judge::Verdict,
     numeric::{Bounds, Hex},
-    results::{at_options, explain_command},
-    suite::{self, Entry},
+    operator::Operator,
+    text::grouped,
 };
 
 impl Sample<'_> {
@@ -23,11 +19,12 @@ impl Sample<'_> {
         if self.references.is_empty() || self.steps.operations.is_empty() {
             return Vec::new();
         }
-        let mut groups: Vec<(Vec<&str>, String)> = Vec::new();
         // With one operation, these tables would repeat the answers.
-        for BackendExplanation { backend, trace, .. } in
-            self.explanations.iter().filter(|_| self.steps.operations.len() > 1)
-        {
+        if self.steps.operations.len() == 1 {
+            return vec![self.real_values()];
+        }
+        let mut groups: Vec<(Vec<&str>, String)> = Vec::new();
+        for BackendExplanation { backend, trace, .. } in &self.explanations {
             let Some(rows) = trace.as_ref().map(|trace| self.intervals(trace)) else { continue };
             match groups.iter_mut().find(|(_, theirs)| *theirs == rows) {
                 Some((names, _)) => names.push(&backend.name),
@@ -60,60 +57,66 @@ impl Sample<'_> {
 
     fn intervals(&self, trace: &Trace) -> String {
         let row = |(position, &StepResult { bounds, verdict }): (usize, &StepResult)| {
-            let marks = [
-                match verdict {
-                    _ if trace.first_lost == Some(position) => {
-                        Some(style("first to lose the real value").red().bold().to_string())
-                    }
-                    Verdict::Enclosed => None,
-                    verdict => Some(verdict.to_string()),
-                },
-                trace
-                    .widest
-                    .filter(|widest| widest.0 == position)
-                    .map(|(_, bits)| format!("adds the most width: {bits:.1} bits")),
-            ];
-            let marks = Vec::from_iter(marks.into_iter().flatten()).join("; ");
+            let mut marks = Vec::new();
+            if trace.first_lost == Some(position) {
+                marks.push(style("first to lose the real value").red().bold().to_string());
+            } else if verdict != Verdict::Enclosed {
+                marks.push(verdict.to_string());
+            }
+            if let Some((widest, bits)) = trace.widest
+                && widest == position
+            {
+                marks.push(format!("adds the most width: {bits:.1} bits"));
+            }
             [
                 self.steps.name_of(position).into(),
                 Hex(bounds.lo).to_string(),
                 Hex(bounds.hi).to_string(),
-                if bounds.is_empty() { "-".into() } else { HumanCount(bounds.ulps()).to_string() },
-                if marks.is_empty() { marks } else { format!("<- {marks}") },
+                if bounds.is_empty() { "-".into() } else { grouped(bounds.ulps()) },
+                if marks.is_empty() { String::new() } else { format!("<- {}", marks.join("; ")) },
             ]
         };
         table(["step", "lower", "upper", "ulps", ""], trace.results.iter().enumerate().map(row))
     }
 
-    /// A paragraph for each backend that has a fault here.
-    pub(super) fn faults(&self) -> impl Iterator<Item = String> {
-        self.explanations.iter().filter_map(|BackendExplanation { backend, answer, trace }| {
-            let (name, trace) = (style(&backend.name).bold(), trace.as_ref()?);
-            let fault = trace.fault(answer.as_ref()?);
-            let cause = fault.and_then(|fault| match fault {
-                Cause::FusedKernel => Some(
-                    "holds the real value one operation at a time, and loses it only in the fused kernel. That points \
-                     at the compiler: try other flags with `plugin build`."
-                        .into(),
-                ),
-                Cause::Environment => Some(
-                    "holds the real value if each operation starts afresh, but leaves the floating-point environment \
-                     changed, which the next operation meets."
-                        .into(),
-                ),
-                Cause::Circumstances => None,
-                Cause::Operation if trace.reproducer.is_some() => None,
-                Cause::Operation => Some(format!("loses the real value at {}.", self.steps.name_of(trace.first_lost?))),
-            });
-            let operation = trace.reproducer.as_ref().map(|(position, reproducer)| {
-                let place = if self.steps.operations[*position].operator.is_some() { "" } else { "inside " };
-                let remark = if fault == Some(Cause::Operation) { "" } else { ", though that does no harm here" };
-                let step = self.steps.name_of(*position);
-                format!("is wrong in one operation, {place}{step}{remark}:\n{}", report(reproducer, backend))
-            });
-            let sentences = [cause, operation].into_iter().flatten().map(|sentence| format!("{name} {sentence}"));
-            sentences.reduce(|first, second| format!("{first}\n{second}"))
-        })
+    /// A paragraph about a backend's fault here, if it has one.
+    pub(super) fn fault(&self, BackendExplanation { backend, answer, trace }: &BackendExplanation) -> Option<String> {
+        let trace = trace.as_ref()?;
+        let cause = trace.fault(answer.as_ref()?);
+        let name = style(&backend.name).bold();
+        let mut sentences = Vec::new();
+        if let Some(cause) = cause
+            && let Some(description) = self.describe(cause, trace)
+        {
+            sentences.push(format!("{name} {description}"));
+        }
+        if let Some((position, reproducer)) = &trace.reproducer {
+            let place = if self.steps.operations[*position].operator.is_some() { "" } else { "inside " };
+            let step = self.steps.name_of(*position);
+            let remark = if cause == Some(Cause::Operation) { "" } else { ", though that does no harm here" };
+            let report = report(reproducer, backend);
+            sentences.push(format!("{name} is wrong in one operation, {place}{step}{remark}:\n{report}"));
+        }
+        if sentences.is_empty() { None } else { Some(sentences.join("\n")) }
+    }
+
+    /// A sentence without its subject; nothing if another part of the text tells of `cause`.
+    fn describe(&self, cause: Cause, trace: &Trace) -> Option<String> {
+        match cause {
+            Cause::FusedKernel => Some(
+                "holds the real value one operation at a time, and loses it only in the fused kernel. That points \
+                 at the compiler: try other flags with `plugin build`."
+                    .into(),
+            ),
+            Cause::Environment => Some(
+                "holds the real value if each operation starts afresh, but leaves the floating-point environment \
+                 changed, which the next operation meets."
+                    .into(),
+            ),
+            Cause::Circumstances => None,
+            Cause::Operation if trace.reproducer.is_some() => None,
+            Cause::Operation => Some(format!("loses the real value at {}.", self.steps.name_of(trace.first_lost?))),
+        }
     }
 }
 
@@ -124,14 +127,6 @@ fn report(reproducer: &Reproducer, backend: &Backend) -> String {
         [base, exponent] if *operator == Operator::Pown => format!("{base}, {}", exponent.lo),
         all => Vec::from_iter(all.iter().map(Bounds::to_string)).join(", "),
     };
-    let replay = command(reproducer, backend).map(|command| format!("\n  {command}")).unwrap_or_default();
+    let replay = replay_command(reproducer, backend).map(|command| format!("\n  {command}")).unwrap_or_default();
     format!("  {}({operands})\n  returns   {result}\n  must hold {tightest}{replay}", operator.name())
-}
-
-/// The command that shows it, if a built-in expression is that operation alone.
-pub fn command(reproducer: &Reproducer, backend: &Backend) -> Option<String> {
-    static BUILT_IN: LazyLock<Vec<Entry>> = LazyLock::new(|| suite::load(&[], &[]).unwrap_or_default());
-    let (program, inputs) = reproducer.as_formula();
-    let alone = BUILT_IN.iter().map(|entry| &entry.expression).find(|expression| expression.program == program)?;
-    Some(explain_command(&alone.name, &[], at_options(alone, inputs), Some(backend.identity())))
 }

@@ -15,7 +15,8 @@ impl<'a> Lowering<'a> {
     pub(super) fn unwrap<T>(&mut self, node: &Node<'a>, lower: Lower<'a, T>) -> Result<Option<T>, OffsetError> {
         let Ok((symbol, head, arguments)) = call(node) else { return Ok(None) };
         // Letter case does not matter in FPCore's words, but a name that the file gives a meaning keeps that.
-        let (name, caller) = (head.atom().unwrap_or_default(), self.callers[self.callers.len() - 1]);
+        let name = head.atom().unwrap_or_default();
+        let caller = self.callers[self.callers.len() - 1];
         if let Some(definition) = self.definitions.find(name, arguments.len(), caller) {
             return self.inline(head, definition, arguments, lower).map(Some);
         }
@@ -52,7 +53,9 @@ impl<'a> Lowering<'a> {
             let name = self.parameter(parameter)?;
             self.scope.bind(name, (step, Type::Number));
         }
-        precisions.iter().for_each(|precision| self.ask_for(precision));
+        for precision in precisions {
+            self.ask_for(precision);
+        }
         self.callers.push(*position);
         let result = lower(self, body)?;
         self.callers.pop();
@@ -61,7 +64,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// The name in an entry of a form's list of variables.
-    pub fn parameter(&mut self, node: &Node<'a>) -> Result<&'a str, OffsetError> {
+    pub(crate) fn parameter(&mut self, node: &Node<'a>) -> Result<&'a str, OffsetError> {
         match self.annotated(node)? {
             array if array.list().is_some() => Err(node.error(format!("{UNSUPPORTED} array"))),
             name => identifier(name),
@@ -71,31 +74,41 @@ impl<'a> Lowering<'a> {
     /// What a name that is bound to `node` stands for.
     fn binding(&mut self, node: &Node<'a>) -> Result<Binding, OffsetError> {
         let mut binding = Binding::from(self.value(node)?);
-        if binding.value.1 == Type::Truth && self.negation == Negation::Inward {
+        let (_, kind) = binding.value;
+        if kind != Type::Truth {
+            return Ok(binding);
+        }
+        if self.negation == Negation::Inward {
             binding.negation = Some(self.negated(node)?);
         }
         // Inside a branch or a loop the variables are not the form's.
-        if binding.value.1 == Type::Truth && self.is_in_precondition && self.scope.depth() == 1 {
-            let before = self.terms;
-            binding.condition = Some((self.condition(node)?, self.terms - before));
+        if self.is_in_precondition && self.scope.depth() == 1 {
+            let terms_before = self.terms;
+            let condition = self.condition(node)?;
+            binding.condition = Some((condition, self.terms - terms_before));
         }
         Ok(binding)
     }
 
     /// Binds each name to its node's value: in turn if they are `sequential`, and else all at once.
     fn assign(&mut self, pairs: &[(&'a str, &Node<'a>)], sequential: bool) -> Result<Vec<Value>, OffsetError> {
-        let (mut values, mut waiting) = (Vec::new(), Vec::new());
+        let mut values = Vec::new();
+        let mut waiting = Vec::new();
         for &(name, node) in pairs {
             let binding = self.binding(node)?;
             values.push(binding.value);
             if sequential { self.scope.bind(name, binding) } else { waiting.push((name, binding)) }
         }
-        waiting.into_iter().for_each(|(name, binding)| self.scope.bind(name, binding));
+        for (name, binding) in waiting {
+            self.scope.bind(name, binding);
+        }
         Ok(values)
     }
 
     fn release(&mut self, pairs: &[(&'a str, &Node<'a>)]) {
-        pairs.iter().for_each(|&(name, _)| self.scope.unbind(name));
+        for &(name, _) in pairs {
+            self.scope.unbind(name);
+        }
     }
 
     /// Lowers the body of a `let`, or of a `let*`.
@@ -136,7 +149,9 @@ impl<'a> Lowering<'a> {
         }
         let (result, kind) = self.value(body)?;
         self.release(&starts);
-        Ok((self.scope.close_while(condition, &Vec::from_iter(next.iter().map(|&(step, _)| step)), result), kind))
+        let next_steps = Vec::from_iter(next.iter().map(|&(step, _)| step));
+        let step = self.scope.close_while(condition, &next_steps, result);
+        Ok((step, kind))
     }
 }
 
@@ -146,10 +161,13 @@ type Pairs<'n, 'a> = Vec<(&'a str, &'n Node<'a>)>;
 fn columns<'n, 'a, const N: usize>(bindings: &'n Node<'a>, shape: &str) -> Result<[Pairs<'n, 'a>; N], OffsetError> {
     let mut columns = [(); N].map(|()| Vec::new());
     for binding in bindings.list().ok_or_else(|| bindings.error(shape))? {
-        let parts = binding.list().and_then(<[Node]>::split_first).filter(|(_, nodes)| nodes.len() == N);
-        let (name, nodes) = parts.ok_or_else(|| binding.error(shape))?;
-        let name = identifier(name)?;
-        columns.iter_mut().zip(nodes).for_each(|(column, node)| column.push((name, node)));
+        let (name, nodes) = match binding.list() {
+            Some([name, nodes @ ..]) if nodes.len() == N => (identifier(name)?, nodes),
+            _ => return Err(binding.error(shape)),
+        };
+        for (column, node) in columns.iter_mut().zip(nodes) {
+            column.push((name, node));
+        }
     }
     Ok(columns)
 }

@@ -1,10 +1,13 @@
 //! Conditions: as steps whose value is 0 or 1, and in a precondition with their comparisons kept apart.
 
 use super::{Lower, Lowering, MAX_STEPS, Negation, call};
-use crate::expression::{
-    Condition, Control, ControlKind, Operator, Relation,
-    scope::Type,
-    sexpr::{Node, OffsetError},
+use crate::{
+    expression::{
+        Condition, Control, ControlKind, Relation,
+        scope::Type,
+        sexpr::{Node, OffsetError},
+    },
+    operator::Operator,
 };
 
 impl<'a> Lowering<'a> {
@@ -67,8 +70,10 @@ impl<'a> Lowering<'a> {
         second: impl FnOnce(&mut Self) -> Result<usize, OffsetError>,
     ) -> Result<usize, OffsetError> {
         self.open(node, Vec::new())?;
-        let (second, settled) = (second(self)?, self.scope.truth(!is_conjunction).0);
-        Ok(self.scope.close_if(first, if is_conjunction { [second, settled] } else { [settled, second] }))
+        let second = second(self)?;
+        let (settled, _) = self.scope.truth(!is_conjunction);
+        let outcomes = if is_conjunction { [second, settled] } else { [settled, second] };
+        Ok(self.scope.close_if(first, outcomes))
     }
 
     /// The pairs that a comparison is about: `(< a b c)` compares neighbours, while `(!= a b c)` says that all differ.
@@ -84,8 +89,13 @@ impl<'a> Lowering<'a> {
         }
         self.count(node, 4 * (arguments.len() - 1) * reach)?;
         let values = arguments.iter().map(|argument| self.number(argument)).collect::<Result<Vec<_>, _>>()?;
-        let with_later = |(index, &left)| values[index + 1..].iter().take(reach).map(move |&right| [left, right]);
-        Ok(values.iter().enumerate().flat_map(with_later).collect())
+        let mut pairs = Vec::new();
+        for (index, &left) in values.iter().enumerate() {
+            for &right in values[index + 1..].iter().take(reach) {
+                pairs.push([left, right]);
+            }
+        }
+        Ok(pairs)
     }
 
     /// The step of a comparison, or of its negation.
@@ -112,7 +122,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// A precondition keeps its comparisons apart, so that ranges can be read off them.
-    pub fn precondition(&mut self, node: &Node<'a>) -> Result<Condition, OffsetError> {
+    pub(crate) fn precondition(&mut self, node: &Node<'a>) -> Result<Condition, OffsetError> {
         self.is_in_precondition = true;
         let condition = self.condition(node);
         self.is_in_precondition = false;
@@ -125,7 +135,8 @@ impl<'a> Lowering<'a> {
 
     fn bare_condition(&mut self, node: &Node<'a>) -> Result<Condition, OffsetError> {
         if let Some((condition, terms)) = node.atom().and_then(|name| self.scope.binding(name)?.condition.clone()) {
-            return self.count(node, terms).map(|()| condition);
+            self.count(node, terms)?;
+            return Ok(condition);
         }
         let (symbol, arguments) = symbol_and_arguments(node);
         let mut parts = || arguments.iter().map(|argument| self.condition(argument)).collect::<Result<_, _>>();
@@ -136,7 +147,7 @@ impl<'a> Lowering<'a> {
             (_, Some(relation), _) => {
                 let mut comparisons = Vec::new();
                 for pair in self.pairs(node, relation, arguments)? {
-                    let difference = self.scope.builder().apply(Operator::Sub, pair);
+                    let difference = self.scope.builder().apply(Operator::Sub, &pair);
                     comparisons.push(Condition::Compare(self.finish(difference, node)?, relation));
                 }
                 Ok(Condition::All(comparisons))
@@ -156,8 +167,9 @@ impl<'a> Lowering<'a> {
         if self.negation == Negation::Inward {
             // Where neither it nor its negation holds the value is 0/0, which makes both comparisons with zero false.
             truth = self.connect(node, false, truth, |this| {
-                let (negation, zero) = (this.negated(node)?, this.scope.truth(false).0);
-                Ok(this.scope.builder().apply(Operator::Div, [zero, negation]))
+                let negation = this.negated(node)?;
+                let (zero, _) = this.scope.truth(false);
+                Ok(this.scope.builder().apply(Operator::Div, &[zero, negation]))
             })?;
         }
         Ok(Condition::Compare(self.finish(truth, node)?, Relation::Greater))

@@ -8,12 +8,13 @@ use std::collections::BTreeSet;
 use dashu_int::ops::BitTest;
 
 use super::{
-    Constant, MAX_NESTING, Operator, Program, Relation,
+    MAX_NESTING, Program, Relation,
     definitions::Definitions,
     scope::{Scope, Type, Value},
     sexpr::{Node, OffsetError, UNSUPPORTED},
     spelling::{is_numeric, unknown_name, unknown_operator},
 };
+use crate::{literal::Constant, operator::Operator};
 
 /// The most steps in one form, its precondition included.
 const MAX_STEPS: usize = 20_000;
@@ -26,7 +27,7 @@ const MAX_DEPTH: usize = 100;
 
 /// How `not` is lowered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Negation {
+pub(super) enum Negation {
     /// As the opposite truth value, which is right where no side of a comparison can be undefined.
     Opposite,
     /// By turning the comparisons around, so that one with an undefined side stays false.
@@ -34,7 +35,7 @@ pub enum Negation {
 }
 
 /// Turns the nodes of one form into steps.
-pub struct Lowering<'a> {
+pub(super) struct Lowering<'a> {
     scope: Scope<'a>,
     definitions: &'a Definitions<'a>,
     /// The positions of the form, and of those that it is calling.
@@ -52,7 +53,7 @@ pub struct Lowering<'a> {
 
 impl<'a> Lowering<'a> {
     /// For the form at this `position` of its file.
-    pub fn new(definitions: &'a Definitions<'a>, position: usize, negation: Negation) -> Self {
+    pub(super) fn new(definitions: &'a Definitions<'a>, position: usize, negation: Negation) -> Self {
         Self {
             scope: Scope::new(),
             definitions,
@@ -66,17 +67,17 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    pub fn declare_variable(&mut self, name: &'a str, index: usize) {
+    pub(super) fn declare_variable(&mut self, name: &'a str, index: usize) {
         let step = self.scope.builder().variable(index);
         self.scope.bind(name, (step, Type::Number));
     }
 
-    pub fn declare_constant(&mut self, name: &'a str, constant: Constant) {
+    pub(super) fn declare_constant(&mut self, name: &'a str, constant: Constant) {
         let step = self.scope.builder().constant(constant);
         self.scope.bind(name, (step, Type::Number));
     }
 
-    pub fn finish(&mut self, root: usize, node: &Node) -> Result<Program, OffsetError> {
+    pub(super) fn finish(&mut self, root: usize, node: &Node) -> Result<Program, OffsetError> {
         let program = self.scope.builder().finish(root);
         self.finished_steps += program.all_steps().len();
         if self.finished_steps > MAX_STEPS {
@@ -93,7 +94,7 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    pub fn number(&mut self, node: &Node<'a>) -> Result<usize, OffsetError> {
+    pub(super) fn number(&mut self, node: &Node<'a>) -> Result<usize, OffsetError> {
         self.typed(node, Type::Number)
     }
 
@@ -156,7 +157,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// What stands in `(! :key value ... inner)`, or `node` itself if that is no annotation.
-    pub fn annotated<'n>(&mut self, node: &'n Node<'a>) -> Result<&'n Node<'a>, OffsetError> {
+    pub(super) fn annotated<'n>(&mut self, node: &'n Node<'a>) -> Result<&'n Node<'a>, OffsetError> {
         let Some([head, properties @ .., inner]) = node.list() else { return Ok(node) };
         if head.atom() != Some("!") {
             return Ok(node);
@@ -175,22 +176,21 @@ impl<'a> Lowering<'a> {
         Ok(inner)
     }
 
-    pub fn ask_for(&mut self, precision: &Node) {
+    pub(super) fn ask_for(&mut self, precision: &Node) {
         let words = precision.list().unwrap_or(std::slice::from_ref(precision)).iter().filter_map(Node::atom);
         self.precisions.insert(Vec::from_iter(words).join(" ").to_ascii_lowercase());
     }
 
     fn operation(&mut self, symbol: &str, head: &Node, arguments: &[Node<'a>]) -> Result<usize, OffsetError> {
-        let operator = Operator::from_symbol(symbol, arguments.len().min(2))
-            .filter(|operator| operator.is_infix() || operator.arity() == arguments.len())
+        let operator = Operator::from_symbol(symbol, arguments.len())
+            .or_else(|| chained_operator(symbol, arguments.len()))
             .ok_or_else(|| head.error(unknown_operator(symbol, arguments.len())))?;
-        let mut value = self.number(&arguments[0])?;
-        if operator.arity() == 1 {
-            value = self.scope.builder().apply(operator, [value, value]);
-        }
-        for argument in &arguments[1..] {
+        let (first, rest) = arguments.split_at(operator.arity());
+        let operands = first.iter().map(|argument| self.number(argument)).collect::<Result<Vec<_>, _>>()?;
+        let mut value = self.scope.builder().apply(operator, &operands);
+        for argument in rest {
             let operand = self.number(argument)?;
-            value = self.scope.builder().apply(operator, [value, operand]);
+            value = self.scope.builder().apply(operator, &[value, operand]);
         }
         Ok(value)
     }
@@ -229,14 +229,22 @@ type Lower<'a, T> = fn(&mut Lowering<'a>, &Node<'a>) -> Result<T, OffsetError>;
 
 const WHILE_SHAPE: &str = "expected (while condition ([name first next] ...) body)";
 
-/// Splits `(operator arguments...)` into the operator in lower case, its node and the arguments.
-fn call<'n, 'a>(node: &'n Node<'a>) -> Result<(String, &'n Node<'a>, &'n [Node<'a>]), OffsetError> {
-    node.list()
-        .and_then(<[Node]>::split_first)
-        .and_then(|(head, arguments)| Some((head.atom()?.to_ascii_lowercase(), head, arguments)))
-        .ok_or_else(|| node.error("expected a number, a variable or (operator operands...)"))
+/// The infix operator of a call with more than two operands, like `(+ a b c)`.
+fn chained_operator(symbol: &str, operands: usize) -> Option<Operator> {
+    let operator = Operator::from_symbol(symbol, 2)?;
+    (operator.is_infix() && operands > 2).then_some(operator)
 }
 
-pub fn identifier<'a>(node: &Node<'a>) -> Result<&'a str, OffsetError> {
+/// Splits `(operator arguments...)` into the operator in lower case, its node and the arguments.
+fn call<'n, 'a>(node: &'n Node<'a>) -> Result<(String, &'n Node<'a>, &'n [Node<'a>]), OffsetError> {
+    if let Some([head, arguments @ ..]) = node.list()
+        && let Some(symbol) = head.atom()
+    {
+        return Ok((symbol.to_ascii_lowercase(), head, arguments));
+    }
+    Err(node.error("expected a number, a variable or (operator operands...)"))
+}
+
+pub(super) fn identifier<'a>(node: &Node<'a>) -> Result<&'a str, OffsetError> {
     node.atom().filter(|atom| !is_numeric(atom)).ok_or_else(|| node.error("expected the name of a variable"))
 }

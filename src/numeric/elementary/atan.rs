@@ -30,7 +30,7 @@ pub(super) const SECTORS: [Sector; 4] = [
 /// For `x >= 0` it is `atan(p / q) + atan t` with `t = (q x - p) / (q + p x)`. In every sector `|t| <= 1/4`, and
 /// `|atan t|` is no larger than the sum, so its relative error bounds that of the sum.
 #[inline(always)]
-pub fn atan<L: Lanes>(x: DoubleDouble<L>, accuracy: Accuracy) -> DoubleDouble<L> {
+pub(crate) fn atan<L: Lanes>(x: DoubleDouble<L>, accuracy: Accuracy) -> DoubleDouble<L> {
     let sign = x.hi;
     let x = x.times_sign(sign).capped(power_of_two(200));
     let (mut p, mut q) = (sign.splat(0.0), sign.splat(1.0));
@@ -51,7 +51,7 @@ pub fn atan<L: Lanes>(x: DoubleDouble<L>, accuracy: Accuracy) -> DoubleDouble<L>
 /// It is `atan(y / x)`, and to the left `±π` more, which is no smaller. The arctangent passes on no more than the
 /// relative error of the quotient. Next to the y-axis, moving `x` out to `2^-200` turns the angle by about as little.
 #[inline(always)]
-pub fn atan2<L: Lanes>(y: DoubleDouble<L>, x: DoubleDouble<L>, accuracy: Accuracy) -> DoubleDouble<L> {
+pub(crate) fn atan2<L: Lanes>(y: DoubleDouble<L>, x: DoubleDouble<L>, accuracy: Accuracy) -> DoubleDouble<L> {
     const LEAST: f64 = power_of_two(-200);
     let (is_left, factor) = (x.hi.lt(0.0), shrinking_factor(x.hi.abs().max(y.hi.abs())));
     let (height, base) = (y.scaled(factor), x.scaled(factor).times_sign(x.hi));
@@ -63,7 +63,7 @@ pub fn atan2<L: Lanes>(y: DoubleDouble<L>, x: DoubleDouble<L>, accuracy: Accurac
 
 /// `asin x`, for `|x| <= 1`.
 #[inline(always)]
-pub fn asin<L: Lanes>(x: DoubleDouble<L>, accuracy: Accuracy) -> DoubleDouble<L> {
+pub(crate) fn asin<L: Lanes>(x: DoubleDouble<L>, accuracy: Accuracy) -> DoubleDouble<L> {
     let angle = atan2(x, other_leg(x), accuracy);
     // Scaling could underflow here, where `asin x - x` is below `2^-200 x`.
     angle.unless(x.hi.abs().lt(power_of_two(-100)), x)
@@ -71,7 +71,7 @@ pub fn asin<L: Lanes>(x: DoubleDouble<L>, accuracy: Accuracy) -> DoubleDouble<L>
 
 /// `acos x`, for `|x| <= 1`.
 #[inline(always)]
-pub fn acos<L: Lanes>(x: DoubleDouble<L>, accuracy: Accuracy) -> DoubleDouble<L> {
+pub(crate) fn acos<L: Lanes>(x: DoubleDouble<L>, accuracy: Accuracy) -> DoubleDouble<L> {
     atan2(other_leg(x), x, accuracy)
 }
 

@@ -1,6 +1,6 @@
 //! The exponential.
 
-use std::f64::consts::LOG2_E;
+use core::f64::consts::LOG2_E;
 
 use super::{
     Accuracy, LN_2, ROUNDER, Scaled,
@@ -15,7 +15,9 @@ pub(super) const EXP: Series = Series::new(Coefficients::Factorial { first: 0, s
 ///
 /// An `x` beyond ±800 is taken as ±800, whose exponential is already far outside the doubles.
 #[inline(always)]
-pub fn exp<L: Lanes>(x: DoubleDouble<L>, accuracy: Accuracy) -> Scaled<L> {
+pub(crate) fn exp<L: Lanes>(x: DoubleDouble<L>, accuracy: Accuracy) -> Scaled<L> {
+    #[cfg(test)]
+    let x = super::tests::with_planted_fault(x);
     let x = x.capped(800.0);
     let k = x.hi.fma(LOG2_E, ROUNDER) - ROUNDER;
     // r = x - k ln 2. The first `fma` is exact: unless k = 0, its terms are multiples of 2^-54 and their sum is below

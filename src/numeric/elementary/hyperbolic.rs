@@ -16,21 +16,21 @@ pub(super) const SINH: Series =
 
 /// `cosh x`. Its two terms are positive, so it has their relative error.
 #[inline(always)]
-pub fn cosh<L: Lanes>(x: DoubleDouble<L>, accuracy: Accuracy) -> Scaled<L> {
+pub(crate) fn cosh<L: Lanes>(x: DoubleDouble<L>, accuracy: Accuracy) -> Scaled<L> {
     let (larger, smaller) = terms(x, accuracy);
     Scaled { significand: larger.significand + smaller, ..larger }
 }
 
 /// `sinh x`.
 #[inline(always)]
-pub fn sinh<L: Lanes>(x: DoubleDouble<L>, accuracy: Accuracy) -> Scaled<L> {
+pub(crate) fn sinh<L: Lanes>(x: DoubleDouble<L>, accuracy: Accuracy) -> Scaled<L> {
     let (larger, smaller) = terms(x, accuracy.finer());
     sinh_from(x, larger, smaller, accuracy)
 }
 
 /// `tanh x`, as `sinh x / cosh x` with the power of two cancelled.
 #[inline(always)]
-pub fn tanh<L: Lanes>(x: DoubleDouble<L>, accuracy: Accuracy) -> DoubleDouble<L> {
+pub(crate) fn tanh<L: Lanes>(x: DoubleDouble<L>, accuracy: Accuracy) -> DoubleDouble<L> {
     let (larger, smaller) = terms(x, accuracy.finer());
     let sinh = sinh_from(x, larger, smaller, accuracy);
     sinh.significand / (larger.significand + smaller).scaled(two_to_the(larger.exponent - sinh.exponent))

@@ -1,6 +1,6 @@
 //! The natural logarithm.
 
-use std::f64::consts::FRAC_1_SQRT_2;
+use core::f64::consts::FRAC_1_SQRT_2;
 
 use super::{
     Accuracy, LN_2, ROUNDER, scale,
@@ -16,7 +16,7 @@ pub(super) const ATANH: Series = Series::new(Coefficients::Odd, 1.0, 0.0295, 1.0
 /// With `x = m 2^e` and `m` between `1/√2` and `√2`, it is `e ln 2 + 2 atanh((m - 1) / (m + 1))`. The second term is
 /// never larger than the sum, so its relative error bounds that of the sum.
 #[inline(always)]
-pub fn log<L: Lanes>(x: DoubleDouble<L>, accuracy: Accuracy) -> DoubleDouble<L> {
+pub(crate) fn log<L: Lanes>(x: DoubleDouble<L>, accuracy: Accuracy) -> DoubleDouble<L> {
     const LOWEST: u64 = FRAC_1_SQRT_2.to_bits();
     let one = x.hi.splat(1.0);
     let subnormal = x.hi.lt(f64::MIN_POSITIVE);

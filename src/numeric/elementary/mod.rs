@@ -18,18 +18,20 @@ mod scaling;
 mod series;
 mod trig;
 
-pub use atan::{acos, asin, atan, atan2};
-pub use exp::exp;
-pub use hyperbolic::{cosh, sinh, tanh};
-pub use log::log;
-pub use reduction::{Angle, HALF_PI};
-pub use scaling::{Scaled, scale, shrinking_factor};
+pub(crate) use self::{
+    reduction::{Angle, HALF_PI},
+    scaling::{Scaled, scale, shrinking_factor},
+};
+pub(crate) use atan::*;
+pub(crate) use exp::*;
+pub(crate) use hyperbolic::*;
+pub(crate) use log::*;
 
 use super::{ROUNDER, UNIT, power_of_two};
 
 /// How exact a result must be.
 #[derive(Clone, Copy, Debug)]
-pub enum Accuracy {
+pub(crate) enum Accuracy {
     /// Within an ulp: enough for intervals four ulps wide.
     Coarse,
     /// Fifteen bits more: enough to tell the neighbouring doubles apart, all but once in some ten thousand times.
@@ -40,7 +42,7 @@ pub enum Accuracy {
 
 impl Accuracy {
     /// The bound on a result's error, as a fraction of its leading part.
-    pub const fn error(self) -> f64 {
+    pub(crate) const fn error(self) -> f64 {
         match self {
             Self::Coarse => 0.98 * UNIT,
             Self::Fine => power_of_two(-68),
@@ -49,7 +51,7 @@ impl Accuracy {
     }
 
     /// The accuracy with a 1,024th of the error, or less.
-    pub const fn finer(self) -> Self {
+    pub(crate) const fn finer(self) -> Self {
         match self {
             Self::Coarse => Self::Fine,
             Self::Fine => Self::Finest,
@@ -59,7 +61,9 @@ impl Accuracy {
 }
 
 /// ln 2, to within `2^-110`.
-const LN_2: [f64; 2] = [std::f64::consts::LN_2, 2.319_046_813_846_299_6e-17];
+const LN_2: [f64; 2] = [core::f64::consts::LN_2, 2.319_046_813_846_299_6e-17];
 
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+pub(crate) use tests::PLANTED_FAULT_VARIABLE;

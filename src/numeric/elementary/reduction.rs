@@ -1,12 +1,12 @@
 //! Reduction of an angle modulo π/2, for every finite double.
 
-use std::f64::consts::{FRAC_2_PI, FRAC_PI_2};
+use core::f64::consts::{FRAC_2_PI, FRAC_PI_2};
 
 use super::ROUNDER;
 use crate::numeric::{DoubleDouble, Lanes, MAX_LANES, Mask, power_of_two};
 
 /// π/2, to within `2^-163`.
-pub const HALF_PI: [f64; 3] = [FRAC_PI_2, 6.123_233_995_736_766e-17, -1.497_384_904_859_169_8e-33];
+pub(crate) const HALF_PI: [f64; 3] = [FRAC_PI_2, 6.123_233_995_736_766e-17, -1.497_384_904_859_169_8e-33];
 
 /// The bits of 2/π, the first word standing before the binary point.
 pub(super) const TWO_OVER_PI: [u64; 20] = [
@@ -37,7 +37,7 @@ const LARGE: f64 = power_of_two(35);
 
 /// The angle `k π/2 + rest`, with `|rest| < 0.786`, of which only `k` modulo 4 is known.
 #[derive(Clone, Copy, Debug)]
-pub struct Angle<L> {
+pub(crate) struct Angle<L> {
     /// `k + ROUNDER`, so that `k` modulo 4 stands in the two lowest bits.
     pub(super) turns: L,
     /// Normalised.
@@ -46,7 +46,7 @@ pub struct Angle<L> {
 
 impl<L: Lanes> Angle<L> {
     /// The bound on the error of [`Self::of_sum`], as a fraction of `min(|x|, 1)`.
-    pub const SUM_ERROR: f64 = power_of_two(-93);
+    pub(crate) const SUM_ERROR: f64 = power_of_two(-93);
 
     /// Reduces a double. A lane's result does not depend on the other lanes.
     ///
@@ -54,7 +54,7 @@ impl<L: Lanes> Angle<L> {
     /// `2^-61` of a multiple of π/2 other than zero (a test proves that from continued fractions). So the rest has the
     /// right sign, and a relative error below `2^-60`.
     #[inline(always)]
-    pub fn of(x: L) -> Self {
+    pub(crate) fn of(x: L) -> Self {
         let moderate = Self::of_moderate(x);
         let large = x.abs().ge(LARGE) & x.abs().le(f64::MAX);
         if !large.any() {
@@ -66,13 +66,13 @@ impl<L: Lanes> Angle<L> {
 
     /// Where this reduction of `x` is *sharp*: its rest has a relative error below `2^-75`. All but a few doubles are.
     #[inline(always)]
-    pub fn is_sharp(self, x: L) -> L::Mask {
+    pub(crate) fn is_sharp(self, x: L) -> L::Mask {
         (self.rest.hi.abs() * power_of_two(81)).ge(x.abs().at_most(LARGE))
     }
 
     /// Reduces a normalised double-double. The error comes from at most three reductions and two sums.
     #[inline(always)]
-    pub fn of_sum(x: DoubleDouble<L>) -> Self {
+    pub(crate) fn of_sum(x: DoubleDouble<L>) -> Self {
         let (mut angle, mut tail) = (Self::of(x.hi), x.lo);
         if x.hi.abs().ge(LARGE).any() {
             let low = Self::of(x.lo);
@@ -116,13 +116,13 @@ impl<L: Lanes> Angle<L> {
 
     /// The number of whole quarter turns in the angle, give or take a multiple of 4.
     #[inline(always)]
-    pub fn quadrant(self) -> L {
+    pub(crate) fn quadrant(self) -> L {
         self.turns - self.turns.splat(ROUNDER).unless(self.rest.hi.lt(0.0), ROUNDER + 1.0)
     }
 
     /// An integer modulo 4, as 0, 1, 2 or 3.
     #[inline(always)]
-    pub fn modulo_4(integer: L) -> L {
+    pub(crate) fn modulo_4(integer: L) -> L {
         (integer + ROUNDER).bits_and(3).bits_add(ROUNDER.to_bits()) - ROUNDER
     }
 }

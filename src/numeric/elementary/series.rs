@@ -4,7 +4,7 @@
 //! terms are summed in plain doubles, and only the first few steps carry their rounding errors along.
 //! [`Series::error`] bounds the total, and the compiler picks the cheapest plan that it allows.
 
-use std::ops::Range;
+use core::ops::Range;
 
 use super::Accuracy;
 use crate::numeric::{DoubleDouble, Lanes, UNIT, power_of_two};
@@ -13,7 +13,7 @@ const MAX_TERMS: usize = 22;
 
 /// The sizes of the coefficients `a(n)`, which never grow.
 #[derive(Clone, Copy)]
-pub enum Coefficients {
+pub(super) enum Coefficients {
     /// `1 / (first + stride n)!`
     Factorial { first: usize, stride: usize },
     /// `1 / (2n + 1)`
@@ -22,7 +22,7 @@ pub enum Coefficients {
 
 /// How to sum a series.
 #[derive(Clone, Copy, Debug)]
-pub struct Plan {
+pub(super) struct Plan {
     /// The number of terms.
     pub terms: usize,
     /// How many of the first terms are added without losing the rounding errors.
@@ -32,7 +32,7 @@ pub struct Plan {
 /// The sum of `a(n) z^n`, for `|z| <= reach`, where it is at least `floor`.
 ///
 /// The exponential's `z` is normalised. The others' is a square, whose low part may be `3u` of it.
-pub struct Series {
+pub(super) struct Series {
     /// Each `a(n)` as a double-double.
     pub coefficients: [[f64; 2]; MAX_TERMS],
     reach: f64,
@@ -45,7 +45,7 @@ pub struct Series {
 impl Series {
     /// The series whose relative error is at most `share` of what an accuracy allows. `sign` is that of `a(1)`: 1, or
     /// -1 for alternating signs.
-    pub const fn new(sizes: Coefficients, sign: f64, reach: f64, floor: f64, share: f64) -> Self {
+    pub(super) const fn new(sizes: Coefficients, sign: f64, reach: f64, floor: f64, share: f64) -> Self {
         let mut coefficients = [[0.0; 2]; MAX_TERMS];
         let mut n = 0;
         while n < MAX_TERMS {
@@ -54,7 +54,7 @@ impl Series {
                 Coefficients::Odd => (2 * n + 1) as f64,
             } * if n % 2 == 1 { sign } else { 1.0 };
             let hi = 1.0 / denominator;
-            coefficients[n] = [hi, (-hi).mul_add(denominator, 1.0) / denominator];
+            coefficients[n] = [hi, one_minus_product(hi, denominator) / denominator];
             n += 1;
         }
         let blur = if matches!(sizes, Coefficients::Factorial { stride: 1, .. }) { UNIT } else { 3.0 * UNIT };
@@ -68,7 +68,7 @@ impl Series {
     }
 
     /// The plan that meets `accuracy`.
-    pub const fn plan(&self, accuracy: Accuracy) -> Plan {
+    pub(super) const fn plan(&self, accuracy: Accuracy) -> Plan {
         self.plans[accuracy as usize]
     }
 
@@ -121,7 +121,7 @@ impl Series {
     /// each of three `t`s, `3u` for rounding and `2u` in `s(1)`. That makes 0.38 of the allowance, and the terms left
     /// out no more than the series' share, which must be 0.6 or less.
     #[inline(always)]
-    pub fn odd_sum<L: Lanes>(&self, t: DoubleDouble<L>, accuracy: Accuracy) -> DoubleDouble<L> {
+    pub(super) fn odd_sum<L: Lanes>(&self, t: DoubleDouble<L>, accuracy: Accuracy) -> DoubleDouble<L> {
         if !matches!(accuracy, Accuracy::Coarse) {
             return t * self.sum(t.normalised().square(), accuracy);
         }
@@ -137,7 +137,7 @@ impl Series {
 
     /// The sum at `z`.
     #[inline(always)]
-    pub fn sum<L: Lanes>(&self, z: DoubleDouble<L>, accuracy: Accuracy) -> DoubleDouble<L> {
+    pub(super) fn sum<L: Lanes>(&self, z: DoubleDouble<L>, accuracy: Accuracy) -> DoubleDouble<L> {
         horner(
             z,
             self.plan(accuracy),
@@ -148,7 +148,7 @@ impl Series {
 
     /// The sum of `other` where `mask` is true, and of `self` elsewhere. A longer plan only lowers the error.
     #[inline(always)]
-    pub fn sum_unless<L: Lanes>(
+    pub(super) fn sum_unless<L: Lanes>(
         &self,
         mask: L::Mask,
         other: &Self,
@@ -195,6 +195,19 @@ fn plain_sum<L: Lanes>(z: L, terms: Range<usize>, coefficient: impl Fn(usize) ->
         sum = sum.fma(z, coefficient(n));
     }
     sum
+}
+
+/// `1 - a b` for a product that is within `2u` of 1, rounded once. `core` has no `mul_add`, so this is Dekker's product,
+/// whose halves of 26 bits multiply exactly.
+const fn one_minus_product(a: f64, b: f64) -> f64 {
+    const fn halves(x: f64) -> (f64, f64) {
+        let stretched = x * (power_of_two(27) + 1.0);
+        let high = stretched - (stretched - x);
+        (high, x - high)
+    }
+    let ((a_high, a_low), (b_high, b_low), nearest) = (halves(a), halves(b), a * b);
+    let error = a_high * b_high - nearest + a_high * b_low + a_low * b_high + a_low * b_low;
+    1.0 - nearest - error
 }
 
 /// Exact up to `22!`, which is as far as any plan in use goes.

@@ -1,5 +1,7 @@
 //! The constants and the error bounds, against MPFR.
 
+use std::{env, sync::LazyLock};
+
 use rug::{
     Float, Integer, Rational,
     float::Constant::{Log2, Pi},
@@ -7,7 +9,7 @@ use rug::{
 
 use super::{reduction::TWO_OVER_PI, series::Series, *};
 use crate::{
-    numeric::{DoubleDouble, Scalar},
+    numeric::{DoubleDouble, Lanes, Scalar},
     testing::Doubles,
 };
 
@@ -131,4 +133,18 @@ fn every_function_keeps_its_error_bound() {
             }
         }
     }
+}
+
+/// The environment variable that gives a process of the tests a faulty exponential.
+pub(crate) const PLANTED_FAULT_VARIABLE: &str = "INTERVALBENCH_PLANTED_FAULT";
+
+/// The argument of the exponential. With that variable set, a tiny one is off by four ulps of the result.
+#[inline(always)]
+pub(super) fn with_planted_fault<L: Lanes>(x: DoubleDouble<L>) -> DoubleDouble<L> {
+    static IS_PLANTED: LazyLock<bool> = LazyLock::new(|| env::var_os(PLANTED_FAULT_VARIABLE).is_some());
+    if !*IS_PLANTED {
+        return x;
+    }
+    let is_tiny = x.hi.abs().lt(power_of_two(-30));
+    x.unless(is_tiny, DoubleDouble::of(x.hi + power_of_two(-50)))
 }

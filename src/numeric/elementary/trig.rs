@@ -18,13 +18,13 @@ pub(super) const COS: Series = Series::new(Coefficients::Factorial { first: 0, s
 impl<L: Lanes> Angle<L> {
     /// The angle plus π/2, whose sine is this one's cosine.
     #[inline(always)]
-    pub fn quarter_turn_on(self) -> Self {
+    pub(crate) fn quarter_turn_on(self) -> Self {
         Self { turns: self.turns + 1.0, rest: self.rest }
     }
 
     /// The sine: `sin r`, `cos r`, `-sin r` or `-cos r` as `k` is 0, 1, 2 or 3.
     #[inline(always)]
-    pub fn sin(self, accuracy: Accuracy) -> DoubleDouble<L> {
+    pub(crate) fn sin(self, accuracy: Accuracy) -> DoubleDouble<L> {
         let odd = self.is_odd();
         let factor = self.rest.unless(odd, DoubleDouble::of(self.turns.splat(1.0)));
         factor.times_sign(self.turns.bits_shl(62)) * SIN.sum_unless(odd, &COS, self.rest.square(), accuracy)
@@ -32,7 +32,7 @@ impl<L: Lanes> Angle<L> {
 
     /// The tangent: `sin r / cos r` for even `k`, and `-cos r / sin r` for odd.
     #[inline(always)]
-    pub fn tan(self, accuracy: Accuracy) -> DoubleDouble<L> {
+    pub(crate) fn tan(self, accuracy: Accuracy) -> DoubleDouble<L> {
         let (odd, square) = (self.is_odd(), self.rest.square());
         let (sin, cos) = (self.rest * SIN.sum(square, accuracy), COS.sum(square, accuracy));
         (sin.unless(odd, cos) / cos.unless(odd, sin)).times_sign(self.turns.bits_shl(63))

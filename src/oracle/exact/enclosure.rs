@@ -5,17 +5,21 @@ use std::cmp::Ordering;
 use rug::{
     Assign, Float,
     float::Round,
-    ops::{AddAssignRound, AssignRound, Pow, SubAssignRound},
+    ops::{AddAssignRound, AssignRound, SubAssignRound},
 };
 
 use super::{Invalid, Real};
-use crate::{expression::Operator, numeric::Bounds, oracle::Truth};
+use crate::{
+    numeric::Bounds,
+    operator::{Membership, Operands, Operator, Shape},
+    oracle::{Truth, mpfr::Operation},
+};
 
 /// Past `2^this`, reducing an angle takes too long.
 const MAX_ANGLE_EXPONENT: i32 = 1 << 16;
 
 /// A number, or an operation that MPFR rounds correctly.
-pub trait RoundInto {
+pub(super) trait RoundInto {
     fn round_into(self, target: &mut Float, round: Round) -> Ordering;
 }
 
@@ -30,7 +34,7 @@ where
 
 /// An interval that holds a real number.
 #[derive(Clone, Debug)]
-pub struct Enclosure {
+pub(super) struct Enclosure {
     pub lo: Float,
     pub hi: Float,
     /// For each end, whether the number is known to differ from it, as it does when the end was rounded. This settles
@@ -39,22 +43,22 @@ pub struct Enclosure {
 }
 
 impl Enclosure {
-    pub fn new(precision: u32) -> Self {
+    pub(super) fn new(precision: u32) -> Self {
         Self { lo: Float::new(precision), hi: Float::new(precision), open: [false; 2] }
     }
 
-    pub fn set_precision(&mut self, precision: u32) {
+    pub(super) fn set_precision(&mut self, precision: u32) {
         self.lo.set_prec(precision);
         self.hi.set_prec(precision);
     }
 
-    pub fn set_real(&mut self, real: &Real) {
+    pub(super) fn set_real(&mut self, real: &Real) {
         let rounding = real.round_into(&mut self.lo, Round::Down);
         self.close_above(rounding);
     }
 
     /// Encloses one number with a single evaluation.
-    pub fn set_point<T: RoundInto>(&mut self, value: T) {
+    pub(super) fn set_point<T: RoundInto>(&mut self, value: T) {
         let rounding = value.round_into(&mut self.lo, Round::Down);
         self.close_above(rounding);
     }
@@ -78,17 +82,13 @@ impl Enclosure {
     }
 
     /// Whether it has left MPFR's range of exponents, or all but has, so that more precision will not help.
-    pub fn is_out_of_range(&self) -> bool {
+    pub(super) fn is_out_of_range(&self) -> bool {
         !self.is_finite()
             || self.holds_zero() && self.outer_end().get_exp().is_some_and(|exponent| exponent < -(1 << 24))
     }
 
-    pub fn is_point(&self) -> bool {
+    pub(super) fn is_point(&self) -> bool {
         self.lo == self.hi
-    }
-
-    fn is_zero(&self) -> bool {
-        self.lo.is_zero() && self.hi.is_zero()
     }
 
     fn holds_zero(&self) -> bool {
@@ -115,17 +115,17 @@ impl Enclosure {
         if *factor < 0 { [hi, lo] } else { [lo, hi] }
     }
 
-    pub fn is_finite(&self) -> bool {
+    pub(super) fn is_finite(&self) -> bool {
         self.lo.is_finite() && self.hi.is_finite()
     }
 
     /// Whether an end is `2^exponent` or more in size.
-    pub fn exceeds(&self, exponent: i32) -> bool {
+    pub(super) fn exceeds(&self, exponent: i32) -> bool {
         !self.is_finite() || self.outer_end().get_exp() > Some(exponent)
     }
 
     /// Fails unless the number is certainly no larger in size than the largest double.
-    pub fn check_overflow(&self) -> Result<(), Invalid> {
+    pub(super) fn check_overflow(&self) -> Result<(), Invalid> {
         if self.is_finite() && self.outer_end().get_exp().is_none_or(|exponent| exponent < f64::MAX_EXP) {
             return Ok(());
         }
@@ -139,7 +139,7 @@ impl Enclosure {
         }
     }
 
-    pub fn truth(&self) -> Truth {
+    pub(super) fn truth(&self) -> Truth {
         let outer = Bounds { lo: self.lo.to_f64_round(Round::Down), hi: self.hi.to_f64_round(Round::Up) };
         let lo = if self.open[0] || self.lo != outer.lo { outer.lo.next_up() } else { outer.lo };
         let hi = if self.open[1] || self.hi != outer.hi { outer.hi.next_down() } else { outer.hi };
@@ -148,64 +148,42 @@ impl Enclosure {
     }
 
     /// Encloses `operator` over finite operands, unless they may be outside its domain.
-    pub fn apply(&mut self, operator: Operator, x: &Self, y: &Self) -> Result<(), Invalid> {
-        match operator {
-            Operator::Add => {
+    pub(super) fn apply(&mut self, operator: Operator, operands: Operands<&Self>) -> Result<(), Invalid> {
+        let spec = operator.spec();
+        match spec.domain.membership(|index| [&operands[index].lo, &operands[index].hi]) {
+            Membership::Inside => {}
+            Membership::Partly => return Err(Invalid::Undecided),
+            Membership::Outside => return Err(Invalid::Undefined),
+        }
+        let [x, y, _] = operands.padded();
+        match (operator, spec.shape) {
+            (Operator::Add, _) => {
                 self.set_ends(&x.lo + &y.lo, &x.hi + &y.hi);
                 self.inherit([x.open[0] || y.open[0], x.open[1] || y.open[1]]);
             }
-            Operator::Sub => {
+            (Operator::Sub, _) => {
                 self.set_ends(&x.lo - &y.hi, &x.hi - &y.lo);
                 self.inherit([x.open[0] || y.open[1], x.open[1] || y.open[0]]);
             }
-            Operator::Mul => self.mul(x, y),
-            Operator::Div => self.div(x, y)?,
-            Operator::Neg => self.neg(x),
-            Operator::Fabs => self.fabs(x),
-            Operator::Sqrt => {
-                domain(x.lo >= 0, x.hi < 0)?;
-                self.increasing(x, Float::sqrt_ref);
-            }
-            Operator::Exp => self.increasing(x, Float::exp_ref),
-            Operator::Log => {
-                domain(x.lo > 0, x.hi <= 0)?;
-                self.increasing(x, Float::ln_ref);
-            }
+            (Operator::Mul, _) => self.mul(x, y),
+            // As for a product, with the ends of `y` exchanged since `1/y` falls.
+            (Operator::Div, _) => self.at_corners(x, y, [1, 0], |a, b| a / b),
+            (Operator::Fabs, _) => self.fabs(x),
             // Next to zero these rise, and a tiny operand must keep its sign.
-            Operator::Sin if *x.outer_end().as_abs() <= 1 => self.increasing(x, Float::sin_ref),
-            Operator::Tan if *x.outer_end().as_abs() <= 1 => self.increasing(x, Float::tan_ref),
-            Operator::Sin => self.sin_or_cos(x, Float::sin_ref),
-            Operator::Cos => self.sin_or_cos(x, Float::cos_ref),
-            Operator::Tan => self.tan(x)?,
-            Operator::Atan => self.increasing(x, Float::atan_ref),
-            Operator::Pow => {
-                domain(x.lo > 0 || x.lo == 0 && y.lo > 0, x.hi < 0 || x.hi == 0 && y.hi <= 0)?;
-                self.power(x, y);
+            (Operator::Sin | Operator::Tan, _) if *x.outer_end().as_abs() <= 1 => self.rising(operator, operands),
+            (Operator::Sin | Operator::Cos, _) => self.sin_or_cos(operator, x),
+            (Operator::Tan, _) => self.tan(x)?,
+            (Operator::Pow | Operator::Pown, _) => self.power(x, y),
+            (Operator::Atan2, _) => self.atan2(x, y)?,
+            (Operator::Fmin, _) => self.choose(x, y, Ordering::Less),
+            (Operator::Fmax, _) => self.choose(x, y, Ordering::Greater),
+            (_, Shape::Rising) => self.rising(operator, operands),
+            (_, Shape::Falling) => self.falling(operator, x),
+            (_, Shape::Even) => {
+                let sizes = Vec::from_iter(operands.iter().map(|operand| operand.size()));
+                self.rising(operator, Operands::from_fn(sizes.len(), |index| &sizes[index]));
             }
-            Operator::Pown => {
-                domain(y.lo >= 0 || !x.holds_zero(), x.is_zero())?;
-                self.power(x, y);
-            }
-            Operator::Asin | Operator::Acos => {
-                domain(x.lo >= -1 && x.hi <= 1, x.hi < -1 || x.lo > 1)?;
-                if operator == Operator::Asin {
-                    self.increasing(x, Float::asin_ref);
-                } else {
-                    self.set_ends(x.hi.acos_ref(), x.lo.acos_ref());
-                    self.inherit([x.open[1], x.open[0]]);
-                }
-            }
-            Operator::Atan2 => self.atan2(x, y)?,
-            Operator::Sinh => self.increasing(x, Float::sinh_ref),
-            Operator::Cosh => self.increasing(&x.size(), Float::cosh_ref),
-            Operator::Tanh => self.increasing(x, Float::tanh_ref),
-            Operator::Hypot => {
-                let (x, y) = (x.size(), y.size());
-                self.set_ends(x.lo.hypot_ref(&y.lo), x.hi.hypot_ref(&y.hi));
-                self.inherit([x.open[0] || y.open[0], x.open[1] || y.open[1]]);
-            }
-            Operator::Fmin => self.choose(x, y, Ordering::Less),
-            Operator::Fmax => self.choose(x, y, Ordering::Greater),
+            (_, Shape::Periodic | Shape::Other) => unreachable!("{operator:?} needs an arm of its own"),
         }
         Ok(())
     }
@@ -233,24 +211,22 @@ impl Enclosure {
 
     /// Away from the origin and from the jump below the negative x-axis, the extreme angles are at the corners.
     fn atan2(&mut self, y: &Self, x: &Self) -> Result<(), Invalid> {
-        domain(!y.holds_zero() || x.lo > 0 || y.lo == 0 && x.hi < 0, x.is_zero() && y.is_zero())?;
+        let may_cross_the_jump = x.hi < 0 && y.lo < 0 && y.hi >= 0;
+        if may_cross_the_jump {
+            return Err(Invalid::Undecided);
+        }
         // MPFR would put `-0` below the jump.
         let heights: Vec<Float> =
             y.distinct_ends().map(|end| if end.is_zero() { end.clone().abs() } else { end.clone() }).collect();
-        self.span(heights.iter().flat_map(|height| x.distinct_ends().map(|base| height.atan2_ref(base))));
+        self.span_corners(Operator::Atan2, heights.iter(), x);
         Ok(())
-    }
-
-    fn neg(&mut self, x: &Self) {
-        self.set_ends(-&x.hi, -&x.lo);
-        self.inherit([x.open[1], x.open[0]]);
     }
 
     fn fabs(&mut self, x: &Self) {
         if x.lo >= 0 {
             self.clone_from(x);
         } else if x.hi <= 0 {
-            self.neg(x);
+            self.falling(Operator::Neg, x);
         } else {
             self.set_point(0);
             self.hi.assign(x.outer_end().abs_ref());
@@ -264,13 +240,6 @@ impl Enclosure {
             return self.set_ends(&*x_size.as_neg() * &*y_size, &*x_size * &*y_size);
         }
         self.at_corners(x, y, [0, 1], |a, b| a * b);
-    }
-
-    /// As `mul`, with the ends of `y` exchanged since `1/y` falls.
-    fn div(&mut self, x: &Self, y: &Self) -> Result<(), Invalid> {
-        domain(!y.holds_zero(), y.is_zero())?;
-        self.at_corners(x, y, [1, 0], |a, b| a / b);
-        Ok(())
     }
 
     /// A product or quotient by a `y` of one sign. `sides` picks from `y`'s ends for the lower and the upper result.
@@ -291,23 +260,33 @@ impl Enclosure {
         self.inherit([lo_is_open, hi_is_open]);
     }
 
-    /// A function that rises strictly.
-    fn increasing<'a, T: RoundInto>(&mut self, x: &'a Self, function: impl Fn(&'a Float) -> T) {
-        if x.is_point() {
-            self.set_point(function(&x.lo))
+    /// An operator that rises strictly with each operand.
+    fn rising(&mut self, operator: Operator, operands: Operands<&Self>) {
+        let least = Operation(operator, operands.map(|operand| &operand.lo));
+        if operands.iter().all(|operand| operand.is_point()) {
+            self.set_point(least);
         } else {
-            self.set_ends(function(&x.lo), function(&x.hi))
+            self.set_ends(least, Operation(operator, operands.map(|operand| &operand.hi)));
         }
-        self.inherit(x.open);
+        for operand in operands.iter() {
+            self.inherit(operand.open);
+        }
+    }
+
+    /// An operator that falls strictly.
+    fn falling(&mut self, operator: Operator, x: &Self) {
+        let at = |end| Operation(operator, Operands::new(&[end]));
+        self.set_ends(at(&x.hi), at(&x.lo));
+        self.inherit([x.open[1], x.open[0]]);
     }
 
     /// The sine or cosine: its value at one end, give or take the width, since its slope is at most 1.
-    fn sin_or_cos<'a, T: RoundInto>(&mut self, x: &'a Self, function: impl Fn(&'a Float) -> T) {
+    fn sin_or_cos(&mut self, operator: Operator, x: &Self) {
         let width = Float::with_val_round(32, &x.hi - &x.lo, Round::Up).0;
         if width > 2 || x.lo.get_exp() > Some(MAX_ANGLE_EXPONENT) {
             return self.set_ends(-1, 1);
         }
-        self.set_point(function(&x.lo));
+        self.set_point(Operation(operator, Operands::new(&[&x.lo])));
         self.lo.sub_assign_round(&width, Round::Down);
         self.hi.add_assign_round(&width, Round::Up);
         for (end, open) in [&mut self.lo, &mut self.hi].into_iter().zip(&mut self.open) {
@@ -320,24 +299,26 @@ impl Enclosure {
 
     fn tan(&mut self, x: &Self) -> Result<(), Invalid> {
         if x.is_point() && x.lo.get_exp() <= Some(MAX_ANGLE_EXPONENT) {
-            self.set_point(x.lo.tan_ref());
+            self.set_point(Operation(Operator::Tan, Operands::new(&[&x.lo])));
             return Ok(());
         }
         let (mut sin, mut cos) = (self.clone(), self.clone());
-        sin.sin_or_cos(x, Float::sin_ref);
-        cos.sin_or_cos(x, Float::cos_ref);
-        self.div(&sin, &cos)
+        sin.sin_or_cos(Operator::Sin, x);
+        cos.sin_or_cos(Operator::Cos, x);
+        self.apply(Operator::Div, Operands::new(&[&sin, &cos]))
     }
 
     /// A power is monotonic in each operand, but for a turn at `x = 0`, so its extremes are at the corners or there.
     fn power(&mut self, x: &Self, y: &Self) {
         let zero = Float::new(2);
         let bases = x.distinct_ends().chain(x.straddles_zero().then_some(&zero));
-        self.span(bases.flat_map(|base| y.distinct_ends().map(move |exponent| base.pow(exponent))));
+        self.span_corners(Operator::Pow, bases, y);
     }
 
-    /// Encloses all of some values, of which there is at least one.
-    fn span<T: RoundInto>(&mut self, mut values: impl Iterator<Item = T>) {
+    /// Encloses `operator` at each of `firsts`, of which there is at least one, with each end of `second`.
+    fn span_corners<'a>(&mut self, operator: Operator, firsts: impl Iterator<Item = &'a Float>, second: &'a Self) {
+        let with_each_end = |x| second.distinct_ends().map(move |y| Operation(operator, Operands::new(&[x, y])));
+        let mut values = firsts.flat_map(with_each_end);
         self.set_point(values.next().expect("there is a value"));
         for value in values {
             let mut corner = self.clone();
@@ -346,14 +327,5 @@ impl Enclosure {
             self.hi.max_mut(&corner.hi);
             self.open = self.open.map(|open| open && !corner.is_point());
         }
-    }
-}
-
-/// The outcome for operands that are wholly `inside` the domain, wholly `outside` it, or neither.
-fn domain(inside: bool, outside: bool) -> Result<(), Invalid> {
-    match (inside, outside) {
-        (true, _) => Ok(()),
-        (false, true) => Err(Invalid::Undefined),
-        (false, false) => Err(Invalid::Undecided),
     }
 }

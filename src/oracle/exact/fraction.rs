@@ -2,15 +2,16 @@
 
 use rug::{Rational, ops::Pow};
 
-use crate::expression::Operator;
+use crate::operator::{Operands, Operator};
 
 /// The most bits in a fraction. Larger ones are left to intervals.
-pub const MAX_BITS: u64 = 1 << 18;
+pub(super) const MAX_BITS: u64 = 1 << 18;
 /// The same in a program with a loop, whose fractions would else reach that size in every round.
-pub const MAX_BITS_IN_LOOPS: u64 = 1 << 12;
+pub(super) const MAX_BITS_IN_LOOPS: u64 = 1 << 12;
 
 /// The value of `operator` on operands in its domain, if it is plainly rational and has at most `most` bits.
-pub fn apply(operator: Operator, x: &Rational, y: &Rational, most: u64) -> Option<Rational> {
+pub(super) fn apply(operator: Operator, operands: Operands<&Rational>, most: u64) -> Option<Rational> {
+    let [x, y, _] = operands.padded();
     let value = match operator {
         Operator::Add => Rational::from(x + y),
         Operator::Sub => Rational::from(x - y),
@@ -23,7 +24,7 @@ pub fn apply(operator: Operator, x: &Rational, y: &Rational, most: u64) -> Optio
         }
         Operator::Hypot => {
             let square = Rational::from(x.square_ref()) + Rational::from(y.square_ref());
-            apply(Operator::Sqrt, &square, &square, most)?
+            apply(Operator::Sqrt, Operands::new(&[&square]), most)?
         }
         Operator::Fmin => x.min(y).clone(),
         Operator::Fmax => x.max(y).clone(),
@@ -37,7 +38,7 @@ pub fn apply(operator: Operator, x: &Rational, y: &Rational, most: u64) -> Optio
 }
 
 /// The value of `operator` on any number in its domain and that same number, if it does not depend on the number.
-pub fn apply_to_itself(operator: Operator) -> Option<Rational> {
+pub(super) fn apply_to_itself(operator: Operator) -> Option<Rational> {
     match operator {
         Operator::Sub => Some(Rational::new()),
         Operator::Div => Some(Rational::from(1)),

@@ -10,7 +10,7 @@ mod real;
 
 use self::pass::{Frame, Pass, Stop, Value, Variables};
 pub use self::real::Real;
-use super::{Estimate, Truth};
+use super::Truth;
 use crate::expression::{Block, MAX_ROUNDS, Program};
 
 /// The precision of each pass, in bits. MPFR has fast paths below 128. The last is several times what the sum of the
@@ -62,7 +62,7 @@ pub enum Overflow {
 
 /// One program, ready for single samples.
 #[derive(Debug)]
-pub struct ExactTier {
+pub(crate) struct ExactTier {
     frame: Frame,
     overflow: Overflow,
     tolerates_undefined: bool,
@@ -71,7 +71,7 @@ pub struct ExactTier {
 
 impl ExactTier {
     /// Prepares `program`.
-    pub fn new(program: &Program, overflow: Overflow) -> Self {
+    pub(crate) fn new(program: &Program, overflow: Overflow) -> Self {
         let frame = Frame::new(Block { steps: program.steps().to_vec(), outputs: vec![program.result()] });
         Self {
             frame,
@@ -83,17 +83,22 @@ impl ExactTier {
 
     /// Raises the precision until the doubles around the value are known, or what is known is `enough`, or the limit
     /// is reached. If a loop is cut off, the truth is [`Truth::CUT_OFF`].
-    pub fn evaluate(&mut self, inputs: &[f64], enough: impl Fn(Truth) -> bool) -> Result<Truth, Invalid> {
+    pub(crate) fn evaluate(&mut self, inputs: &[f64], enough: impl Fn(Truth) -> bool) -> Result<Truth, Invalid> {
         self.raise_precision(inputs, |_, truth| truth.is_settled() || enough(truth))
     }
 
     /// The truth of each step, and the double nearest to it if that is known; nothing if a step has no value. The
     /// precision rises until those doubles are known, and if `settles`, the two around each value too.
-    pub fn trace(&mut self, inputs: &[f64], settles: bool) -> Option<Vec<(Truth, Option<f64>)>> {
-        let is_known = |value: &Value| value.nearest().is_some() && (!settles || value.enclosure.truth().is_settled());
+    pub(crate) fn trace(&mut self, inputs: &[f64], settles: bool) -> Option<Vec<(Truth, Option<f64>)>> {
+        let is_known = |value: &Value| {
+            if value.nearest().is_none() {
+                return false;
+            }
+            !settles || value.enclosure.truth().is_settled()
+        };
         let is_partial = |frame: &Frame| !frame.values.iter().all(Value::is_defined);
-        let truth =
-            self.raise_precision(inputs, |frame, _| is_partial(frame) || frame.values.iter().all(is_known)).ok()?;
+        let is_done = |frame: &Frame, _| is_partial(frame) || frame.values.iter().all(is_known);
+        let truth = self.raise_precision(inputs, is_done).ok()?;
         if truth.is_cut_off() || is_partial(&self.frame) {
             return None;
         }
@@ -104,12 +109,13 @@ impl ExactTier {
 
     /// From now on, computes the operation with this index in plain doubles, from those nearest to its operands. The
     /// results are then no longer the real values, and must not decide a verdict.
-    pub fn compute_in_doubles(&mut self, step: usize) {
+    pub(crate) fn compute_in_doubles(&mut self, step: usize) {
         self.frame.compute_in_doubles(step);
     }
 
     fn raise_precision(&mut self, inputs: &[f64], is_done: impl Fn(&Frame, Truth) -> bool) -> Result<Truth, Invalid> {
-        let (mut outcome, mut rounds) = (Err(Invalid::Undecided), 0);
+        let mut outcome = Err(Invalid::Undecided);
+        let mut rounds = 0;
         for precision in PRECISIONS {
             if rounds * precision > MAX_LOOP_WORK {
                 break;
@@ -138,10 +144,10 @@ impl ExactTier {
         outcome
     }
 
-    /// Whether `estimate` can be the value that was last evaluated.
-    pub(super) fn agrees_with(&self, estimate: Estimate) -> bool {
+    /// Bounds on the value that was last evaluated.
+    pub(super) fn last_enclosure(&self) -> [&rug::Float; 2] {
         let value = &self.frame.output(0).enclosure;
-        estimate.meets(&value.lo, &value.hi)
+        [&value.lo, &value.hi]
     }
 }
 

@@ -4,14 +4,14 @@ use rug::Rational;
 
 use super::{Invalid, LIMITED_EXPONENT, Overflow, Real, enclosure::Enclosure, fraction};
 use crate::{
-    expression::{Block, Control, ControlKind, MAX_ROUNDS, Operator, Relation, Step},
-    numeric::plain,
+    expression::{Block, Control, ControlKind, MAX_ROUNDS, Relation, Step},
+    operator::{Operands, Operator},
     oracle::Certainty,
 };
 
 /// What is known of a step's value.
 #[derive(Clone, Debug)]
-pub struct Value {
+pub(super) struct Value {
     pub enclosure: Enclosure,
     /// Its exact value, in a pass that carries those.
     fraction: Option<Rational>,
@@ -19,7 +19,7 @@ pub struct Value {
 
 /// Why a pass ends without a value.
 #[derive(Clone, Copy, Debug)]
-pub enum Stop {
+pub(super) enum Stop {
     Invalid(Invalid),
     /// Its loops took too many rounds.
     CutOff,
@@ -33,7 +33,7 @@ impl From<Invalid> for Stop {
 
 /// The settings and the progress of a pass.
 #[derive(Debug)]
-pub struct Pass {
+pub(super) struct Pass {
     pub precision: u32,
     /// The most bits in a fraction; nothing if it carries none.
     pub fraction_bits: Option<u64>,
@@ -45,14 +45,14 @@ pub struct Pass {
 
 /// The variables of a block.
 #[derive(Clone, Copy)]
-pub enum Variables<'a> {
+pub(super) enum Variables<'a> {
     Inputs(&'a [f64]),
     Arguments(&'a [Value]),
 }
 
 /// A block with room for its values, in which the constants are kept between samples.
 #[derive(Debug)]
-pub struct Frame {
+pub(super) struct Frame {
     steps: Vec<Node>,
     outputs: Vec<usize>,
     pub values: Vec<Value>,
@@ -63,13 +63,13 @@ pub struct Frame {
 enum Node {
     Variable(usize),
     Constant(Real),
-    Apply(Operator, [usize; 2]),
-    InDoubles(Operator, [usize; 2]),
+    Apply(Operator, Operands<usize>),
+    InDoubles(Operator, Operands<usize>),
     Control(ControlKind, Vec<usize>, Vec<Frame>),
 }
 
 impl Frame {
-    pub fn new(Block { steps, outputs }: Block) -> Self {
+    pub(super) fn new(Block { steps, outputs }: Block) -> Self {
         let node = |step| match step {
             Step::Variable(variable) => Node::Variable(variable),
             Step::Constant(constant) => Node::Constant(Real::from(&constant)),
@@ -83,25 +83,32 @@ impl Frame {
         Self { steps: steps.into_iter().map(node).collect(), outputs, values, precision: 0 }
     }
 
-    pub fn compute_in_doubles(&mut self, step: usize) {
+    pub(super) fn compute_in_doubles(&mut self, step: usize) {
         if let Node::Apply(operator, operands) = self.steps[step] {
             self.steps[step] = Node::InDoubles(operator, operands);
         }
     }
 
     /// An output of the last run.
-    pub fn output(&self, number: usize) -> &Value {
+    pub(super) fn output(&self, number: usize) -> &Value {
         &self.values[self.outputs[number]]
     }
 
-    pub fn run(&mut self, variables: Variables, pass: &mut Pass) -> Result<&Self, Stop> {
-        let is_prepared = std::mem::replace(&mut self.precision, pass.precision) == pass.precision;
-        for (step, value) in self.steps.iter().zip(&mut self.values).filter(|_| !is_prepared) {
-            value.enclosure.set_precision(pass.precision);
+    /// Gives every value this precision, and encloses the constants at it.
+    fn set_precision(&mut self, precision: u32) {
+        self.precision = precision;
+        for (step, value) in self.steps.iter().zip(&mut self.values) {
+            value.enclosure.set_precision(precision);
             if let Node::Constant(real) = step {
                 value.enclosure.set_real(real);
                 value.fraction = if let Real::Rational(fraction) = real { Some(fraction.clone()) } else { None };
             }
+        }
+    }
+
+    pub(super) fn run(&mut self, variables: Variables, pass: &mut Pass) -> Result<&Self, Stop> {
+        if self.precision != pass.precision {
+            self.set_precision(pass.precision);
         }
         // Only the value of the program itself may be of any size.
         let last = matches!(variables, Variables::Inputs(_)).then(|| self.steps.len() - 1);
@@ -117,11 +124,15 @@ impl Frame {
                     outcome => outcome?,
                 },
                 (Node::InDoubles(operator, operands), _) => {
-                    let [x, y] = operands.map(|operand| earlier[operand].nearest().ok_or(Invalid::Undecided));
-                    value.set(Some(plain(*operator, x?, y?)).filter(|x| x.is_finite()).ok_or(Invalid::Overflow)?, pass);
+                    let point = operands.map(|operand| earlier[operand].nearest()).transpose();
+                    let result = operator.in_doubles(point.ok_or(Invalid::Undecided)?.padded());
+                    if !result.is_finite() {
+                        return Err(Invalid::Overflow.into());
+                    }
+                    value.set(result, pass);
                 }
                 (Node::Control(ControlKind::Test(relation), operands, _), _) => {
-                    value.test(*relation, earlier, [operands[0], operands[1]], pass)?;
+                    value.test(*relation, earlier, Operands::new(operands), pass)?;
                 }
                 (Node::Control(kind, operands, blocks), _) => {
                     let arguments = operands.iter().map(|&operand| earlier[operand].clone()).collect();
@@ -163,7 +174,10 @@ fn follow<'a>(
                     return Err(Stop::CutOff);
                 }
                 let updated = update.run(Variables::Arguments(&arguments), pass)?;
-                (0..updated.outputs.len()).for_each(|state| arguments[state].clone_from(updated.output(state)));
+                let states = &mut arguments[..updated.outputs.len()];
+                for (number, state) in states.iter_mut().enumerate() {
+                    state.clone_from(updated.output(number));
+                }
             }
             body
         }
@@ -174,11 +188,12 @@ fn follow<'a>(
 
 impl Value {
     /// The nearest double, if that is known.
-    pub fn nearest(&self) -> Option<f64> {
-        Some(self.enclosure.lo.to_f64()).filter(|&nearest| nearest == self.enclosure.hi.to_f64())
+    pub(super) fn nearest(&self) -> Option<f64> {
+        let nearest = self.enclosure.lo.to_f64();
+        (nearest == self.enclosure.hi.to_f64()).then_some(nearest)
     }
 
-    pub fn is_defined(&self) -> bool {
+    pub(super) fn is_defined(&self) -> bool {
         !self.enclosure.lo.is_nan()
     }
 
@@ -191,25 +206,34 @@ impl Value {
         self.fraction = pass.fraction_bits.and_then(|_| Rational::from_f64(x));
     }
 
-    fn apply(&mut self, operator: Operator, earlier: &[Self], [a, b]: [usize; 2], pass: &Pass) -> Result<(), Invalid> {
-        if !earlier[a].is_defined() || !earlier[b].is_defined() {
+    fn apply(
+        &mut self,
+        operator: Operator,
+        earlier: &[Self],
+        steps: Operands<usize>,
+        pass: &Pass,
+    ) -> Result<(), Invalid> {
+        let operands = steps.map(|step| &earlier[step]);
+        if !operands.iter().all(|operand| operand.is_defined()) {
             return Err(Invalid::Undefined);
         }
-        let (x, y) = (&earlier[a].enclosure, &earlier[b].enclosure);
-        match if x.is_finite() && y.is_finite() {
-            self.enclosure.apply(operator, x, y)
+        let enclosures = operands.map(|operand| &operand.enclosure);
+        let outcome = if enclosures.iter().all(|enclosure| enclosure.is_finite()) {
+            self.enclosure.apply(operator, enclosures)
         } else {
             Err(Invalid::Undecided)
-        } {
-            Err(Invalid::Undecided) if x.is_out_of_range() || y.is_out_of_range() => return Err(Invalid::OutOfRange),
-            outcome => outcome?,
+        };
+        if outcome == Err(Invalid::Undecided) && enclosures.iter().any(|enclosure| enclosure.is_out_of_range()) {
+            return Err(Invalid::OutOfRange);
         }
+        outcome?;
         self.fraction = None;
         let Some(bits) = pass.fraction_bits else { return Ok(()) };
         // An exact fraction narrows the enclosure, or an enclosure of one point supplies the fraction.
-        self.fraction = match (&earlier[a].fraction, &earlier[b].fraction) {
-            (Some(x), Some(y)) => fraction::apply(operator, x, y, bits),
-            _ => fraction::apply_to_itself(operator).filter(|_| a == b),
+        self.fraction = match operands.map(|operand| operand.fraction.as_ref()).transpose() {
+            Some(fractions) => fraction::apply(operator, fractions, bits),
+            None if matches!(*steps, [a, b] if a == b) => fraction::apply_to_itself(operator),
+            None => None,
         };
         let is_small = self.enclosure.lo.get_exp().is_none_or(|exponent| u64::from(exponent.unsigned_abs()) < bits);
         match &self.fraction {
@@ -220,7 +244,13 @@ impl Value {
         Ok(())
     }
 
-    fn test(&mut self, relation: Relation, earlier: &[Self], operands: [usize; 2], pass: &Pass) -> Result<(), Invalid> {
+    fn test(
+        &mut self,
+        relation: Relation,
+        earlier: &[Self],
+        operands: Operands<usize>,
+        pass: &Pass,
+    ) -> Result<(), Invalid> {
         if operands.iter().any(|&operand| !earlier[operand].is_defined()) {
             self.set(0.0, pass);
             return Ok(());

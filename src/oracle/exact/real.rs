@@ -10,7 +10,7 @@ use rug::{
     ops::AssignRound,
 };
 
-use crate::expression::Constant;
+use crate::literal::Constant;
 
 /// A constant that can be rounded to any precision.
 #[derive(Clone, Debug)]

@@ -2,10 +2,11 @@ use rug::{Float, Rational, float::Round};
 
 use super::{enclosure::Enclosure, *};
 use crate::{
-    expression::{Operator, parse},
+    expression::parse,
     numeric::Bounds,
+    operator::Operator,
     oracle::Certainty,
-    testing::{Doubles, reference},
+    testing::{Doubles, operands_of, reference},
 };
 
 fn evaluate(formula: &str, x: f64) -> Result<Truth, Invalid> {
@@ -77,7 +78,7 @@ fn enclosures_hold_the_value_at_every_point_of_wide_operands() {
                 enclosure
             };
             let mut result = Enclosure::new(53);
-            let outcome = result.apply(operator, &enclose(x), &enclose(y));
+            let outcome = result.apply(operator, operands_of(operator, [&enclose(x), &enclose(y)]));
             for (a, b) in x.into_iter().flat_map(|a| y.map(|b| (a, b))) {
                 let case = format!("{operator:?} {x:?} {y:?}");
                 match (outcome, reference(operator, &Float::with_val(300, a), &Float::with_val(300, b))) {
@@ -111,9 +112,11 @@ fn an_open_end_is_never_the_value() {
             let operator = Operator::ALL[doubles.below(6) as usize];
             let [x, y] = [(); 2].map(|()| &values[doubles.below(values.len() as u64) as usize]);
             let mut result = Enclosure::new(8);
-            if result.apply(operator, &x.1, &y.1).is_ok() {
-                let (exact, Truth { outer, inner }) =
-                    (fraction::apply(operator, &x.0, &y.0, fraction::MAX_BITS).unwrap(), result.truth());
+            if result.apply(operator, operands_of(operator, [&x.1, &y.1])).is_ok() {
+                let (exact, Truth { outer, inner }) = (
+                    fraction::apply(operator, operands_of(operator, [&x.0, &y.0]), fraction::MAX_BITS).unwrap(),
+                    result.truth(),
+                );
                 assert!(outer.lo <= exact && exact <= outer.hi, "{operator:?} {x:?} {y:?}");
                 assert!(exact != exact.to_f64() || inner.lo <= exact && exact <= inner.hi, "{operator:?} {x:?} {y:?}");
                 values.push((exact, result));

@@ -8,13 +8,14 @@ use rug::{
     ops::{AssignRound, SubAssignRound},
 };
 
+use self::operators::operand_limits;
 use super::exact::{Overflow, Real};
 use crate::{
-    expression::{Constant, Operator, OperatorVisitor, Program},
-    numeric::{
-        Arithmetic, Ball, Bounds, DoubleDouble, ETA, Lanes, Machine, Register, Scalar, SimdKernel, SimdPath,
-        StepFunction, TILE, Tile, TilesRef, map_tiles, power_of_two, source, target,
-    },
+    expression::Program,
+    literal::Constant,
+    machine::{Arithmetic, BallMachine, Register, StepFunction, TILE, Tile, TilesRef, map_tiles, source, target},
+    numeric::{Ball, Bounds, DoubleDouble, ETA, Lanes, Scalar, SimdKernel, SimdPath, power_of_two},
+    operator::{MAX_OPERANDS, Operands, Operator, OperatorVisitor},
 };
 
 static ZEROS: Tile = Tile([0.0; TILE]);
@@ -41,7 +42,7 @@ pub(super) struct FastTier {
     overflow: Overflow,
     /// Whether an undefined step makes the sample invalid.
     may_refute: bool,
-    machine: Machine<3>,
+    machine: BallMachine,
     balls: Register<3>,
     /// The lower and upper ends of each sample's bracket; NaN unless the sample is certainly valid.
     pub brackets: Register<2>,
@@ -50,8 +51,8 @@ pub(super) struct FastTier {
 }
 
 impl FastTier {
-    pub fn new(program: &Program, overflow: Overflow, kernels: FastKernels) -> Self {
-        let machine = Machine::new(program.steps(), |constant| Estimate::constant(constant).parts());
+    pub(super) fn new(program: &Program, overflow: Overflow, kernels: FastKernels) -> Self {
+        let machine = BallMachine::new(program.steps(), |constant| Estimate::constant(constant).0);
         Self {
             kernels,
             overflow,
@@ -64,18 +65,15 @@ impl FastTier {
     }
 
     /// Fills `brackets` and `refuted` from a tile of values of each variable.
-    pub fn evaluate(&mut self, inputs: &[Tile]) {
+    pub(super) fn evaluate(&mut self, inputs: &[Tile]) {
         let FastKernels { path, step } = self.kernels;
         self.refuted.0.fill(0.0);
         let input = |variable: usize| [&inputs[variable].0, &ZEROS.0, &ZEROS.0];
         self.machine.run(input, target(&mut self.balls), |operator, ports| {
-            if self.may_refute && Estimate::ZERO.0.refutes(operator, self.overflow).is_some() {
-                path.run(Refute {
-                    operator,
-                    overflow: self.overflow,
-                    operand: ports.operands[0],
-                    refuted: &mut self.refuted,
-                });
+            if self.may_refute
+                && let Some(limits) = operand_limits(operator, self.overflow)
+            {
+                path.run(Refute { limits, operand: ports.operands[0], refuted: &mut self.refuted });
             }
             step(path, operator, ports);
         });
@@ -83,37 +81,31 @@ impl FastTier {
     }
 
     /// The lanes whose loops certainly take too many rounds.
-    pub fn cut_off(&self) -> impl Iterator<Item = usize> + '_ {
+    pub(super) fn cut_off(&self) -> impl Iterator<Item = usize> + '_ {
         self.machine.cut_off()
     }
 
-    pub fn bracket(&self, lane: usize) -> Bounds {
+    pub(super) fn bracket(&self, lane: usize) -> Bounds {
         Bounds { lo: self.brackets[0].0[lane], hi: self.brackets[1].0[lane] }
     }
 
     /// The ball behind a bracket.
-    pub fn estimate(&self, lane: usize) -> Estimate {
+    pub(super) fn estimate(&self, lane: usize) -> Estimate {
         Estimate::from_parts(self.balls.each_ref().map(|part| part.0[lane]))
     }
 }
 
 /// The fast tier's knowledge of a single real number.
 #[derive(Clone, Copy, Debug)]
-pub struct Estimate(Ball<Scalar>);
+pub(crate) struct Estimate(Ball<Scalar>);
 
 impl Estimate {
-    const ZERO: Self = Self::from_parts([0.0; 3]);
-
     const fn from_parts([hi, lo, radius]: [f64; 3]) -> Self {
         Self(Ball::from_parts([Scalar(hi), Scalar(lo), Scalar(radius)]))
     }
 
-    fn parts(self) -> [f64; 3] {
-        self.0.parts().map(|part| part.0)
-    }
-
     /// An integer below `2^126` in size. What two doubles leave of it is small enough to be one.
-    pub fn integer(value: i128) -> Self {
+    pub(crate) fn integer(value: i128) -> Self {
         if value.unsigned_abs() >> f64::MANTISSA_DIGITS == 0 {
             return Self::from_parts([value as i64 as f64, 0.0, 0.0]);
         }
@@ -123,12 +115,12 @@ impl Estimate {
     }
 
     /// A constant.
-    pub fn constant(constant: &Constant) -> Self {
+    pub(crate) fn constant(constant: &Constant) -> Self {
         Self::of(&Real::from(constant))
     }
 
     /// A real number; unknown if it is past the largest double.
-    pub fn of(real: &Real) -> Self {
+    pub(crate) fn of(real: &Real) -> Self {
         let mut rest = Float::new(192);
         let is_exact = real.round_into(&mut rest, Round::Nearest).is_eq();
         // Taking a leading part off leaves fewer bits, so both subtractions are exact.
@@ -146,23 +138,23 @@ impl Estimate {
         Self::from_parts([mid.hi.0, mid.lo.0, radius])
     }
 
-    /// The result of an operator; a unary one ignores `y`.
-    pub fn apply(operator: Operator, x: Self, y: Self) -> Self {
-        struct Operands(Ball<Scalar>, Ball<Scalar>);
+    /// The result of an operator.
+    pub(crate) fn apply(operator: Operator, operands: &[Self]) -> Self {
+        struct Operation([Ball<Scalar>; MAX_OPERANDS]);
 
-        impl OperatorVisitor for Operands {
+        impl OperatorVisitor for Operation {
             type Output = Estimate;
 
             fn visit<const OP: usize>(self) -> Estimate {
-                Estimate(Ball::apply::<OP>(self.0, self.1))
+                Estimate(Ball::apply::<OP>(self.0))
             }
         }
 
-        operator.specialise(Operands(x.0, y.0))
+        operator.specialise(Operation(Operands::new(operands).map(|estimate| estimate.0).padded()))
     }
 
     /// Doubles below and above the number; NaN if it is not known to exist.
-    pub fn bracket(self) -> Bounds {
+    pub(crate) fn bracket(self) -> Bounds {
         let [lo, hi] = self.0.bracket();
         Bounds { lo: lo.0, hi: hi.0 }
     }
@@ -179,14 +171,13 @@ struct Balls;
 
 impl Arithmetic<3> for Balls {
     #[inline(always)]
-    fn apply<L: Lanes, const OP: usize>(x: [L; 3], y: [L; 3]) -> [L; 3] {
-        Ball::apply::<OP>(Ball::from_parts(x), Ball::from_parts(y)).parts()
+    fn apply<L: Lanes, const OP: usize>([x, y, z]: [[L; 3]; MAX_OPERANDS]) -> [L; 3] {
+        Ball::apply::<OP>([Ball::from_parts(x), Ball::from_parts(y), Ball::from_parts(z)]).parts()
     }
 }
 
 struct Refute<'a> {
-    operator: Operator,
-    overflow: Overflow,
+    limits: Bounds,
     operand: TilesRef<'a, 3>,
     refuted: &'a mut Tile,
 }
@@ -198,9 +189,8 @@ impl SimdKernel for Refute<'_> {
         for (group, flags) in self.refuted.0.chunks_exact_mut(L::COUNT).enumerate() {
             let start = group * L::COUNT;
             let parts = [like.load(&hi[start..]), like.load(&lo[start..]), like.load(&radius[start..])];
-            if let Some(refuted) = Ball::from_parts(parts).refutes(self.operator, self.overflow) {
-                like.load(flags).unless(refuted, 1.0).store(flags);
-            }
+            let is_refuted = Ball::from_parts(parts).is_outside(self.limits);
+            like.load(flags).unless(is_refuted, 1.0).store(flags);
         }
     }
 }
@@ -215,10 +205,10 @@ impl SimdKernel for Bracket<'_> {
     fn run<L: Lanes>(self, like: L) {
         map_tiles(
             like,
-            [source(self.balls); 2],
+            &[source(self.balls)],
             target(self.brackets),
             #[inline(always)]
-            |ball, _| Ball::from_parts(ball).bracket(),
+            |[ball, ..]| Ball::from_parts(ball).bracket(),
         );
     }
 }

@@ -2,19 +2,36 @@
 //! radius.
 
 use crate::{
-    expression::{Operator, match_operator},
     numeric::{
-        Ball, DoubleDouble, Lanes, UNIT,
+        Ball, Bounds, DoubleDouble, Lanes, UNIT,
         elementary::{self, Accuracy::Fine, Angle},
         power_of_two,
     },
+    operator::{MAX_OPERANDS, Operator, match_operator},
     oracle::Overflow,
 };
+
+/// Bounds on the first operand, past which `operator` is undefined, or overflows and must not. Nothing if there are
+/// none. They only save trips to the exact tier.
+pub(super) fn operand_limits(operator: Operator, overflow: Overflow) -> Option<Bounds> {
+    let [lo, hi] = match (operator, overflow) {
+        // The logarithm of the largest double is 709.783, and that of twice as much 710.476.
+        (Operator::Exp, Overflow::Refused) => [f64::NEG_INFINITY, 709.79],
+        (Operator::Sinh | Operator::Cosh, Overflow::Refused) => [-710.48, 710.48],
+        _ => {
+            // A ball is compared by its leading double, after one rounding. Each costs `u` of the border's size.
+            let [lo, hi] = operator.spec().domain.hull();
+            [lo - lo.abs() * (4.0 * UNIT), hi + hi.abs() * (4.0 * UNIT)]
+        }
+    };
+    (lo.is_finite() || hi.is_finite()).then_some(Bounds { lo, hi })
+}
 
 impl<L: Lanes> Ball<L> {
     /// A ball around the result. If it is known, the operation is defined and stays below the largest double.
     #[inline(always)]
-    pub(super) fn apply<const OP: usize>(x: Self, y: Self) -> Self {
+    #[allow(unreachable_patterns, reason = "a new operator needs no ball")]
+    pub(super) fn apply<const OP: usize>([x, y, _]: [Self; MAX_OPERANDS]) -> Self {
         let result = match_operator!(OP {
             Operator::Add => x + y,
             Operator::Sub => x + -y,
@@ -40,23 +57,16 @@ impl<L: Lanes> Ball<L> {
             Operator::Hypot => x.hypot(y),
             Operator::Fmin => -(-x).max(-y),
             Operator::Fmax => x.max(y),
+            // An unknown ball leaves the sample to the exact tier.
+            _ => Self { radius: x.radius.splat(f64::NAN), ..x },
         });
         result.checked()
     }
 
-    /// Where `operator` is certainly undefined, or overflows and must not, with this as its first operand. Nothing if
-    /// the operator has no such test, which is only needed where such samples are common.
+    /// Where the number certainly lies outside `limits`, as [`operand_limits`] gives them.
     #[inline(always)]
-    pub(super) fn refutes(self, operator: Operator, overflow: Overflow) -> Option<L::Mask> {
-        match operator {
-            Operator::Sqrt | Operator::Log | Operator::Pow => Some(self.radius.fma(2.0, self.mid.hi).lt(0.0)),
-            Operator::Asin | Operator::Acos => Some(self.radius.fma(-2.0, self.size()).gt(1.0 + 4.0 * UNIT)),
-            _ if overflow != Overflow::Refused => None,
-            // The logarithm of the largest double is 709.783, and that of twice as much 710.476.
-            Operator::Exp => Some(self.radius.fma(-2.0, self.mid.hi).gt(709.79)),
-            Operator::Sinh | Operator::Cosh => Some(self.radius.fma(-2.0, self.size()).gt(710.48)),
-            _ => None,
-        }
+    pub(super) fn is_outside(self, limits: Bounds) -> L::Mask {
+        self.radius.fma(2.0, self.mid.hi).lt(limits.lo) | self.radius.fma(-2.0, self.mid.hi).gt(limits.hi)
     }
 
     /// The ball around an elementary function's `value`, whose argument's radius is worth `spread`.

@@ -2,8 +2,9 @@
 
 use super::*;
 use crate::{
-    numeric::{Ports, UNIT},
-    testing::{Doubles, reference},
+    machine::Ports,
+    numeric::UNIT,
+    testing::{Doubles, operands_of, reference},
 };
 
 /// Holds any point of a ball exactly, and leaves the reference's own error far below `η`.
@@ -49,10 +50,15 @@ fn check(operator: Operator, tiles: usize) {
                 Balls::step(
                     path,
                     operator,
-                    &mut Ports { operands: [source(&x), source(&y)], target: target(&mut balls) },
+                    &mut Ports {
+                        operands: operands_of(operator, [source(&x), source(&y)]),
+                        target: target(&mut balls),
+                    },
                 );
                 path.run(Bracket { balls: &balls, brackets: &mut brackets });
-                path.run(Refute { operator, overflow: Overflow::Refused, operand: source(&x), refuted: &mut refuted });
+                if let Some(limits) = operand_limits(operator, Overflow::Refused) {
+                    path.run(Refute { limits, operand: source(&x), refuted: &mut refuted });
+                }
                 (path, balls, brackets, refuted)
             })
             .collect();
@@ -80,13 +86,15 @@ fn check(operator: Operator, tiles: usize) {
             }
         }
     }
-    assert!(known * 8 > tiles * TILE, "{operator:?} knew only {known} results");
+    // The operators after the first 24 need no ball.
+    let has_no_ball = known == 0 && operator > Operator::Fmax;
+    assert!(has_no_ball || known * 8 > tiles * TILE, "{operator:?} knew only {known} results");
 }
 
 #[test]
 fn balls_hold_the_real_value() {
     for &operator in Operator::ALL {
-        check(operator, if operator.is_rational() { 200 } else { 30 });
+        check(operator, if operator.spec().is_rational { 200 } else { 30 });
     }
 }
 
@@ -94,7 +102,7 @@ fn balls_hold_the_real_value() {
 fn the_arccosine_a_subnormal_step_from_1_is_not_claimed_falsely() {
     for distance in [3.3e-310, 1.7e-305, 1.1e-280] {
         let x = Estimate::from_parts([1.0, -distance, 0.0]);
-        let (ball, exact) = (Estimate::apply(Operator::Acos, x, x), (Float::with_val(BITS, 1) - distance).acos());
+        let (ball, exact) = (Estimate::apply(Operator::Acos, &[x]), (Float::with_val(BITS, 1) - distance).acos());
         assert!(ball.bracket().is_empty() && distance < 1e-290 || ball.meets(&exact, &exact), "{distance:e}");
     }
 }
@@ -103,24 +111,27 @@ fn the_arccosine_a_subnormal_step_from_1_is_not_claimed_falsely() {
 fn what_is_unknown_stays_unknown() {
     let (unknown, two) = (Estimate::from_parts([1.0, 0.0, f64::NAN]), Estimate::integer(2));
     for &operator in Operator::ALL {
-        assert!(Estimate::apply(operator, unknown, two).bracket().is_empty(), "{operator:?}");
+        assert!(Estimate::apply(operator, &operands_of(operator, [unknown, two])).bracket().is_empty(), "{operator:?}");
         if operator.arity() == 2 && operator != Operator::Pown {
-            assert!(Estimate::apply(operator, two, unknown).bracket().is_empty(), "{operator:?}");
+            assert!(Estimate::apply(operator, &[two, unknown]).bracket().is_empty(), "{operator:?}");
         }
     }
-    assert!(Estimate::apply(Operator::Pown, unknown, Estimate::ZERO).bracket().is_empty());
+    assert!(Estimate::apply(Operator::Pown, &[unknown, Estimate::integer(0)]).bracket().is_empty());
 }
 
 #[test]
 fn exact_and_nearly_exact_results_are_settled() {
     let double = |x: f64| Estimate::from_parts([x, 0.0, 0.0]);
-    let bracket = |operator, x, y| Estimate::apply(operator, double(x), double(y)).bracket();
+    let bracket = |operator, x, y| Estimate::apply(operator, &operands_of(operator, [double(x), double(y)])).bracket();
     assert_eq!(bracket(Operator::Mul, 1.5, -3.0), Bounds { lo: -4.5, hi: -4.5 });
     assert_eq!(bracket(Operator::Div, 4.5, 3.0), Bounds { lo: 1.5, hi: 1.5 });
     assert_eq!(bracket(Operator::Sqrt, 6.25, 0.0), Bounds { lo: 2.5, hi: 2.5 });
     assert_eq!(bracket(Operator::Pown, -3.0, 5.0), Bounds { lo: -243.0, hi: -243.0 });
-    let tiny = Estimate::apply(Operator::Exp, double(-600.0), double(0.0));
-    assert_eq!(Estimate::apply(Operator::Sub, tiny, double(1.0)).bracket(), Bounds { lo: -1.0, hi: (-1f64).next_up() });
+    let tiny = Estimate::apply(Operator::Exp, &[double(-600.0)]);
+    assert_eq!(
+        Estimate::apply(Operator::Sub, &[tiny, double(1.0)]).bracket(),
+        Bounds { lo: -1.0, hi: (-1f64).next_up() }
+    );
 }
 
 #[test]
@@ -132,5 +143,8 @@ fn constants_are_bracketed_as_tightly_as_they_are_enclosed() {
         assert_eq!(Estimate::constant(constant).bracket(), Bounds { lo, hi }, "{constant}");
     }
     assert!(Estimate::constant(&Constant::parse("1e400").unwrap()).bracket().is_empty());
-    assert_eq!(Estimate::integer((1 << 120) - (1 << 60) + 3).parts(), [power_of_two(120), -power_of_two(60), 3.0]);
+    assert_eq!(
+        Estimate::integer((1 << 120) - (1 << 60) + 3).0.parts().map(|part| part.0),
+        [power_of_two(120), -power_of_two(60), 3.0]
+    );
 }

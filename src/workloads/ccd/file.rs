@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::{Query, row};
 use crate::{
@@ -20,7 +20,7 @@ const MAX_ROW: usize = 1 << 16;
 
 /// Why queries cannot be read.
 #[derive(Debug, thiserror::Error)]
-pub enum QueryError {
+pub(crate) enum QueryError {
     /// A file or folder cannot be read.
     #[error("cannot read {0}")]
     Io(PathBuf, #[source] io::Error),
@@ -40,16 +40,14 @@ pub enum QueryError {
 
 /// The queries in a file, or in the `.csv` and `.csv.gz` files under a folder, after `queries`. A file whose path does
 /// not name a kind holds `kind`, and no path may name another.
-pub fn read(path: &Path, kind: Option<Contact>, queries: &mut Vec<Query>) -> Result<(), QueryError> {
+pub(crate) fn read(path: &Path, kind: Option<Contact>, queries: &mut Vec<Query>) -> Result<(), QueryError> {
     let before = queries.len();
     for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {
         let entry = entry.map_err(|error| {
             let place = error.path().unwrap_or(path).into();
             QueryError::Io(place, error.into_io_error().unwrap_or_else(|| io::Error::other("its links form a loop")))
         })?;
-        let name = entry.file_name().to_string_lossy().to_lowercase();
-        let (is_csv, is_hidden) = (name.trim_end_matches(".gz").ends_with(".csv"), name.starts_with('.'));
-        if !entry.file_type().is_dir() && (entry.depth() == 0 || is_csv && !is_hidden) {
+        if holds_queries(&entry) {
             let contact = contact_in(entry.path()).or(kind).ok_or_else(|| QueryError::Kind(entry.path().into()))?;
             if kind.is_some_and(|kind| kind != contact) {
                 return Err(QueryError::OtherKind(entry.path().into(), contact.name()));
@@ -60,27 +58,51 @@ pub fn read(path: &Path, kind: Option<Contact>, queries: &mut Vec<Query>) -> Res
     if queries.len() == before { Err(QueryError::Empty(path.into())) } else { Ok(()) }
 }
 
+/// A file that was asked for by name does, whatever that name is.
+fn holds_queries(entry: &DirEntry) -> bool {
+    if entry.file_type().is_dir() {
+        return false;
+    }
+    if entry.depth() == 0 {
+        return true;
+    }
+    let name = entry.file_name().to_string_lossy().to_lowercase();
+    let is_csv = name.trim_end_matches(".gz").ends_with(".csv");
+    is_csv && !name.starts_with('.')
+}
+
 /// The kind that the name of a file gives, or else that of its folder. A name with both gives none.
 fn contact_in(file: &Path) -> Option<Contact> {
-    std::path::absolute(file).ok()?.iter().rev().take(2).find_map(|name| {
+    let path = std::path::absolute(file).ok()?;
+    for name in path.iter().rev().take(2) {
         let name = name.to_string_lossy().to_lowercase().replace(['_', ' '], "-");
-        let mut named = Contact::ALL.into_iter().filter(|contact| name.contains(contact.name()));
-        named.next().filter(|_| named.next().is_none())
-    })
+        let named: Vec<Contact> = Contact::ALL.into_iter().filter(|contact| name.contains(contact.name())).collect();
+        if let [contact] = named[..] {
+            return Some(contact);
+        }
+    }
+    None
 }
 
 fn read_file(path: &Path, contact: Contact, queries: &mut Vec<Query>) -> Result<(), QueryError> {
-    let trouble = |error| QueryError::Io(path.into(), error);
-    let mut lines = Lines::new(text::open(path).map_err(trouble)?, MAX_ROW);
-    let (mut rows, mut bytes, mut may_be_header, mut last) = (Vec::new(), Vec::new(), true, 0);
-    while lines.read_into(&mut bytes).map_err(trouble)? {
+    let unreadable = |error| QueryError::Io(path.into(), error);
+    let mut lines = Lines::new(text::open(path).map_err(unreadable)?, MAX_ROW);
+    let mut rows = Vec::new();
+    let mut bytes = Vec::new();
+    let mut may_be_header = true;
+    let mut last_row_number = 0;
+    while lines.read_into(&mut bytes).map_err(unreadable)? {
         let number = lines.count;
         let problem = |problem: String| QueryError::Row(path.into(), number, problem);
         let line = String::from_utf8_lossy(&bytes).into_owned();
         bytes.clear();
         let fields = row::fields(&line);
+        if fields.is_empty() || line.trim_start().starts_with('#') {
+            continue;
+        }
         let is_header = may_be_header && fields.iter().all(|field| field.starts_with(char::is_alphabetic));
-        if fields.is_empty() || line.trim_start().starts_with('#') || std::mem::take(&mut may_be_header) && is_header {
+        may_be_header = false;
+        if is_header {
             continue;
         }
         let (point, collides) = row::read(&fields).map_err(problem)?;
@@ -88,7 +110,7 @@ fn read_file(path: &Path, contact: Contact, queries: &mut Vec<Query>) -> Result<
             return Err(problem("the ground truth changes within a query: is a row missing before this one?".into()));
         }
         rows.push((point, collides));
-        last = number;
+        last_row_number = number;
         if let Ok(whole) = <[_; 8]>::try_from(&rows[..]) {
             if queries.len() == MAX_QUERIES {
                 return Err(problem(format!("there are more queries than the limit of {MAX_QUERIES}")));
@@ -99,6 +121,8 @@ fn read_file(path: &Path, contact: Contact, queries: &mut Vec<Query>) -> Result<
     }
     match rows.len() {
         0 => Ok(()),
-        count => Err(QueryError::Row(path.into(), last, format!("the last query has {count} of its 8 rows"))),
+        count => {
+            Err(QueryError::Row(path.into(), last_row_number, format!("the last query has {count} of its 8 rows")))
+        }
     }
 }

@@ -8,10 +8,7 @@ mod synthetic;
 use rayon::ThreadPool;
 
 use self::search::{Answer, Finder};
-pub use self::{
-    file::{QueryError, read},
-    synthetic::synthetic,
-};
+pub(crate) use self::{file::read, synthetic::synthetic};
 use crate::{
     backends::{Backend, BackendError},
     expression::{Contact, fingerprint},
@@ -21,11 +18,12 @@ use crate::{
 };
 
 /// The least and the most queries that are searched side by side, so that a call of a kernel has many boxes.
-const GROUP: [usize; 2] = [32, 256];
+const MIN_GROUP: usize = 32;
+const MAX_GROUP: usize = 256;
 
 /// Two moving primitives, and whether they touch at some time from 0 to 1.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Query {
+pub(crate) struct Query {
     /// What they are.
     pub contact: Contact,
     /// The four points at the start, and the four at the end. A coordinate that is no double is enclosed.
@@ -35,7 +33,7 @@ pub struct Query {
 }
 
 /// A hash of some queries, by which runs know whether they can be compared.
-pub fn digest(queries: &[Query]) -> u64 {
+pub(crate) fn digest(queries: &[Query]) -> u64 {
     queries.iter().fold(0, |digest, Query { contact, points, collides }| {
         let coordinates = points.as_flattened().iter().flat_map(|bounds| [bounds.lo, bounds.hi].map(f64::to_bits));
         hash([digest, *contact as u64, (*collides).into()].into_iter().chain(coordinates))
@@ -48,7 +46,7 @@ fn hash(words: impl Iterator<Item = u64>) -> u64 {
 
 /// How to search.
 #[derive(Clone, Copy, Debug)]
-pub struct Options {
+pub(crate) struct Options {
     /// The boxes after which a query counts as a collision.
     pub max_boxes: u64,
     /// The SIMD path of our own backends.
@@ -57,7 +55,7 @@ pub struct Options {
 
 /// Answers those of `queries` that are about `contact`, and calls `advance` with the size of each group. Nothing if
 /// there are none, or `backend` lacks an operator.
-pub fn run(
+pub(crate) fn run(
     backend: &Backend,
     (method, contact): (Method, Contact),
     queries: &[Query],
@@ -66,17 +64,24 @@ pub fn run(
     advance: impl Fn(usize) + Sync,
 ) -> Result<Option<CollisionRow>, BackendError> {
     let queries = Vec::from_iter(queries.iter().filter(|query| query.contact == contact));
+    if queries.is_empty() {
+        return Ok(None);
+    }
     // Each group takes queries from all over the list, so that slow ones spread over the threads. The groups decide
     // which boxes share a call, so they must not depend on the number of threads.
-    let count = queries.len().div_ceil((queries.len() / 4).clamp(GROUP[0], GROUP[1]));
+    let group_size = (queries.len() / 4).clamp(MIN_GROUP, MAX_GROUP);
+    let count = queries.len().div_ceil(group_size);
     let groups = (0..count).map(|first| Vec::from_iter((first..queries.len()).step_by(count)));
-    let finders = (0..pool.current_num_threads().min(count)).map(|_| Finder::new(backend, method, contact, options));
-    let Some(mut finders) = finders.collect::<Result<Option<Vec<_>>, _>>()?.filter(|_| count > 0) else {
-        return Ok(None);
-    };
+    let mut finders = Vec::new();
+    for _ in 0..pool.current_num_threads().min(count) {
+        let Some(finder) = Finder::new(backend, method, contact, options)? else { return Ok(None) };
+        finders.push(finder);
+    }
 
     let mut row = CollisionRow { backend: backend.name.clone(), method, kind: contact, ..CollisionRow::BLANK };
-    let (mut boxes, mut seconds, mut digest) = (0, 0.0, 0_u64);
+    let mut boxes = 0;
+    let mut seconds = 0.0;
+    let mut digest = 0_u64;
     let work = |finder: &mut Finder, group: Vec<usize>| {
         let answered = finder.answer(&Vec::from_iter(group.iter().map(|&index| queries[index])));
         answered.map(|(answers, time)| (group, answers, time))
@@ -97,11 +102,11 @@ pub fn run(
         Ok(())
     })?;
     row.breaks_down = finders.iter().any(Finder::has_broken_down);
-    let for_each = |total: f64| (total / queries.len() as f64 * 1e3).round() / 1e3;
+    let per_query = |total: f64| (total / queries.len() as f64 * 1e3).round() / 1e3;
     Ok(Some(CollisionRow {
         queries: queries.len() as u64,
-        boxes_per_query: for_each(boxes as f64),
-        us_per_query: for_each(seconds * 1e6),
+        boxes_per_query: per_query(boxes as f64),
+        us_per_query: per_query(seconds * 1e6),
         digest: format!("{digest:016x}"),
         ..row
     }))

@@ -2,20 +2,23 @@
 
 use rug::{Float, Integer, Rational, float::Round};
 
-use crate::{expression::Constant, numeric::Bounds, oracle::Real};
+use crate::{literal::Constant, numeric::Bounds, oracle::Real};
 
 /// From this size on, a spreadsheet saves a whole number with an exponent and only its first digits.
 const SHORTENED_FROM: u64 = 100_000_000_000;
 
 /// The fields of a line, without the empty ones that a spreadsheet leaves at its end.
-pub fn fields(line: &str) -> Vec<String> {
+pub(super) fn fields(line: &str) -> Vec<String> {
     let line = line.trim_end_matches(|last: char| last.is_whitespace() || ",;".contains(last)).trim_start();
     // Beside a semicolon or a tab, a comma is a decimal point.
     let has_bare_tabs = line.contains('\t') && !line.contains(",\t") && !line.contains("\t,");
-    if !line.contains(';') && (has_bare_tabs || !line.contains(',')) {
+    let separator = if line.contains(';') {
+        b';'
+    } else if line.contains(',') && !has_bare_tabs {
+        b','
+    } else {
         return line.split_whitespace().map(|field| field.trim_matches('"').into()).collect();
-    }
-    let separator = if line.contains(';') { b';' } else { b',' };
+    };
     let mut reader = csv::ReaderBuilder::new()
         .has_headers(false)
         .delimiter(separator)
@@ -26,7 +29,7 @@ pub fn fields(line: &str) -> Vec<String> {
 }
 
 /// The point in a row, and the ground truth.
-pub fn read(fields: &[String]) -> Result<([Bounds; 3], bool), String> {
+pub(super) fn read(fields: &[String]) -> Result<([Bounds; 3], bool), String> {
     let (point, truth) = match fields {
         [x, y, z, truth] => ([number(x)?, number(y)?, number(z)?], truth),
         [x, x_under, y, y_under, z, z_under, truth] => {
@@ -37,11 +40,7 @@ pub fn read(fields: &[String]) -> Result<([Bounds; 3], bool), String> {
             return Err(format!("expected 7 columns (three fractions and the ground truth) or 4, not {count}"));
         }
     };
-    let collides = match (truth.to_ascii_lowercase().as_str(), number(truth)) {
-        ("false" | "true", _) => truth.eq_ignore_ascii_case("true"),
-        (_, Ok(value)) if value == 0 || value == 1 => value == 1,
-        _ => return Err(format!("the ground truth is `{truth}`, not 0 or 1")),
-    };
+    let collides = ground_truth(truth)?;
     let point = point.map(|value| {
         let [lo, hi] = [Round::Down, Round::Up].map(|way| Float::with_val_round(53, &value, way).0.to_f64_round(way));
         Bounds { lo, hi }
@@ -53,6 +52,17 @@ pub fn read(fields: &[String]) -> Result<([Bounds; 3], bool), String> {
     }
 }
 
+fn ground_truth(field: &str) -> Result<bool, String> {
+    if let Ok(collides) = field.to_ascii_lowercase().parse::<bool>() {
+        return Ok(collides);
+    }
+    match number(field) {
+        Ok(value) if value == 0 => Ok(false),
+        Ok(value) if value == 1 => Ok(true),
+        _ => Err(format!("the ground truth is `{field}`, not 0 or 1")),
+    }
+}
+
 fn fraction(numerator: &str, denominator: &str) -> Result<Rational, String> {
     let (numerator, denominator) = (number(numerator)?, number(denominator)?);
     if denominator.is_zero() { Err("a denominator is zero".into()) } else { Ok(numerator / denominator) }
@@ -61,8 +71,8 @@ fn fraction(numerator: &str, denominator: &str) -> Result<Rational, String> {
 /// The exact value of a field. The ground truth holds only for exact coordinates, so one that has been cut is refused.
 fn number(field: &str) -> Result<Rational, String> {
     let digits = field.strip_prefix(['+', '-']).unwrap_or(field);
-    if let Some(integer) =
-        digits.bytes().all(|byte| byte.is_ascii_digit()).then(|| field.parse::<Integer>().ok()).flatten()
+    if digits.bytes().all(|byte| byte.is_ascii_digit())
+        && let Ok(integer) = field.parse::<Integer>()
     {
         return Ok(integer.into());
     }
@@ -95,5 +105,7 @@ fn has_lost_digits(digits: &str, value: &Rational) -> bool {
     let significand = digits.split(['e', 'E']).next().unwrap_or(digits).replace(['.', ','], "");
     let length = value.numer().as_abs().to_string().len();
     let is_round = significand.trim_matches('0').len() == 1;
-    !is_round && (significand.trim_start_matches('0').len() < length || length > f64::DIGITS as usize)
+    let is_cut_short = significand.trim_start_matches('0').len() < length;
+    let is_too_long = length > f64::DIGITS as usize;
+    !is_round && (is_cut_short || is_too_long)
 }

@@ -24,7 +24,7 @@ const PACE: u64 = 256;
 
 /// What a search found. All but the first count as a collision.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Answer {
+pub(super) enum Answer {
     Apart,
     Touching,
     Capped,
@@ -71,6 +71,23 @@ impl<'a> Search<'a> {
         (0..3).map(|step| (cell.turn + step) % 3).find(is_wide)
     }
 
+    /// Takes the next boxes to be tested off the stack, and counts them.
+    fn take_cells(&mut self, max_boxes: u64) -> impl Iterator<Item = Cell> {
+        let wanted = (1 + self.boxes / PACE).min(PACE);
+        let count = wanted.min(max_boxes - self.boxes).min(self.stack.len() as u64);
+        self.boxes += count;
+        self.stack.drain(self.stack.len() - count as usize..)
+    }
+
+    /// Gives it its answer if no box is left, or it may take no more.
+    fn conclude(&mut self, max_boxes: u64) {
+        if self.stack.is_empty() {
+            self.answer.get_or_insert(Answer::Apart);
+        } else if self.boxes == max_boxes {
+            self.answer.get_or_insert(Answer::Capped);
+        }
+    }
+
     /// Pushes the halves of `cell`, so that the lower comes off first.
     fn split(&mut self, cell: Cell, axis: usize) {
         let Bounds { lo, hi } = cell.ranges[axis];
@@ -100,7 +117,7 @@ struct Filter<'a> {
 }
 
 /// One thread's root finder.
-pub struct Finder<'a> {
+pub(super) struct Finder<'a> {
     method: Method,
     max_boxes: u64,
     filters: Vec<Filter<'a>>,
@@ -109,22 +126,30 @@ pub struct Finder<'a> {
 
 impl<'a> Finder<'a> {
     /// Nothing if `backend` lacks an operator.
-    pub fn new(
+    pub(super) fn new(
         backend: &'a Backend,
         method: Method,
         contact: Contact,
         options: Options,
     ) -> Result<Option<Self>, BackendError> {
-        let (zero, above, below) =
-            (Bounds::point(0.0), Bounds { lo: 0.0, ..Bounds::ENTIRE }, Bounds { hi: 0.0, ..Bounds::ENTIRE });
+        let zero = Bounds::point(0.0);
+        let above = Bounds { lo: 0.0, ..Bounds::ENTIRE };
+        let below = Bounds { hi: 0.0, ..Bounds::ENTIRE };
         let last_side = if contact == Contact::EdgeEdge { below } else { above };
-        let (tests, axes, variables): (Vec<_>, &[_], _) = match method {
-            Method::Univariate => (
-                contact.coplanarity_and_sides().into_iter().zip([zero, above, above, last_side]).collect(),
-                &[None],
-                25,
-            ),
-            Method::Multivariate => (vec![(contact.gap(), zero)], &[Some(0), Some(1), Some(2)], 11),
+        let tests: Vec<(Program, Bounds)> = match method {
+            Method::Univariate => {
+                contact.coplanarity_and_sides().into_iter().zip([zero, above, above, last_side]).collect()
+            }
+            Method::Multivariate => vec![(contact.gap(), zero)],
+        };
+        let axes: &[Option<usize>] = match method {
+            Method::Univariate => &[None],
+            Method::Multivariate => &[Some(0), Some(1), Some(2)],
+        };
+        // Eight whole points and `t`, or one coordinate of each and `t`, `u` and `v`.
+        let variables = match method {
+            Method::Univariate => 8 * 3 + 1,
+            Method::Multivariate => 8 + 3,
         };
         let mut filters = Vec::new();
         for (program, meets) in tests {
@@ -150,25 +175,24 @@ impl<'a> Finder<'a> {
     }
 
     /// Whether the library has crashed, hung or refused an ordinary operation.
-    pub fn has_broken_down(&self) -> bool {
+    pub(super) fn has_broken_down(&self) -> bool {
         self.filters.iter().any(|filter| filter.has_broken_down)
     }
 
     /// The answer to each of `queries` with the boxes that it took, and the CPU time of the search and the library.
-    pub fn answer(&mut self, queries: &[&Query]) -> Result<(Vec<(Answer, u64)>, Duration), BackendError> {
-        self.filters.iter_mut().for_each(|filter| filter.evaluator.forget());
-        let (clock, mut overhead) = (ThreadTime::now(), Overhead::default());
+    pub(super) fn answer(&mut self, queries: &[&Query]) -> Result<(Vec<(Answer, u64)>, Duration), BackendError> {
+        for filter in &mut self.filters {
+            filter.evaluator.forget();
+        }
+        let clock = ThreadTime::now();
+        let mut overhead = Overhead::default();
         let mut searches = Vec::from_iter(queries.iter().map(|query| Search::new(query, self.method)));
-        let (mut open, mut cells) = (Vec::from_iter(0..searches.len()), Vec::new());
+        let mut open = Vec::from_iter(0..searches.len());
+        let mut cells = Vec::new();
         while !open.is_empty() {
             for &index in &open {
                 let search = &mut searches[index];
-                let count = (1 + search.boxes / PACE)
-                    .min(PACE)
-                    .min(self.max_boxes - search.boxes)
-                    .min(search.stack.len() as u64);
-                cells.extend(search.stack.drain(search.stack.len() - count as usize..).map(|cell| (index, cell)));
-                search.boxes += count;
+                cells.extend(search.take_cells(self.max_boxes).map(|cell| (index, cell)));
             }
             for filter in &mut self.filters {
                 for &axis in filter.axes {
@@ -183,11 +207,9 @@ impl<'a> Finder<'a> {
                 }
             }
             open.retain(|&index| {
-                let Search { stack, boxes, answer, .. } = &mut searches[index];
-                *answer = answer
-                    .or(stack.is_empty().then_some(Answer::Apart))
-                    .or((*boxes == self.max_boxes).then_some(Answer::Capped));
-                answer.is_none()
+                let search = &mut searches[index];
+                search.conclude(self.max_boxes);
+                search.answer.is_none()
             });
         }
         let answers = searches.iter().filter_map(|search| Some((search.answer?, search.boxes))).collect();
@@ -217,15 +239,7 @@ impl Filter<'_> {
         if tested.is_empty() {
             return Ok(());
         }
-        let coordinates = if axis.is_some() { 8 } else { 24 };
-        let points = Vec::from_iter(tested.iter().map(|&at| searches[cells[at].0].query.points.as_flattened()));
-        for (variable, column) in columns.iter_mut().enumerate() {
-            let place = axis.map_or(variable, |axis| 3 * variable + axis);
-            match variable.checked_sub(coordinates) {
-                None => column.refill(points.iter().map(|points| points[place])),
-                Some(parameter) => column.refill(tested.iter().map(|&at| cells[at].1.ranges[parameter])),
-            }
-        }
+        fill_columns(columns, axis, &tested, cells, searches);
         let clock = (!self.evaluator.backend().is_batched()).then(ThreadTime::now);
         let operands = Vec::from_iter(columns.iter().map(BoundsColumn::operand));
         let meets = self.meets;
@@ -233,22 +247,45 @@ impl Filter<'_> {
         // A result that discards a box is the one that can show a fault.
         self.evaluator.evaluate(&operands, tested.len())?.adopt_wrong_results(|_, result| !passes(result));
         let evaluation = self.evaluator.evaluation();
-        self.has_broken_down = self.has_broken_down
-            || evaluation.failures.iter().any(|(_, failure)| failure.is_breakdown())
-            || first_ordinary_refusal(&self.evaluator, &self.program, &operands)?.is_some();
+        if !self.has_broken_down {
+            let has_crashed = evaluation.failures.iter().any(|(_, failure)| failure.is_breakdown());
+            self.has_broken_down =
+                has_crashed || first_ordinary_refusal(&self.evaluator, &self.program, &operands)?.is_some();
+        }
         overhead.passing += clock.map_or(Duration::ZERO, |clock| clock.elapsed());
         overhead.in_workers += evaluation.worker_time.unwrap_or_default();
 
         for &(row, _) in &evaluation.failures {
-            searches[cells[tested[row]].0].answer = Some(Answer::Failed);
+            let (index, _) = cells[tested[row]];
+            searches[index].answer = Some(Answer::Failed);
         }
         let mut results = tested.iter().zip(evaluation.bounds.iter()).peekable();
-        let mut positions = 0..;
+        let mut position = 0;
         cells.retain(|_| {
-            let position = positions.next();
-            let result = results.next_if(|&(&at, _)| Some(at) == position);
+            // A cell that was not tested has no result, and stays.
+            let result = results.next_if(|&(&at, _)| at == position);
+            position += 1;
             result.is_none_or(|(_, result)| passes(result))
         });
         Ok(())
+    }
+}
+
+/// A row for each of the `tested` cells: the coordinates of its query, along `axis` or all, and then its ranges.
+fn fill_columns(
+    columns: &mut [BoundsColumn],
+    axis: Option<usize>,
+    tested: &[usize],
+    cells: &[(usize, Cell)],
+    searches: &[Search],
+) {
+    let (coordinates, parameters) = columns.split_at_mut(if axis.is_some() { 8 } else { 24 });
+    let points = Vec::from_iter(tested.iter().map(|&at| searches[cells[at].0].query.points.as_flattened()));
+    for (variable, column) in coordinates.iter_mut().enumerate() {
+        let place = axis.map_or(variable, |axis| 3 * variable + axis);
+        column.refill(points.iter().map(|points| points[place]));
+    }
+    for (parameter, column) in parameters.iter_mut().enumerate() {
+        column.refill(tested.iter().map(|&at| cells[at].1.ranges[parameter]));
     }
 }

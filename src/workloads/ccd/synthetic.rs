@@ -32,14 +32,15 @@ enum Scene {
 }
 
 /// `count` queries of each kind.
-pub fn synthetic(seed: u64, count: usize) -> Vec<Query> {
+pub(crate) fn synthetic(seed: u64, count: usize) -> Vec<Query> {
     let mut random = Random::new(seed);
     let mut query = |contact| {
-        // From a hair, far below the tolerance of a search, to a sixteenth of a unit.
+        // From far below the tolerance of a search to a sixteenth of a unit.
         let gap = 1 << random.below(u64::from(BITS) - 3);
         let scene = [Scene::Hit, Scene::Graze, Scene::StopShort(gap), Scene::PassBy(gap)][random.below(4) as usize];
         let is_coplanar = random.below(5) == 0 && !matches!(scene, Scene::StopShort(_));
-        let points = disguise(arrange(contact, scene, is_coplanar, &mut random), is_coplanar, &mut random);
+        let points = arrange(contact, scene, is_coplanar, &mut random);
+        let points = drift_and_shear(points, is_coplanar, &mut random);
         let points = points.map(|point| point.map(|steps| Bounds::point(steps as f64 * power_of_two(-(BITS as i32)))));
         Query { contact, points, collides: matches!(scene, Scene::Hit | Scene::Graze) }
     };
@@ -65,11 +66,15 @@ fn arrange(contact: Contact, scene: Scene, is_coplanar: bool, random: &mut Rando
         points[point + 4] = std::array::from_fn(|axis| points[point][axis] + motion[axis]);
     }
     // The points of the first primitive, at both times.
-    let is_first = |row: usize| row.is_multiple_of(4) || row % 4 == 1 && contact == Contact::EdgeEdge;
+    let first_size = if contact == Contact::EdgeEdge { 2 } else { 1 };
+    let is_first = |row: usize| row % 4 < first_size;
     let (axis, gap) = match scene {
         Scene::Hit | Scene::Graze => {
-            let miss = gap_at(contact, &points, shares(contact, matches!(scene, Scene::Graze), random));
-            (0..8).filter(|&row| is_first(row)).for_each(|row| (0..3).for_each(|axis| points[row][axis] -= miss[axis]));
+            let is_grazing = matches!(scene, Scene::Graze);
+            let miss = gap_at(contact, &points, shares(contact, is_grazing, random));
+            for row in (0..8).filter(|&row| is_first(row)) {
+                points[row] = std::array::from_fn(|axis| points[row][axis] - miss[axis]);
+            }
             return points;
         }
         Scene::StopShort(gap) => (2, gap),
@@ -83,9 +88,9 @@ fn arrange(contact: Contact, scene: Scene, is_coplanar: bool, random: &mut Rando
     }
     if axis == 0 && !is_coplanar {
         // Else the first would seldom reach the plane of the second.
-        (0..8)
-            .filter(|&row| is_first(row))
-            .for_each(|row| points[row][2] += if row < 4 { 2 << BITS } else { -2 << BITS });
+        for row in (0..8).filter(|&row| is_first(row)) {
+            points[row][2] += if row < 4 { 2 << BITS } else { -2 << BITS };
+        }
     }
     points
 }
@@ -93,11 +98,13 @@ fn arrange(contact: Contact, scene: Scene, is_coplanar: bool, random: &mut Rando
 /// The time and the two parameters of a contact, in parts.
 fn shares(contact: Contact, is_grazing: bool, random: &mut Random) -> [i64; 3] {
     let mut inner = |limit: i64| 1 + random.below(limit as u64 - 1) as i64;
-    let (t, u) = (inner(PARTS), inner(PARTS - 1));
+    let t = inner(PARTS);
+    let u = inner(PARTS - 1);
     let most = if contact == Contact::VertexFace { PARTS - u } else { PARTS };
     let v = inner(most);
     let borders = [[t, u, most], [t, 0, v], [t, 0, 0], [0, u, v], [PARTS, u, 0]];
-    random.pick(&borders).filter(|_| is_grazing).unwrap_or([t, u, v])
+    let border = random.pick(&borders).expect("there are borders");
+    if is_grazing { border } else { [t, u, v] }
 }
 
 /// From the second primitive's point to the first's, at a time and two parameters.
@@ -114,12 +121,16 @@ fn gap_at(contact: Contact, points: &[Point; 8], [t, u, v]: [i64; 3]) -> Point {
 }
 
 /// Adds a drift, and shears each axis by the next. That takes coordinates from under `2^48` to under `2^51`.
-fn disguise(mut points: [Point; 8], is_coplanar: bool, random: &mut Random) -> [Point; 8] {
+fn drift_and_shear(mut points: [Point; 8], is_coplanar: bool, random: &mut Random) -> [Point; 8] {
     let drift = [(); 3].map(|()| length(random, reach(is_coplanar)));
-    points[4..].iter_mut().for_each(|point| (0..3).for_each(|axis| point[axis] += drift[axis]));
+    for point in &mut points[4..] {
+        *point = std::array::from_fn(|axis| point[axis] + drift[axis]);
+    }
     for axis in 0..3 {
         let slope = random.below(3) as i64 - 1;
-        points.iter_mut().for_each(|point| point[axis] += slope * point[(axis + 1) % 3]);
+        for point in &mut points {
+            point[axis] += slope * point[(axis + 1) % 3];
+        }
     }
     points
 }

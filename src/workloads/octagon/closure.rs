@@ -6,7 +6,7 @@
 use crate::results::Algorithm;
 
 /// Upper bounds, many at a time.
-pub trait UpperArithmetic {
+pub(super) trait UpperArithmetic {
     type Bound: Copy + PartialOrd;
     type Error;
     /// No bound at all. It is never an operand.
@@ -20,31 +20,31 @@ pub trait UpperArithmetic {
 
 /// A difference-bound matrix.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Octagon<B> {
+pub(super) struct Octagon<B> {
     pub vertices: usize,
     pub entries: Vec<B>,
 }
 
 /// Vertex `to` minus vertex `from` is at most `bound`.
 #[derive(Clone, Copy, Debug)]
-pub struct Constraint<B> {
+pub(super) struct Constraint<B> {
     pub from: usize,
     pub to: usize,
     pub bound: B,
 }
 
 /// Each kept entry's row and column, in order.
-pub fn cells(vertices: usize) -> impl Iterator<Item = (usize, usize)> {
+pub(super) fn cells(vertices: usize) -> impl Iterator<Item = (usize, usize)> {
     (0..vertices).flat_map(|row| (0..=row | 1).map(move |column| (row, column)))
 }
 
-pub fn place(row: usize, column: usize) -> usize {
+pub(super) fn place(row: usize, column: usize) -> usize {
     let (row, column) = if column > row | 1 { (column ^ 1, row ^ 1) } else { (row, column) };
     column + (row + 1) * (row + 1) / 2
 }
 
 impl<B: Copy> Octagon<B> {
-    pub fn map<C>(&self, convert: impl Fn(B) -> C) -> Octagon<C> {
+    pub(super) fn map<C>(&self, convert: impl Fn(B) -> C) -> Octagon<C> {
         Octagon { vertices: self.vertices, entries: self.entries.iter().copied().map(convert).collect() }
     }
 
@@ -62,7 +62,7 @@ impl<B: Copy> Octagon<B> {
 }
 
 /// Closes octagons with one arithmetic.
-pub struct Closer<A: UpperArithmetic> {
+pub(super) struct Closer<A: UpperArithmetic> {
     pub arithmetic: A,
     /// The sums of a batch, and the entries that they may lower.
     places: Vec<usize>,
@@ -71,12 +71,12 @@ pub struct Closer<A: UpperArithmetic> {
 }
 
 impl<A: UpperArithmetic> Closer<A> {
-    pub fn new(arithmetic: A) -> Self {
+    pub(super) fn new(arithmetic: A) -> Self {
         Self { arithmetic, places: Vec::new(), left: Vec::new(), right: Vec::new() }
     }
 
     /// Adds `constraint` to `octagon`, which an incremental algorithm needs closed, and closes it strongly.
-    pub fn add_and_close(
+    pub(super) fn add_and_close(
         &mut self,
         algorithm: Algorithm,
         octagon: &mut Octagon<A::Bound>,
@@ -94,8 +94,10 @@ impl<A: UpperArithmetic> Closer<A> {
     }
 
     /// Floyd and Warshall's algorithm, and strengthening.
-    pub fn close(&mut self, octagon: &mut Octagon<A::Bound>) -> Result<(), A::Error> {
-        (0..octagon.vertices).step_by(2).try_for_each(|vertex| self.pivot(octagon, vertex))?;
+    pub(super) fn close(&mut self, octagon: &mut Octagon<A::Bound>) -> Result<(), A::Error> {
+        for vertex in (0..octagon.vertices).step_by(2) {
+            self.pivot(octagon, vertex)?;
+        }
         self.strengthen(octagon)
     }
 
@@ -115,9 +117,12 @@ impl<A: UpperArithmetic> Closer<A> {
     fn mine(&mut self, octagon: &mut Octagon<A::Bound>, even: usize) -> Result<(), A::Error> {
         let others = Vec::from_iter((0..octagon.vertices).filter(|vertex| vertex & !1 != even));
         for ends in [&others[..], &[even, even + 1]] {
-            for (row, &via) in [even, even + 1].into_iter().flat_map(|row| others.iter().map(move |via| (row, via))) {
-                ends.iter()
-                    .for_each(|&end| self.propose(place(row, end), octagon.get(row, via), octagon.get(via, end)));
+            for row in [even, even + 1] {
+                for &via in &others {
+                    for &end in ends {
+                        self.propose(place(row, end), octagon.get(row, via), octagon.get(via, end));
+                    }
+                }
             }
             self.settle(&mut octagon.entries)?;
         }
@@ -128,18 +133,24 @@ impl<A: UpperArithmetic> Closer<A> {
     /// ways to the ends of those two edges are found first, which leaves two sums for each entry.
     fn chawdhary(&mut self, octagon: &mut Octagon<A::Bound>, constraint: Constraint<A::Bound>) -> Result<(), A::Error> {
         let Constraint { from, to, bound } = constraint;
-        let (mut arrivals, edges) =
-            ([(); 2].map(|()| vec![A::NONE; octagon.vertices]), [(from, to), (to ^ 1, from ^ 1)]);
+        let edges = [(from, to), (to ^ 1, from ^ 1)];
+        let mut arrivals = edges.map(|_| vec![A::NONE; octagon.vertices]);
         for (arrivals, (start, _)) in arrivals.iter_mut().zip(edges) {
             self.extend(arrivals, &octagon.column(start), bound)?;
         }
-        let (once, onwards) = (arrivals.clone(), edges.map(|(_, end)| octagon.row(end)));
-        for (edge, arrivals) in arrivals.iter_mut().enumerate() {
+        let by_one_edge = arrivals.clone();
+        let onwards = edges.map(|(_, end)| octagon.row(end));
+        for (edge, other_edge) in [(0, 1), (1, 0)] {
+            let (start, _) = edges[edge];
+            // From the end of the other edge to the end of this one.
             let mut detour = [A::NONE];
-            self.extend(&mut detour, &[onwards[1 - edge][edges[edge].0]], bound)?;
-            self.extend(arrivals, &once[1 - edge], detour[0])?;
+            self.extend(&mut detour, &[onwards[other_edge][start]], bound)?;
+            self.extend(&mut arrivals[edge], &by_one_edge[other_edge], detour[0])?;
         }
-        arrivals.iter().zip(&onwards).try_for_each(|(arrivals, onwards)| self.connect(octagon, arrivals, onwards))
+        for (arrivals, onwards) in arrivals.iter().zip(&onwards) {
+            self.connect(octagon, arrivals, onwards)?;
+        }
+        Ok(())
     }
 
     /// Bounds on two single variables bound their sum and difference.
@@ -149,13 +160,18 @@ impl<A: UpperArithmetic> Closer<A> {
         if !finite.is_empty() {
             self.arithmetic.halve(&mut finite)?;
         }
-        halves.iter_mut().filter(|bound| **bound < A::NONE).zip(finite).for_each(|(bound, half)| *bound = half);
-        self.connect(octagon, &halves, &Vec::from_iter((0..halves.len()).map(|vertex| halves[vertex ^ 1])))
+        for (bound, half) in halves.iter_mut().filter(|bound| **bound < A::NONE).zip(finite) {
+            *bound = half;
+        }
+        let mirrored = Vec::from_iter((0..halves.len()).map(|vertex| halves[vertex ^ 1]));
+        self.connect(octagon, &halves, &mirrored)
     }
 
     /// Lowers each of `ways` to the same of `others` plus `last`.
     fn extend(&mut self, ways: &mut [A::Bound], others: &[A::Bound], last: A::Bound) -> Result<(), A::Error> {
-        others.iter().enumerate().for_each(|(place, &other)| self.propose(place, other, last));
+        for (place, &other) in others.iter().enumerate() {
+            self.propose(place, other, last);
+        }
         self.settle(ways)
     }
 
@@ -167,9 +183,10 @@ impl<A: UpperArithmetic> Closer<A> {
         ways_out: &[A::Bound],
     ) -> Result<(), A::Error> {
         for (row, &way_in) in ways_in.iter().enumerate().filter(|&(_, &way_in)| way_in < A::NONE) {
-            (place(row, 0)..)
-                .zip(&ways_out[..=row | 1])
-                .for_each(|(place, &way_out)| self.propose(place, way_in, way_out));
+            let first = place(row, 0);
+            for (column, &way_out) in ways_out[..=row | 1].iter().enumerate() {
+                self.propose(first + column, way_in, way_out);
+            }
         }
         self.settle(&mut octagon.entries)
     }
@@ -184,10 +201,15 @@ impl<A: UpperArithmetic> Closer<A> {
         }
     }
 
+    /// Computes the proposed sums in one batch, and lowers their entries to them.
     fn settle(&mut self, entries: &mut [A::Bound]) -> Result<(), A::Error> {
         let outcome = if self.places.is_empty() { Ok(()) } else { self.arithmetic.add(&mut self.left, &self.right) };
         self.right.clear();
-        self.places.drain(..).zip(self.left.drain(..)).for_each(|(place, sum)| lower(&mut entries[place], sum));
+        for (&place, &sum) in self.places.iter().zip(&self.left) {
+            lower(&mut entries[place], sum);
+        }
+        self.places.clear();
+        self.left.clear();
         outcome
     }
 }
@@ -195,7 +217,8 @@ impl<A: UpperArithmetic> Closer<A> {
 /// A NaN, which only a faulty library gives, takes the entry's place and so is found out.
 #[inline]
 fn lower<B: PartialOrd>(entry: &mut B, bound: B) {
-    if *entry > bound || bound.partial_cmp(&bound).is_none() {
+    let is_nan = bound.partial_cmp(&bound).is_none();
+    if *entry > bound || is_nan {
         *entry = bound;
     }
 }

@@ -8,7 +8,7 @@ const FINEST: i32 = 70;
 const STEP: f64 = power_of_two(-FINEST - 4);
 
 /// Fractions with one denominator. Sums of a thousand bounds stay far below `2^127`.
-pub struct Exact;
+pub(super) struct Exact;
 
 impl UpperArithmetic for Exact {
     type Bound = i128;
@@ -16,13 +16,17 @@ impl UpperArithmetic for Exact {
     const NONE: i128 = i128::MAX;
 
     fn add(&mut self, left: &mut [i128], right: &[i128]) -> Result<(), !> {
-        left.iter_mut().zip(right).for_each(|(left, right)| *left += right);
+        for (left, right) in left.iter_mut().zip(right) {
+            *left += right;
+        }
         Ok(())
     }
 
     fn halve(&mut self, bounds: &mut [i128]) -> Result<(), !> {
         assert!(bounds.iter().all(|bound| bound % 2 == 0), "a half is exact");
-        bounds.iter_mut().for_each(|bound| *bound /= 2);
+        for bound in bounds {
+            *bound /= 2;
+        }
         Ok(())
     }
 }
@@ -34,16 +38,17 @@ fn to_exact(bound: f64) -> i128 {
 
 /// The least double that is no smaller.
 fn rounded_up(bound: i128) -> f64 {
-    match bound as f64 {
-        _ if bound == Exact::NONE => f64::INFINITY,
-        nearest if (nearest as i128) < bound => nearest.next_up() * STEP,
-        nearest => nearest * STEP,
+    if bound == Exact::NONE {
+        return f64::INFINITY;
     }
+    let nearest = bound as f64;
+    let above = if (nearest as i128) < bound { nearest.next_up() } else { nearest };
+    above * STEP
 }
 
 /// An octagon that gains one constraint.
 #[derive(Debug)]
-pub struct Instance {
+pub(super) struct Instance {
     /// Its constraints as they were drawn.
     given: Octagon<f64>,
     /// Their exact closure, rounded up.
@@ -56,7 +61,7 @@ pub struct Instance {
 impl Instance {
     /// `density` is the percentage of the possible constraints that it has. Each leaves some room around one hidden
     /// point, so they are consistent; the last leaves the least, so that it matters.
-    pub fn new(seed: u64, variables: usize, density: u64) -> Self {
+    pub(super) fn new(seed: u64, variables: usize, density: u64) -> Self {
         let mut random = Random::new(fingerprint(format!("{seed} {variables} {density}").as_bytes()));
         let point = Vec::from_iter((0..variables).map(|_| random.scaled(0..6) * random.sign()));
         let vertex = |index: usize| if index.is_multiple_of(2) { point[index / 2] } else { -point[index / 2] };
@@ -67,28 +72,30 @@ impl Instance {
         let vertices = 2 * variables;
         let mut given = Octagon { vertices, entries: vec![f64::INFINITY; place(vertices, 0)] };
         for ((from, to), entry) in cells(vertices).zip(&mut given.entries) {
-            let (is_present, room) = (random.below(100) < density, random.scaled(0..4));
-            *entry = if from == to {
-                0.0
+            let is_present = random.below(100) < density;
+            let room = random.scaled(0..4);
+            if from == to {
+                *entry = 0.0;
             } else if is_present {
-                bound(from, to, room)
-            } else {
-                *entry
-            };
+                *entry = bound(from, to, room);
+            }
         }
         let from = random.below(vertices as u64) as usize;
+        // Any vertex of another variable.
         let to = ((from | 1) + 1 + random.below(vertices as u64 - 2) as usize) % vertices;
         let constraint = Constraint { from, to, bound: bound(from, to, random.scaled(-6..-5)) };
 
-        let (mut closer, [mut closed, mut expected]) = (Closer::new(Exact), [(); 2].map(|()| given.map(to_exact)));
+        let mut closer = Closer::new(Exact);
+        let mut closed = given.map(to_exact);
+        let mut expected = closed.clone();
         let Ok(()) = closer.close(&mut closed);
         let Ok(()) = closer.add_and_close(Algorithm::FloydWarshall, &mut expected, exact(constraint));
         Self { given, closed: closed.map(rounded_up), constraint, expected: expected.map(rounded_up) }
     }
 
     /// What `algorithm` starts from.
-    pub fn start(&self, algorithm: Algorithm) -> Octagon<f64> {
-        if algorithm == Algorithm::FloydWarshall { &self.given } else { &self.closed }.clone()
+    pub(super) fn start(&self, algorithm: Algorithm) -> Octagon<f64> {
+        if algorithm == Algorithm::FloydWarshall { self.given.clone() } else { self.closed.clone() }
     }
 }
 

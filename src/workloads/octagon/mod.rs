@@ -11,8 +11,9 @@ use self::{
 };
 use crate::{
     backends::{Backend, BackendError, Evaluator, Failure, Repeats},
-    expression::{Operator, Program, fingerprint},
+    expression::{Program, fingerprint},
     numeric::{Operand, SimdPath, steps_between},
+    operator::Operator,
     results::{Algorithm, OctagonRow},
     stopwatch::Rounds,
 };
@@ -20,7 +21,7 @@ use crate::{
 /// Why a closure has no result.
 enum Stop {
     Failed(Failure),
-    Trouble(BackendError),
+    Error(BackendError),
 }
 
 /// The upper bounds of a backend's sums and products of points.
@@ -37,13 +38,14 @@ impl BackendArithmetic<'_> {
         let operands = [&*left, right].map(|points| Operand { lo: points, hi: points });
         if let Some(passing) = &mut self.passing {
             let clock = Instant::now();
-            let outcome = evaluator.time(&operands, left.len(), Repeats::ONCE).map_err(Stop::Trouble)?;
+            let outcome = evaluator.time(&operands, left.len(), Repeats::ONCE).map_err(Stop::Error)?;
             let time = outcome.map_err(|call| Stop::Failed(call.failure))?;
             *passing += clock.elapsed().saturating_sub(time);
-        } else if let Some(&(_, failure)) =
-            evaluator.evaluate(&operands, left.len()).map_err(Stop::Trouble)?.failures.first()
-        {
-            return Err(Stop::Failed(failure));
+        } else {
+            let evaluation = evaluator.evaluate(&operands, left.len()).map_err(Stop::Error)?;
+            if let Some(&(_, failure)) = evaluation.failures.first() {
+                return Err(Stop::Failed(failure));
+            }
         }
         left.copy_from_slice(&evaluator.evaluation().bounds.hi);
         Ok(())
@@ -65,7 +67,7 @@ impl UpperArithmetic for BackendArithmetic<'_> {
 }
 
 /// Some backends, ready to close one octagon after another.
-pub struct ClosureRunner<'a> {
+pub(crate) struct ClosureRunner<'a> {
     closers: Vec<Closer<BackendArithmetic<'a>>>,
     seed: u64,
     rounds: Rounds,
@@ -73,7 +75,12 @@ pub struct ClosureRunner<'a> {
 
 impl<'a> ClosureRunner<'a> {
     /// A backend that lacks sums or products is left out.
-    pub fn new(backends: &'a [Backend], seed: u64, rounds: Rounds, path: SimdPath) -> Result<Self, BackendError> {
+    pub(crate) fn new(
+        backends: &'a [Backend],
+        seed: u64,
+        rounds: Rounds,
+        path: SimdPath,
+    ) -> Result<Self, BackendError> {
         let closer = |backend| {
             let [sum, product] = [Operator::Add, Operator::Mul].map(|operator| {
                 let mut evaluator = Evaluator::new(backend, path)?;
@@ -87,42 +94,61 @@ impl<'a> ClosureRunner<'a> {
     }
 
     /// Checks and times each algorithm with each backend on the octagon of this size and density.
-    pub fn run(&mut self, variables: usize, density: u64) -> Result<Vec<OctagonRow>, BackendError> {
-        let (instance, mut rows) = (Instance::new(self.seed, variables, density), Vec::new());
+    pub(crate) fn run(&mut self, variables: usize, density: u64) -> Result<Vec<OctagonRow>, BackendError> {
+        let instance = Instance::new(self.seed, variables, density);
+        let mut rows = Vec::new();
         for algorithm in Algorithm::ALL {
-            let close = |closer: &mut Closer<BackendArithmetic>, row: &mut OctagonRow, is_timed: bool| {
-                closer.arithmetic.passing = is_timed.then_some(Duration::ZERO);
-                let (mut octagon, clock) = (instance.start(algorithm), Instant::now());
-                let outcome = closer.add_and_close(algorithm, &mut octagon, instance.constraint);
-                let time = clock.elapsed().saturating_sub(closer.arithmetic.passing.unwrap_or_default());
-                match outcome {
-                    Err(Stop::Trouble(error)) => return Err(error),
-                    Err(Stop::Failed(failure)) if is_timed => {
-                        row.failure = Some(format!("{failure} while it was timed"))
-                    }
-                    Err(Stop::Failed(failure)) => row.failure = Some(failure.to_string()),
-                    // A timed closure has longer calls, and takes the place of the first if it is worse.
-                    Ok(()) if is_timed && unsound(&octagon, &instance.expected) <= row.unsound => {}
-                    Ok(()) => *row = checked(row.clone(), &octagon, &instance.expected),
-                }
-                Ok(row.failure.is_none().then_some(time.as_secs_f64() * 1e3))
-            };
             let first = rows.len();
             for closer in &mut self.closers {
                 let backend = closer.arithmetic.sum.backend().name.clone();
                 let mut row = OctagonRow { backend, algorithm, variables, density, ..OctagonRow::BLANK };
-                close(closer, &mut row, false)?;
+                close(closer, &instance, &mut row, false)?;
                 rows.push(row);
             }
             let all = self.closers.iter_mut().zip(&mut rows[first..]);
             let mut survivors = Vec::from_iter(all.filter(|(_, row)| row.failure.is_none()));
-            let times = self.rounds.take_turns(&mut survivors, |(closer, row), _| close(closer, row, true))?;
+            let times =
+                self.rounds.take_turns(&mut survivors, |(closer, row), _| close(closer, &instance, row, true))?;
             for ((_, row), times) in survivors.into_iter().zip(times) {
-                [row.ms_median, row.ms_min, row.ms_mean, row.ms_stddev] =
-                    times.map_or([None; 4], |times| times.map(Some));
+                if let Some([median, min, mean, stddev]) = times {
+                    row.ms_median = Some(median);
+                    row.ms_min = Some(min);
+                    row.ms_mean = Some(mean);
+                    row.ms_stddev = Some(stddev);
+                }
             }
         }
         Ok(rows)
+    }
+}
+
+/// Closes `instance` with the algorithm of `row`, and notes the outcome there. Returns the milliseconds that it took,
+/// unless the backend failed.
+fn close(
+    closer: &mut Closer<BackendArithmetic>,
+    instance: &Instance,
+    row: &mut OctagonRow,
+    is_timed: bool,
+) -> Result<Option<f64>, BackendError> {
+    closer.arithmetic.passing = is_timed.then_some(Duration::ZERO);
+    let mut octagon = instance.start(row.algorithm);
+    let clock = Instant::now();
+    let outcome = closer.add_and_close(row.algorithm, &mut octagon, instance.constraint);
+    let time = clock.elapsed().saturating_sub(closer.arithmetic.passing.unwrap_or_default());
+    match outcome {
+        Ok(()) => {
+            // A timed closure has longer calls, and takes the place of the first if it is worse.
+            if !is_timed || unsound(&octagon, &instance.expected) > row.unsound {
+                record_result(row, &octagon, &instance.expected);
+            }
+            Ok(Some(time.as_secs_f64() * 1e3))
+        }
+        Err(Stop::Failed(failure)) => {
+            let when = if is_timed { " while it was timed" } else { "" };
+            row.failure = Some(format!("{failure}{when}"));
+            Ok(None)
+        }
+        Err(Stop::Error(error)) => Err(error),
     }
 }
 
@@ -132,23 +158,21 @@ fn unsound(result: &Octagon<f64>, expected: &Octagon<f64>) -> usize {
     pairs.filter(|(result, expected)| result.is_nan() || result < expected).count()
 }
 
-fn checked(row: OctagonRow, result: &Octagon<f64>, expected: &Octagon<f64>) -> OctagonRow {
-    let pairs = || result.entries.iter().zip(&expected.entries);
-    let sound = pairs().filter(|(result, expected)| result >= expected);
-    let mut slacks = Vec::from_iter(
-        sound.filter(|(_, expected)| expected.is_finite()).map(|(&result, &expected)| steps_between(result, expected)),
-    );
-    slacks.sort_unstable();
-    let bits = result
-        .entries
-        .iter()
-        .flat_map(|&entry| if entry.is_nan() { u64::MAX } else { (entry + 0.0).to_bits() }.to_le_bytes());
-    OctagonRow {
-        entries: result.entries.len(),
-        unsound: unsound(result, expected),
-        slack_median: slacks.get(slacks.len() / 2).copied(),
-        slack_max: slacks.last().copied(),
-        digest: format!("{:016x}", fingerprint(&Vec::from_iter(bits))),
-        ..row
+fn record_result(row: &mut OctagonRow, result: &Octagon<f64>, expected: &Octagon<f64>) {
+    let mut slacks = Vec::new();
+    let mut bytes = Vec::new();
+    for (&entry, &exact) in result.entries.iter().zip(&expected.entries) {
+        if entry >= exact && exact.is_finite() {
+            slacks.push(steps_between(entry, exact));
+        }
+        // All NaNs hash alike, and so do both zeros.
+        let bits = if entry.is_nan() { u64::MAX } else { (entry + 0.0).to_bits() };
+        bytes.extend(bits.to_le_bytes());
     }
+    slacks.sort_unstable();
+    row.entries = result.entries.len();
+    row.unsound = unsound(result, expected);
+    row.slack_median = slacks.get(slacks.len() / 2).copied();
+    row.slack_max = slacks.last().copied();
+    row.digest = format!("{:016x}", fingerprint(&bytes));
 }

@@ -1,0 +1,114 @@
+//! Finds installed libraries.
+
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+};
+
+use serde::Deserialize;
+
+use crate::expression::fingerprint;
+
+/// How to find a C or C++ library.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Package {
+    /// The environment variable that names the folder it is installed in.
+    pub variable: String,
+    /// Its name for pkg-config, and that of its folder in the set-up script's cache.
+    pub key: String,
+    /// A header that it installs.
+    pub header: String,
+    /// The names that its compiled part goes by; none if it has only headers.
+    #[serde(default)]
+    pub archives: Vec<String>,
+    /// Where it states its version, if not to pkg-config.
+    version_macro: Option<Macro>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Macro {
+    header: String,
+    name: String,
+}
+
+/// Where a library's parts are.
+#[derive(Clone, Debug)]
+pub struct Installed {
+    /// The folder that its headers are included from.
+    pub include: PathBuf,
+    /// Its compiled part, static or shared.
+    pub archive: Option<PathBuf>,
+    /// Its version, or a fingerprint of its compiled part where it states none.
+    pub version: String,
+}
+
+impl Installed {
+    /// Looks in the folder that the package's variable names, or else under the `registered` prefix, in the set-up
+    /// script's cache and in the system's folders. Only a variable that is set but wrong is an error.
+    pub fn find(name: &str, package: &Package, registered: Option<PathBuf>) -> Result<Option<Self>, String> {
+        let variable = &package.variable;
+        if let Some(prefix) = folder_in(variable) {
+            return Self::under(&prefix, package).map(Some).map_err(|missing| {
+                let prefix = prefix.display();
+                format!("{variable} is set to {prefix}, which has no {missing}. Point it at {name}, or unset it")
+            });
+        }
+        let cached = cache().map(|cache| cache.join(&package.key));
+        let system = ["/usr/local", "/usr", "/opt/homebrew"].map(PathBuf::from);
+        let mut prefixes = [registered, cached, folder_in("MINGW_PREFIX")].into_iter().flatten().chain(system);
+        Ok(prefixes.find_map(|prefix| Self::under(&prefix, package).ok()))
+    }
+
+    /// The copy under `prefix`, or what is missing from it.
+    fn under(prefix: &Path, package: &Package) -> Result<Self, String> {
+        let prefix = std::path::absolute(prefix).map_err(|error| error.to_string())?;
+        let include = [prefix.join("include"), prefix.clone()]
+            .into_iter()
+            .find(|folder| folder.join(&package.header).is_file())
+            .ok_or_else(|| format!("include/{}", package.header))?;
+        let files =
+            package.archives.iter().flat_map(|name| ["a", "so", "dylib"].map(|kind| format!("lib{name}.{kind}")));
+        let archive = files
+            .flat_map(|file| ["lib", "lib64"].map(|folder| prefix.join(folder).join(&file)))
+            .find(|path| path.is_file());
+        if let (None, Some(name)) = (&archive, package.archives.first()) {
+            return Err(format!("lib/lib{name}.a or shared library of that name"));
+        }
+        let stated = stated_version(&prefix, &include, package);
+        let version = stated.or_else(|| version_of_file(archive.as_ref()?)).unwrap_or_else(|| "unknown".into());
+        Ok(Self { include, archive, version })
+    }
+}
+
+fn stated_version(prefix: &Path, include: &Path, package: &Package) -> Option<String> {
+    let registered = ["lib", "share"].into_iter().find_map(|folder| {
+        let file = prefix.join(folder).join(format!("pkgconfig/{}.pc", package.key));
+        value_after(&file, "Version:")
+    });
+    registered.or_else(|| {
+        let Macro { header, name } = package.version_macro.as_ref()?;
+        value_after(&include.join(header), &format!("#define {name}"))
+    })
+}
+
+fn folder_in(variable: &str) -> Option<PathBuf> {
+    env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+/// The folder that `scripts/setup.sh` installs into.
+fn cache() -> Option<PathBuf> {
+    let base = folder_in("XDG_CACHE_HOME").or_else(|| Some(folder_in("HOME")?.join(".cache")))?;
+    Some(base.join("intervalbench"))
+}
+
+fn value_after(file: &Path, label: &str) -> Option<String> {
+    let text = fs::read_to_string(file).ok()?;
+    Some(text.lines().find_map(|line| line.strip_prefix(label))?.trim().trim_matches('"').replace('_', "."))
+}
+
+/// Stands in for the version of a compiled library that states none.
+pub(crate) fn version_of_file(file: &Path) -> Option<String> {
+    Some(format!("unstated (file {:08x})", fingerprint(&fs::read(file).ok()?) >> 32))
+}

@@ -1,0 +1,7 @@
+//! The C++ kernels of an adapter, and the one command that compiles them.
+
+mod compile;
+mod source;
+
+pub(crate) use self::compile::{COMMON_FLAGS, Compilation, CompileError, Product, c_header, write_headers};
+pub use self::source::{Identity, kernels, translation_unit};

@@ -1,0 +1,79 @@
+//! From random words to doubles, with operations that round alike everywhere.
+
+use std::ops::Range;
+
+use rand_pcg::{
+    Pcg64Mcg,
+    rand_core::{Rng, SeedableRng},
+};
+
+use crate::numeric::{Bounds, power_of_two};
+
+/// A seeded stream of random choices.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Random(Pcg64Mcg);
+
+impl Random {
+    /// The stream of `seed`.
+    pub(crate) fn new(seed: u64) -> Self {
+        Self(Pcg64Mcg::seed_from_u64(seed))
+    }
+
+    /// 64 random bits.
+    #[inline]
+    pub(super) fn word(&mut self) -> u64 {
+        self.0.next_u64()
+    }
+
+    /// A double drawn evenly from the real numbers of a finite range.
+    #[inline]
+    pub(super) fn real(&mut self, range: Bounds) -> f64 {
+        word_to_real(range)(self.word())
+    }
+
+    /// An integer from 0 up to `limit`, which it never is.
+    #[inline]
+    pub(crate) fn below(&mut self, limit: u64) -> u64 {
+        ((u128::from(self.word()) * u128::from(limit)) >> 64) as u64
+    }
+
+    /// 1 or -1.
+    pub(crate) fn sign(&mut self) -> f64 {
+        if self.below(2) == 0 { 1.0 } else { -1.0 }
+    }
+
+    /// One of `choices`, if there are any.
+    pub(crate) fn pick<T: Copy>(&mut self, choices: &[T]) -> Option<T> {
+        choices.get(self.below(choices.len() as u64) as usize).copied()
+    }
+
+    /// `x`, or a neighbour.
+    pub(crate) fn near(&mut self, x: f64) -> f64 {
+        [x.next_down(), x, x, x.next_up()][self.below(4) as usize]
+    }
+
+    /// A number between 1 and 2, times 2 to the power of one of `exponents`.
+    pub(crate) fn scaled(&mut self, exponents: Range<i32>) -> f64 {
+        let significand = f64::from_bits(1f64.to_bits() | self.below(1 << 52));
+        libm::scalbn(significand, exponents.start + self.below(exponents.len() as u64) as i32)
+    }
+
+    /// A number between `2^-54` and 1/4, as often above `2^-8` as below.
+    pub(crate) fn of_any_smallness(&mut self) -> f64 {
+        if self.below(2) == 0 { self.scaled(-8..-2) } else { self.scaled(-54..-8) }
+    }
+}
+
+/// Maps words evenly to a finite range.
+#[inline]
+pub(super) fn word_to_real(Bounds { lo, hi }: Bounds) -> impl Fn(u64) -> f64 {
+    let scale = if (hi - lo).is_finite() { 1.0 } else { 2.0 };
+    let start = lo / scale;
+    let width = hi / scale - lo / scale;
+    move |word| {
+        // In two halves, so that a value near zero still has a full significand.
+        let coarse = f64::from((word >> 32) as u32) * power_of_two(-32);
+        let fine = f64::from(word as u32) * power_of_two(-64);
+        (((start + width * coarse) + width * fine) * scale).clamp(lo, hi) + 0.0
+    }
+}
