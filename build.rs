@@ -1,8 +1,14 @@
-//! For the program: generates the fused kernels from `expressions/`, and compiles them with each library of `native/`
-//! that is installed. The library alone needs nothing from here.
+//! For the program: generates the fused kernels from `expressions/`, and compiles them with each
+//! library of `native/` that is installed. The library alone needs nothing from here.
 
 #[cfg(feature = "cli")]
-#[allow(dead_code, unreachable_pub, unused_imports, unused_macros, reason = "the build uses a part of these modules")]
+#[allow(
+    dead_code,
+    unreachable_pub,
+    unused_imports,
+    unused_macros,
+    reason = "the build uses a part of these modules"
+)]
 #[path = "src"]
 mod library {
     pub mod catalog;

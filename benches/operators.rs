@@ -1,4 +1,5 @@
-//! Each operator of our backends on operands far from the suite's, to show that none of them is a cliff.
+//! Each operator of our backends on operands far from the suite's, to show that none of them is a
+//! cliff.
 //!
 //! `cargo bench --bench operators`
 
@@ -20,17 +21,39 @@ type Operands = (&'static str, fn(f64, f64) -> Bounds);
 
 /// The first is what the others are held against: two ulps wide, as after a few operations.
 const KINDS: [Operands; 11] = [
-    ("plain", |u, _| Bounds { lo: u, hi: u.next_up().next_up() }),
-    ("huge", |u, v| Bounds::point((1.0 + u) * (1_000.0 * v).exp2())),
-    ("tiny", |u, v| Bounds::point((1.0 + u) * (-1_000.0 * v).exp2())),
+    ("plain", |u, _| Bounds {
+        lo: u,
+        hi: u.next_up().next_up(),
+    }),
+    ("huge", |u, v| {
+        Bounds::point((1.0 + u) * (1_000.0 * v).exp2())
+    }),
+    ("tiny", |u, v| {
+        Bounds::point((1.0 + u) * (-1_000.0 * v).exp2())
+    }),
     ("subnormal", |u, _| Bounds::point(u * f64::MIN_POSITIVE)),
     ("integers", |u, _| Bounds::point((20.0 * u).floor())),
-    ("dyadic", |u, v| Bounds::point((64.0 * u).floor() * (-(40.0 * v).floor()).exp2())),
-    ("near 1", |u, v| Bounds::point(1.0 + (u - 0.5) * (-53.0 * v).exp2())),
-    ("k pi/2", |u, _| Bounds::point((1_000.0 * u).floor() * FRAC_PI_2)),
-    ("wide", |u, v| Bounds { lo: 10.0 * (u - 0.7), hi: 10.0 * (u - 0.7 + v) }),
-    ("huge wide", |u, v| Bounds { lo: -(1_000.0 * u).exp2(), hi: (1_000.0 * v).exp2() }),
-    ("unbounded", |u, _| Bounds { lo: u - 0.5, hi: f64::INFINITY }),
+    ("dyadic", |u, v| {
+        Bounds::point((64.0 * u).floor() * (-(40.0 * v).floor()).exp2())
+    }),
+    ("near 1", |u, v| {
+        Bounds::point(1.0 + (u - 0.5) * (-53.0 * v).exp2())
+    }),
+    ("k pi/2", |u, _| {
+        Bounds::point((1_000.0 * u).floor() * FRAC_PI_2)
+    }),
+    ("wide", |u, v| Bounds {
+        lo: 10.0 * (u - 0.7),
+        hi: 10.0 * (u - 0.7 + v),
+    }),
+    ("huge wide", |u, v| Bounds {
+        lo: -(1_000.0 * u).exp2(),
+        hi: (1_000.0 * v).exp2(),
+    }),
+    ("unbounded", |u, _| Bounds {
+        lo: u - 0.5,
+        hi: f64::INFINITY,
+    }),
 ];
 
 /// The least nanoseconds for one evaluation, over some rounds.
@@ -39,17 +62,27 @@ fn time<M: Mode>(operator: Operator, draw: fn(f64, f64) -> Bounds) -> f64 {
     let mut unit = || generator.next_u64() as f64 / 2f64.powi(64);
     let columns = [0, 1].map(|side| {
         let is_exponent = side == 1 && operator == Operator::Pown;
-        let rows =
-            Vec::from_iter((0..ROWS).map(|_| if is_exponent { Bounds::point(5.0) } else { draw(unit(), unit()) }));
+        let rows = Vec::from_iter((0..ROWS).map(|_| {
+            if is_exponent {
+                Bounds::point(5.0)
+            } else {
+                draw(unit(), unit())
+            }
+        }));
         let mut column = BoundsColumn::default();
         column.refill(rows.into_iter());
         column
     });
-    let (mut batch, mut results) =
-        (Batch::<M>::new(&Program::single(operator), SimdPath::default()), columns[0].clone());
+    let (mut batch, mut results) = (
+        Batch::<M>::new(&Program::single(operator), SimdPath::default()),
+        columns[0].clone(),
+    );
     let round = |_| {
         let clock = Instant::now();
-        batch.evaluate_columns(&columns.each_ref().map(BoundsColumn::operand), black_box(&mut results));
+        batch.evaluate_columns(
+            &columns.each_ref().map(BoundsColumn::operand),
+            black_box(&mut results),
+        );
         clock.elapsed().as_nanos() as f64 / ROWS as f64
     };
     (0..15).map(round).fold(f64::INFINITY, f64::min)

@@ -12,8 +12,8 @@ use anyhow::{Result, ensure};
 use cpu_time::ThreadTime;
 use intervalbench::{
     internals::{
-        CHUNK, DEFAULT_SEED, Expression, FastKernels, InputKind, Operator, Real, Results, Sampler, Samples, Step, load,
-        pieces, steps_between,
+        CHUNK, DEFAULT_SEED, Expression, FastKernels, InputKind, Operator, Real, Results, Sampler,
+        Samples, Step, load, pieces, steps_between,
     },
     interval::{Program, SimdPath},
 };
@@ -54,7 +54,10 @@ fn tree(program: &Program, index: usize, names: &[String]) -> Expr {
         Step::Apply(operator, operands) => (operator, operands),
     };
     let operand = |position: usize| Box::new(tree(program, operands[position], names));
-    #[allow(unreachable_patterns, reason = "a new operator is not in the paper's expressions")]
+    #[allow(
+        unreachable_patterns,
+        reason = "a new operator is not in the paper's expressions"
+    )]
     match operator {
         Operator::Add => Expr::Add(operand(0), operand(1)),
         Operator::Sub => Expr::Sub(operand(0), operand(1)),
@@ -83,22 +86,41 @@ fn tree(program: &Program, index: usize, names: &[String]) -> Expr {
     }
 }
 
-/// Rival's CPU time on the first `count` samples, and how many it gave up on. Drawing them is not counted.
+/// Rival's CPU time on the first `count` samples, and how many it gave up on. Drawing them is not
+/// counted.
 fn time_rival(expression: &Expression, count: usize) -> Result<(Duration, u64)> {
-    let formula = tree(&expression.program, expression.program.result(), &expression.variables);
-    let mut machine =
-        MachineBuilder::new(Doubles).enable_profiling(false).build(vec![formula], expression.variables.clone());
-    let mut sampler =
-        Sampler::new(expression, InputKind::Uniform, DEFAULT_SEED, Some(FastKernels::on(SimdPath::default())))?;
+    let formula = tree(
+        &expression.program,
+        expression.program.result(),
+        &expression.variables,
+    );
+    let mut machine = MachineBuilder::new(Doubles)
+        .enable_profiling(false)
+        .build(vec![formula], expression.variables.clone());
+    let mut sampler = Sampler::new(
+        expression,
+        InputKind::Uniform,
+        DEFAULT_SEED,
+        Some(FastKernels::on(SimdPath::default())),
+    )?;
     let (mut samples, mut time, mut given_up) = (Samples::default(), Duration::ZERO, 0);
     for (chunk, rows) in (0..).zip(pieces(0..count, CHUNK)) {
         sampler.fill(chunk, rows.len(), &mut samples)?;
         let exact = |x| Ival::from_lo_hi(Float::with_val(53, x), Float::with_val(53, x));
-        let points: Vec<Vec<Ival>> =
-            (0..rows.len()).map(|row| samples.columns.iter().map(|column| exact(column[row])).collect()).collect();
+        let points: Vec<Vec<Ival>> = (0..rows.len())
+            .map(|row| {
+                samples
+                    .columns
+                    .iter()
+                    .map(|column| exact(column[row]))
+                    .collect()
+            })
+            .collect();
         let clock = ThreadTime::now();
-        let values: Vec<_> =
-            points.iter().map(|point| Some(machine.apply(point, None, 10).ok()?[0].lo().to_f64())).collect();
+        let values: Vec<_> = points
+            .iter()
+            .map(|point| Some(machine.apply(point, None, 10).ok()?[0].lo().to_f64()))
+            .collect();
         time += clock.elapsed();
         for (value, bracket) in values.into_iter().zip(samples.brackets.iter()) {
             given_up += u64::from(value.is_none());
@@ -113,8 +135,10 @@ fn time_rival(expression: &Expression, count: usize) -> Result<(Duration, u64)> 
 }
 
 fn main() -> Result<()> {
-    let count =
-        env::args().skip(1).find(|argument| argument != "--bench").map_or(Ok(1_000_000), |count| count.parse())?;
+    let count = env::args()
+        .skip(1)
+        .find(|argument| argument != "--bench")
+        .map_or(Ok(1_000_000), |count| count.parse())?;
     let out = tempfile::tempdir()?;
     let mut run = Command::new(env!("CARGO_BIN_EXE_intervalbench"));
     run.args([
@@ -137,7 +161,10 @@ fn main() -> Result<()> {
     ]);
     // On one thread, the wall time is at least the CPU time.
     let clock = Instant::now();
-    ensure!(run.arg(out.path()).output()?.status.success(), "the run failed");
+    ensure!(
+        run.arg(out.path()).output()?.status.success(),
+        "the run failed"
+    );
     let ours = clock.elapsed().as_secs_f64();
 
     let (mut theirs, records) = (0.0, Results::load(out.path())?.manifest.expressions);
@@ -147,7 +174,10 @@ fn main() -> Result<()> {
     );
     for (entry, record) in load(&SUITES.map(String::from), &[])?.iter().zip(records) {
         let (time, given_up) = time_rival(&entry.expression, count)?;
-        let (time, trips) = (time.as_secs_f64(), record.effort.exact_for_validity + record.effort.exact_for_verdicts);
+        let (time, trips) = (
+            time.as_secs_f64(),
+            record.effort.exact_for_validity + record.effort.exact_for_verdicts,
+        );
         println!(
             "{:44} {:9.3} {time:9.3} {:7.1} {trips:12} {given_up:14}",
             record.name,
@@ -156,6 +186,10 @@ fn main() -> Result<()> {
         );
         theirs += time;
     }
-    println!("{:44} {ours:9.3} {theirs:9.3} {:7.1}", "whole run", theirs / ours);
+    println!(
+        "{:44} {ours:9.3} {theirs:9.3} {:7.1}",
+        "whole run",
+        theirs / ours
+    );
     Ok(())
 }

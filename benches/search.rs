@@ -1,4 +1,5 @@
-//! The locality-sensitive search against its two baselines, at equal budget on the paper's 132 expressions.
+//! The locality-sensitive search against its two baselines, at equal budget on the paper's 132
+//! expressions.
 //!
 //! `cargo bench --bench search [-- BUDGET]`
 
@@ -33,15 +34,31 @@ fn duel(ours: f64, theirs: f64) -> Ordering {
 }
 
 fn main() {
-    let budget = env::args().find_map(|argument| argument.parse().ok()).unwrap_or(100_000);
+    let budget = env::args()
+        .find_map(|argument| argument.parse().ok())
+        .unwrap_or(100_000);
     let entries = load(&["basic".into(), "fpbench".into()], &[]).expect("they are built in");
-    let tight = Backend::built_in().into_iter().find(|backend| backend.name == "rust-tight").expect("it is built in");
-    for (title, goal) in [("Error of plain doubles", Goal::Error), ("Width of rust-tight", Goal::Width(&tight))] {
+    let tight = Backend::built_in()
+        .into_iter()
+        .find(|backend| backend.name == "rust-tight")
+        .expect("it is built in");
+    for (title, goal) in [
+        ("Error of plain doubles", Goal::Error),
+        ("Width of rust-tight", Goal::Width(&tight)),
+    ] {
         let scores = Vec::from_par_iter(entries.par_iter().map(|entry| {
             [Strategy::Lsga, Strategy::Random, Strategy::Genetic].map(|strategy| {
                 let mut records = SEEDS.map(|seed| {
-                    let options = Options { strategy, budget, seed, path: SimdPath::default() };
-                    search(&entry.expression, goal, options).expect("it has samples").record.map_or(0, |(ulps, _)| ulps)
+                    let options = Options {
+                        strategy,
+                        budget,
+                        seed,
+                        path: SimdPath::default(),
+                    };
+                    search(&entry.expression, goal, options)
+                        .expect("it has samples")
+                        .record
+                        .map_or(0, |(ulps, _)| ulps)
                 });
                 records.sort_unstable();
                 records[SEEDS.len() / 2] as f64
@@ -49,16 +66,29 @@ fn main() {
         }));
         println!("{title}, {budget} evaluations");
         for (name, rival) in [("random", 1), ("genetic", 2)] {
-            let [wins, ties, losses] = [Ordering::Greater, Ordering::Equal, Ordering::Less]
-                .map(|outcome| scores.iter().filter(|scores| duel(scores[0], scores[rival]) == outcome).count());
+            let [wins, ties, losses] =
+                [Ordering::Greater, Ordering::Equal, Ordering::Less].map(|outcome| {
+                    scores
+                        .iter()
+                        .filter(|scores| duel(scores[0], scores[rival]) == outcome)
+                        .count()
+                });
             println!(
                 "  against {name}: {wins} wins, {ties} ties, {losses} losses, p = {:.1e}",
                 sign_test(wins, losses)
             );
         }
-        let beats_both = |[ours, random, genetic]: &&[f64; 3]| duel(*ours, random.max(*genetic)).is_gt();
-        println!("  best alone on {} of {}", scores.iter().filter(beats_both).count(), scores.len());
+        let beats_both =
+            |[ours, random, genetic]: &&[f64; 3]| duel(*ours, random.max(*genetic)).is_gt();
+        println!(
+            "  best alone on {} of {}",
+            scores.iter().filter(beats_both).count(),
+            scores.len()
+        );
         let is_saturated = |[ours, _, genetic]: &&[f64; 3]| ours.min(*genetic) >= HOPELESS;
-        println!("  both genetic algorithms pass 2^61 ulps on {}", scores.iter().filter(is_saturated).count());
+        println!(
+            "  both genetic algorithms pass 2^61 ulps on {}",
+            scores.iter().filter(is_saturated).count()
+        );
     }
 }

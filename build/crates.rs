@@ -14,7 +14,10 @@ pub(super) fn source(libraries: &[Described]) -> Result<String> {
             continue;
         }
         if let Some(feature) = spec.feature.as_ref().filter(|feature| !is_enabled(feature)) {
-            let reason = format!("built without the cargo feature `{feature}`: {}", spec.advice);
+            let reason = format!(
+                "built without the cargo feature `{feature}`: {}",
+                spec.advice
+            );
             for backend in &spec.backends {
                 arms += &format!("        {:?} => Err({reason:?}),\n", backend.name);
             }
@@ -24,9 +27,13 @@ pub(super) fn source(libraries: &[Described]) -> Result<String> {
         let version = version(spec)?;
         for backend in &spec.backends {
             let name = &backend.name;
-            let adapter_type = backend.adapter_type.as_ref().ok_or(format!("the backend {name} needs a `type`"))?;
+            let adapter_type = backend
+                .adapter_type
+                .as_ref()
+                .ok_or(format!("the backend {name} needs a `type`"))?;
             arms += &format!(
-                "        {name:?} => Ok(Crate::of::<adapter{index}::{adapter_type}>({name:?}, {version:?})),\n"
+                "        {name:?} => Ok(Crate::of::<adapter{index}::{adapter_type}>({name:?}, \
+                 {version:?})),\n"
             );
         }
     }
@@ -42,7 +49,8 @@ fn find(name: &str) -> Result<Crate, &'static str> {{
 }
 
 fn is_enabled(feature: &str) -> bool {
-    env::var("CARGO_CFG_FEATURE").is_ok_and(|features| features.split(',').any(|enabled| enabled == feature))
+    env::var("CARGO_CFG_FEATURE")
+        .is_ok_and(|features| features.split(',').any(|enabled| enabled == feature))
 }
 
 /// The version that `Cargo.toml` pins. Results name it, so it must not float.
@@ -55,5 +63,9 @@ fn version(library: &LibrarySpec) -> Result<String> {
     let dependency = manifest["dependencies"].get(name);
     let requirement = dependency.and_then(|dependency| dependency.get("version")?.as_str());
     let pinned = requirement.and_then(|requirement| requirement.strip_prefix('='));
-    Ok(pinned.ok_or(format!("Cargo.toml must pin {name}, as in `version = \"=1.2.3\"`"))?.into())
+    Ok(pinned
+        .ok_or(format!(
+            "Cargo.toml must pin {name}, as in `version = \"=1.2.3\"`"
+        ))?
+        .into())
 }

@@ -24,16 +24,22 @@ pub(super) fn read() -> Result<Vec<Described>> {
         if file.extension().is_some_and(|kind| kind == "toml") {
             let spec = LibrarySpec::parse(&fs::read_to_string(&file)?);
             let spec = spec.map_err(|error| format!("{}: {error}", file.display()))?;
-            libraries.push(Described { adapter: folder.join(&spec.adapter), spec, file });
+            libraries.push(Described {
+                adapter: folder.join(&spec.adapter),
+                spec,
+                file,
+            });
         }
     }
     libraries.sort_by_key(|library| (library.spec.position, library.file.clone()));
     Ok(libraries)
 }
 
-/// The array that `src/backends/shipped.rs` includes: the texts of each description and its adapter.
+/// The array that `src/backends/shipped.rs` includes: the texts of each description and its
+/// adapter.
 pub(super) fn source(libraries: &[Described]) -> String {
-    let entry =
-        |Described { file, adapter, .. }: &Described| format!("(include_str!({file:?}), include_str!({adapter:?})),\n");
+    let entry = |Described { file, adapter, .. }: &Described| {
+        format!("(include_str!({file:?}), include_str!({adapter:?})),\n")
+    };
     format!("[\n{}]\n", String::from_iter(libraries.iter().map(entry)))
 }

@@ -24,8 +24,13 @@ struct Found<'a> {
     compiler: &'a cc::Tool,
 }
 
-/// Builds what it can. Returns the source that `src/backends/library.rs` includes, which defines `entry_point`.
-pub(super) fn compile_all(libraries: &[Described], kernels: &BTreeMap<String, Program>, out: &Path) -> Result<String> {
+/// Builds what it can. Returns the source that `src/backends/library.rs` includes, which defines
+/// `entry_point`.
+pub(super) fn compile_all(
+    libraries: &[Described],
+    kernels: &BTreeMap<String, Program>,
+    out: &Path,
+) -> Result<String> {
     let mut build = cc::Build::new();
     build.cpp(true).opt_level(2).debug(false).warnings(false);
     // The program should not need MinGW's DLLs.
@@ -33,28 +38,44 @@ pub(super) fn compile_all(libraries: &[Described], kernels: &BTreeMap<String, Pr
     if is_windows {
         build.cpp_link_stdlib(None);
     }
-    let compiler = build.try_get_compiler().ok().filter(|tool| tool.to_command().arg("--version").output().is_ok());
+    let compiler = build
+        .try_get_compiler()
+        .ok()
+        .filter(|tool| tool.to_command().arg("--version").output().is_ok());
 
     let mut found = Vec::new();
     let mut missing = Vec::new();
     for Described { spec, adapter, .. } in libraries {
-        let Some(package) = &spec.package else { continue };
+        let Some(package) = &spec.package else {
+            continue;
+        };
         let installed = find(&spec.name, package)?;
         for backend in &spec.backends {
             match (installed.clone(), &compiler) {
-                (Some(installed), Some(compiler)) => {
-                    found.push(Found { backend, package, adapter, installed, compiler })
-                }
-                (Some(_), None) => {
-                    missing.push((backend, "the build found no C++ compiler: install one or set CXX".into()))
-                }
-                (None, _) => missing.push((backend, format!("the build did not find {}: {}", spec.name, spec.advice))),
+                (Some(installed), Some(compiler)) => found.push(Found {
+                    backend,
+                    package,
+                    adapter,
+                    installed,
+                    compiler,
+                }),
+                (Some(_), None) => missing.push((
+                    backend,
+                    "the build found no C++ compiler: install one or set CXX".into(),
+                )),
+                (None, _) => missing.push((
+                    backend,
+                    format!("the build did not find {}: {}", spec.name, spec.advice),
+                )),
             }
         }
     }
 
     codegen::write_headers(out)?;
-    let objects: Vec<PathBuf> = found.par_iter().map(|found| found.compile(kernels, out)).collect::<Result<_>>()?;
+    let objects: Vec<PathBuf> = found
+        .par_iter()
+        .map(|found| found.compile(kernels, out))
+        .collect::<Result<_>>()?;
     if !objects.is_empty() {
         build.objects(objects).try_compile("adapters")?;
     }
@@ -97,20 +118,33 @@ fn find(name: &str, package: &Package) -> Result<Option<Installed>> {
         return Ok(None);
     }
     // Only the prefix is asked for, since filib's file gets the folders under it wrong.
-    let registered = pkg_config::get_variable(&package.key, "prefix").ok().filter(|prefix| !prefix.is_empty());
-    Ok(Installed::find(name, package, registered.map(PathBuf::from))?)
+    let registered = pkg_config::get_variable(&package.key, "prefix")
+        .ok()
+        .filter(|prefix| !prefix.is_empty());
+    Ok(Installed::find(
+        name,
+        package,
+        registered.map(PathBuf::from),
+    )?)
 }
 
 impl Found<'_> {
     fn entry_point(&self) -> String {
-        format!("intervalbench_{}", self.backend.name.replace(['-', '+', '.'], "_"))
+        format!(
+            "intervalbench_{}",
+            self.backend.name.replace(['-', '+', '.'], "_")
+        )
     }
 
     fn flags(&self) -> Vec<String> {
         let mut flags = Vec::from(COMMON_FLAGS.map(String::from));
         flags.extend_from_slice(&self.backend.flags);
         // The tool's own flags end with the user's CXXFLAGS, so they come last and win.
-        let theirs = self.compiler.args().iter().map(|flag| flag.to_string_lossy().into_owned());
+        let theirs = self
+            .compiler
+            .args()
+            .iter()
+            .map(|flag| flag.to_string_lossy().into_owned());
         flags.extend(theirs.filter(|flag| flag != "-O2"));
         flags
     }
@@ -126,7 +160,8 @@ impl Found<'_> {
             flags: &flags.join(" "),
         };
         let source = codegen::translation_unit(&identity, kernels);
-        let [source_file, object, stamp_file] = ["cpp", "o", "stamp"].map(|kind| out.join(format!("{name}.{kind}")));
+        let [source_file, object, stamp_file] =
+            ["cpp", "o", "stamp"].map(|kind| out.join(format!("{name}.{kind}")));
         let compilation = Compilation {
             compiler: self.compiler.path(),
             source: &source_file,
@@ -139,10 +174,26 @@ impl Found<'_> {
 
         let header = self.installed.include.join(&self.package.header);
         println!("cargo::rerun-if-changed={}", header.display());
-        let included = [self.adapter, Path::new("native/intervalbench.h"), Path::new("native/kernels.hpp")];
-        let texts = included.iter().map(fs::read_to_string).collect::<io::Result<Vec<_>>>()?;
-        let stamp = format!("{:?}", (&compilation, &source, texts, fs::metadata(header)?.modified()?));
-        if object.is_file() && fs::read_to_string(&stamp_file).is_ok_and(|earlier| earlier == stamp) {
+        let included = [
+            self.adapter,
+            Path::new("native/intervalbench.h"),
+            Path::new("native/kernels.hpp"),
+        ];
+        let texts = included
+            .iter()
+            .map(fs::read_to_string)
+            .collect::<io::Result<Vec<_>>>()?;
+        let stamp = format!(
+            "{:?}",
+            (
+                &compilation,
+                &source,
+                texts,
+                fs::metadata(header)?.modified()?
+            )
+        );
+        if object.is_file() && fs::read_to_string(&stamp_file).is_ok_and(|earlier| earlier == stamp)
+        {
             return Ok(object);
         }
         fs::write(&stamp_file, "")?;
@@ -150,7 +201,10 @@ impl Found<'_> {
         match compilation.run() {
             Err(CompileError::Refused(messages)) => {
                 let folder = self.installed.include.display();
-                return Err(format!("{name} does not compile with the headers in {folder}:\n{messages}").into());
+                return Err(format!(
+                    "{name} does not compile with the headers in {folder}:\n{messages}"
+                )
+                .into());
             }
             outcome => outcome?,
         }
@@ -160,11 +214,21 @@ impl Found<'_> {
 }
 
 fn link_all(found: &[Found], out: &Path) -> Result<()> {
-    let archives: BTreeSet<(&String, &PathBuf)> =
-        found.iter().filter_map(|found| Some((&found.package.key, found.installed.archive.as_ref()?))).collect();
-    let shared = archives.iter().map(|(_, archive)| archive).filter(|archive| !is_static(archive));
-    println!("cargo::rustc-env=INTERVALBENCH_SHARED_LIBRARIES={}", env::join_paths(shared)?.display());
-    archives.into_iter().try_for_each(|(key, archive)| link(key, archive, out))
+    let archives: BTreeSet<(&String, &PathBuf)> = found
+        .iter()
+        .filter_map(|found| Some((&found.package.key, found.installed.archive.as_ref()?)))
+        .collect();
+    let shared = archives
+        .iter()
+        .map(|(_, archive)| archive)
+        .filter(|archive| !is_static(archive));
+    println!(
+        "cargo::rustc-env=INTERVALBENCH_SHARED_LIBRARIES={}",
+        env::join_paths(shared)?.display()
+    );
+    archives
+        .into_iter()
+        .try_for_each(|(key, archive)| link(key, archive, out))
 }
 
 fn is_static(archive: &Path) -> bool {
@@ -174,8 +238,12 @@ fn is_static(archive: &Path) -> bool {
 fn link(key: &str, archive: &Path, out: &Path) -> Result<()> {
     println!("cargo::rerun-if-changed={}", archive.display());
     if is_static(archive) {
-        // Under a name of its own, since filib and one packaging of filib++ both call theirs `filib`.
-        fs::write(out.join(format!("libinstalled_{key}.a")), fs::read(archive)?)?;
+        // Under a name of its own, since filib and one packaging of filib++ both call theirs
+        // `filib`.
+        fs::write(
+            out.join(format!("libinstalled_{key}.a")),
+            fs::read(archive)?,
+        )?;
         println!("cargo::rustc-link-lib=static=installed_{key}");
     } else if let (Some(folder), Some(file)) = (archive.parent(), archive.file_name()) {
         println!("cargo::rustc-link-search=native={}", folder.display());

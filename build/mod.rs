@@ -19,19 +19,28 @@ pub(crate) fn build() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let libraries = descriptions::read()?;
     let kernels = codegen::kernels(&built_in_programs()?);
-    fs::write(out.join("descriptions.rs"), descriptions::source(&libraries))?;
+    fs::write(
+        out.join("descriptions.rs"),
+        descriptions::source(&libraries),
+    )?;
     fs::write(out.join("rust_kernels.rs"), rust_kernels::source(&kernels))?;
     fs::write(out.join("crates.rs"), crates::source(&libraries)?)?;
-    fs::write(out.join("linked.rs"), linked::compile_all(&libraries, &kernels, &out)?)?;
-    cc::Build::new().file("native/guard.c").opt_level(2).try_compile("guard")?;
+    fs::write(
+        out.join("linked.rs"),
+        linked::compile_all(&libraries, &kernels, &out)?,
+    )?;
+    cc::Build::new()
+        .file("native/guard.c")
+        .opt_level(2)
+        .try_compile("guard")?;
     describe_rust()
 }
 
 fn built_in_programs() -> Result<Vec<Program>> {
     let mut programs = expression::Contact::programs();
     for (suite, text) in expression::BUILT_IN_SUITES {
-        let expressions =
-            expression::parse(text, suite).map_err(|error| format!("expressions/{suite}.fpcore:{error}"))?;
+        let expressions = expression::parse(text, suite)
+            .map_err(|error| format!("expressions/{suite}.fpcore:{error}"))?;
         programs.extend(expressions.into_iter().map(|expression| expression.program));
     }
     Ok(programs)
@@ -39,10 +48,22 @@ fn built_in_programs() -> Result<Vec<Program>> {
 
 /// Tells the manifest how the Rust backends were built.
 fn describe_rust() -> Result<()> {
-    let version = Command::new(env::var("RUSTC")?).arg("--version").output()?.stdout;
-    println!("cargo::rustc-env=INTERVALBENCH_RUSTC={}", String::from_utf8(version)?.trim());
+    let version = Command::new(env::var("RUSTC")?)
+        .arg("--version")
+        .output()?
+        .stdout;
+    println!(
+        "cargo::rustc-env=INTERVALBENCH_RUSTC={}",
+        String::from_utf8(version)?.trim()
+    );
     let flags = env::var("CARGO_ENCODED_RUSTFLAGS")?.replace('\x1f', " ");
-    println!("cargo::rustc-env=INTERVALBENCH_RUSTFLAGS=-Copt-level={} {flags}", env::var("OPT_LEVEL")?);
-    println!("cargo::rustc-env=INTERVALBENCH_TARGET={}", env::var("TARGET")?);
+    println!(
+        "cargo::rustc-env=INTERVALBENCH_RUSTFLAGS=-Copt-level={} {flags}",
+        env::var("OPT_LEVEL")?
+    );
+    println!(
+        "cargo::rustc-env=INTERVALBENCH_TARGET={}",
+        env::var("TARGET")?
+    );
     Ok(())
 }

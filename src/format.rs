@@ -61,7 +61,13 @@ mod tests {
     #[test]
     fn a_fraction_lies_between_neighbours_of_the_format() {
         let tenth = RBig::from_parts(1.into(), 10_u8.into());
-        assert_eq!(FloatFormat::Binary32.enclose(&tenth), (0.099_999_994_f32.into(), 0.1_f32.into()));
-        assert_eq!(FloatFormat::Binary32.enclose(&RBig::from(u128::MAX)), (f32::MAX.into(), f64::INFINITY));
+        assert_eq!(
+            FloatFormat::Binary32.enclose(&tenth),
+            (0.099_999_994_f32.into(), 0.1_f32.into())
+        );
+        assert_eq!(
+            FloatFormat::Binary32.enclose(&RBig::from(u128::MAX)),
+            (f32::MAX.into(), f64::INFINITY)
+        );
     }
 }

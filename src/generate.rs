@@ -1,7 +1,8 @@
 //! Seeded random expressions, as FPCore.
 //!
-//! An expression grows one operation at a time beside its values at some points of its ranges. An operation is drawn
-//! again if it would leave too few of those valid. The values are `rust-tight`'s, so the text is the same everywhere.
+//! An expression grows one operation at a time beside its values at some points of its ranges. An
+//! operation is drawn again if it would leave too few of those valid. The values are
+//! `rust-tight`'s, so the text is the same everywhere.
 
 use std::{fmt, str::FromStr};
 
@@ -20,8 +21,16 @@ const POINTS: usize = 64;
 const ENOUGH: usize = 48;
 /// How often an operation is drawn again, and how often the whole.
 const ATTEMPTS: usize = 64;
-const RANGES: [[f64; 2]; 8] =
-    [[-1.0, 1.0], [0.125, 1.0], [0.5, 2.0], [1.0, 10.0], [-10.0, 10.0], [1.0, 1e3], [-1e3, 1e3], [1.0, 1e6]];
+const RANGES: [[f64; 2]; 8] = [
+    [-1.0, 1.0],
+    [0.125, 1.0],
+    [0.5, 2.0],
+    [1.0, 10.0],
+    [-10.0, 10.0],
+    [1.0, 1e3],
+    [-1e3, 1e3],
+    [1.0, 1e6],
+];
 
 /// Operators to draw from, each as often as it is named.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,7 +42,9 @@ pub(crate) struct Mix {
 impl Mix {
     /// Whether it has an operator that takes two terms. The exponent of `pown` is a literal.
     fn joins_terms(&self) -> bool {
-        self.operators.iter().any(|&operator| operator.arity() > 1 && !operator.takes_integer(1))
+        self.operators
+            .iter()
+            .any(|&operator| operator.arity() > 1 && !operator.takes_integer(1))
     }
 }
 
@@ -48,16 +59,33 @@ impl FromStr for Mix {
             ("paper", &[Add, Sub, Mul, Div, Sqrt, Exp, Sin, Cos]),
             ("all", Operator::ALL),
         ];
-        let singles = Operator::ALL.iter().map(|operator| (operator.name(), std::slice::from_ref(operator)));
+        let singles = Operator::ALL
+            .iter()
+            .map(|operator| (operator.name(), std::slice::from_ref(operator)));
         let known = Vec::from_iter(classes.into_iter().chain(singles));
         let name = text.to_ascii_lowercase().replace(' ', "");
         let meaning = |word: &str| {
             let names = || known.iter().map(|&(name, _)| name);
-            known.iter().find(|(name, _)| *name == word).map(|&(_, operators)| operators).ok_or_else(|| {
-                format!("`{word}` is none of {}{}", Vec::from_iter(names()).join(" "), suggestion(word, names()))
-            })
+            known
+                .iter()
+                .find(|(name, _)| *name == word)
+                .map(|&(_, operators)| operators)
+                .ok_or_else(|| {
+                    format!(
+                        "`{word}` is none of {}{}",
+                        Vec::from_iter(names()).join(" "),
+                        suggestion(word, names())
+                    )
+                })
         };
-        Ok(Self { operators: name.split('+').map(meaning).collect::<Result<Vec<_>, _>>()?.concat(), name })
+        Ok(Self {
+            operators: name
+                .split('+')
+                .map(meaning)
+                .collect::<Result<Vec<_>, _>>()?
+                .concat(),
+            name,
+        })
     }
 }
 
@@ -74,7 +102,11 @@ pub(crate) struct ExpressionSpec<'a> {
 
 impl fmt::Display for ExpressionSpec<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}-v{}-n{}", self.mix.name, self.variables, self.operations)
+        write!(
+            f,
+            "{}-v{}-n{}",
+            self.mix.name, self.variables, self.operations
+        )
     }
 }
 
@@ -99,7 +131,11 @@ struct Term {
 impl ExpressionSpec<'_> {
     /// The form with this `number`, which depends on nothing else but `seed`.
     pub(crate) fn generate(self, seed: u64, number: u64) -> Result<String, Impossible> {
-        let most_variables = if self.mix.joins_terms() { self.operations + 1 } else { 1 };
+        let most_variables = if self.mix.joins_terms() {
+            self.operations + 1
+        } else {
+            1
+        };
         if self.variables > most_variables {
             return Err(Impossible::TooFewOperations);
         }
@@ -107,20 +143,35 @@ impl ExpressionSpec<'_> {
         let mut random = Random::new(fingerprint(format!("{seed} {name}").as_bytes()));
         let names = Vec::from_iter((1..=self.variables).map(|variable| format!("x{variable}")));
         let attempt = |_| {
-            let ranges = Vec::from_iter(names.iter().map(|_| RANGES[random.below(RANGES.len() as u64) as usize]));
+            let ranges = Vec::from_iter(
+                names
+                    .iter()
+                    .map(|_| RANGES[random.below(RANGES.len() as u64) as usize]),
+            );
             let variable = |(name, &[lo, hi]): (&String, &[f64; 2])| {
-                let points =
-                    (0..POINTS).map(|_| Bounds::point(Distribution::uniform(Bounds { lo, hi }).draw(&mut random)));
-                Term { text: name.clone(), values: points.collect() }
+                let points = (0..POINTS).map(|_| {
+                    Bounds::point(Distribution::uniform(Bounds { lo, hi }).draw(&mut random))
+                });
+                Term {
+                    text: name.clone(),
+                    values: points.collect(),
+                }
             };
             let variables = Vec::from_iter(names.iter().zip(&ranges).map(variable));
             let body = self.grow(&variables, &mut random)?;
-            let bounds = names.iter().zip(ranges).map(|(name, [lo, hi])| format!(" (<= {lo} {name} {hi})"));
+            let bounds = names
+                .iter()
+                .zip(ranges)
+                .map(|(name, [lo, hi])| format!(" (<= {lo} {name} {hi})"));
             let bounds = String::from_iter(bounds);
             let names = names.join(" ");
-            Some(format!("(FPCore ({names})\n  :name \"{name}\"\n  :pre (and{bounds})\n  {body})"))
+            Some(format!(
+                "(FPCore ({names})\n  :name \"{name}\"\n  :pre (and{bounds})\n  {body})"
+            ))
         };
-        (0..ATTEMPTS).find_map(attempt).ok_or(Impossible::NoValidSamples)
+        (0..ATTEMPTS)
+            .find_map(attempt)
+            .ok_or(Impossible::NoValidSamples)
     }
 
     fn grow(self, variables: &[Term], random: &mut Random) -> Option<String> {
@@ -147,7 +198,8 @@ impl ExpressionSpec<'_> {
         loose.pop().map(|term| term.text)
     }
 
-    /// A new term, after which `left` more can still join all, and those of `loose` that it is made of.
+    /// A new term, after which `left` more can still join all, and those of `loose` that it is made
+    /// of.
     fn operation(
         self,
         loose: &[Term],
@@ -158,10 +210,14 @@ impl ExpressionSpec<'_> {
         let operator = random.pick(&self.mix.operators)?;
         let mut used = Vec::new();
         let operand = |side| match random.below(8) {
-            _ if operator.takes_integer(side) => literal(random.pick(&[-2, 2, 3, 4, 5]).unwrap_or(2), 1),
+            _ if operator.takes_integer(side) => {
+                literal(random.pick(&[-2, 2, 3, 4, 5]).unwrap_or(2), 1)
+            }
             // No literal is an integer, which would turn `pow` into `pown`.
             0 if side == 1 => literal(1 + 2 * random.below(25) as i32, 10),
-            1 | 2 if self.mix.joins_terms() => variables[random.below(variables.len() as u64) as usize].clone(),
+            1 | 2 if self.mix.joins_terms() => {
+                variables[random.below(variables.len() as u64) as usize].clone()
+            }
             _ => {
                 let index = random.below(loose.len() as u64) as usize;
                 used.push(index);
@@ -169,27 +225,47 @@ impl ExpressionSpec<'_> {
             }
         };
         let operands = Vec::from_iter((0..operator.arity()).map(operand));
-        let repeats_an_operand = operands.get(1).is_some_and(|second| second.text == operands[0].text);
+        let repeats_an_operand = operands
+            .get(1)
+            .is_some_and(|second| second.text == operands[0].text);
         let leaves_too_many = loose.len() > left + used.len();
         if repeats_an_operand || leaves_too_many {
             return None;
         }
         let mut values = BoundsColumn::filled(Bounds::NAN, POINTS);
         let columns = Vec::from_iter(operands.iter().map(|operand| operand.values.operand()));
-        Batch::<Tight>::new(&Program::single(operator), SimdPath::default()).evaluate_columns(&columns, &mut values);
+        Batch::<Tight>::new(&Program::single(operator), SimdPath::default())
+            .evaluate_columns(&columns, &mut values);
         let texts = Vec::from_iter(operands.iter().map(|operand| operand.text.as_str()));
-        Some((Term { text: format!("({} {})", operator.symbol(), texts.join(" ")), values }, used))
+        Some((
+            Term {
+                text: format!("({} {})", operator.symbol(), texts.join(" ")),
+                values,
+            },
+            used,
+        ))
     }
 }
 
 fn literal(numerator: i32, denominator: i32) -> Term {
     let value = f64::from(numerator) / f64::from(denominator);
-    let enclosure =
-        if denominator == 1 { Bounds::point(value) } else { Bounds { lo: value.next_down(), hi: value.next_up() } };
-    Term { text: value.to_string(), values: BoundsColumn::filled(enclosure, POINTS) }
+    let enclosure = if denominator == 1 {
+        Bounds::point(value)
+    } else {
+        Bounds {
+            lo: value.next_down(),
+            hi: value.next_up(),
+        }
+    };
+    Term {
+        text: value.to_string(),
+        values: BoundsColumn::filled(enclosure, POINTS),
+    }
 }
 
-/// Whether a value exists, is of a fair size and is known to ten bits. On the border of a domain it is not.
+/// Whether a value exists, is of a fair size and is known to ten bits. On the border of a domain it
+/// is not.
 fn is_sound(Bounds { lo, hi }: Bounds) -> bool {
-    (power_of_two(-300)..power_of_two(300)).contains(&lo.abs()) && hi - lo <= lo.abs() * power_of_two(-10)
+    (power_of_two(-300)..power_of_two(300)).contains(&lo.abs())
+        && hi - lo <= lo.abs() * power_of_two(-10)
 }

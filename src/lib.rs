@@ -1,5 +1,5 @@
-//! Intervals of doubles in pure Rust, and the program `intervalbench`, which tells which interval arithmetic library to
-//! trust on a platform.
+//! Intervals of doubles in pure Rust, and the program `intervalbench`, which tells which interval
+//! arithmetic library to trust on a platform.
 //!
 //! [`interval`] is the whole of the library's interface. `docs/architecture.md` describes the rest.
 

@@ -38,7 +38,9 @@ pub enum NumberError {
 impl fmt::Display for NumberError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Malformed => f.write_str("not a number: write it like 1.5, -2e-3, 0x1.8p1 or 3/2"),
+            Self::Malformed => {
+                f.write_str("not a number: write it like 1.5, -2e-3, 0x1.8p1 or 3/2")
+            }
             Self::ZeroDenominator => f.write_str("a fraction with denominator zero"),
             Self::TooLarge => write!(
                 f,
@@ -71,7 +73,11 @@ impl Constant {
         } else {
             positional(unsigned, 10, 'e', 10)?
         };
-        Ok(Self::Rational(if text.starts_with('-') { -magnitude } else { magnitude }))
+        Ok(Self::Rational(if text.starts_with('-') {
+            -magnitude
+        } else {
+            magnitude
+        }))
     }
 
     /// An integer.
@@ -105,7 +111,9 @@ impl Constant {
     /// The value, if it is an integer that C's `int` can hold and negate.
     pub fn small_integer(&self) -> Option<i32> {
         match self {
-            Self::Rational(value) if value.is_int() => i32::try_from(value.numerator()).ok().filter(|&n| n != i32::MIN),
+            Self::Rational(value) if value.is_int() => i32::try_from(value.numerator())
+                .ok()
+                .filter(|&n| n != i32::MIN),
             _ => None,
         }
     }
@@ -121,11 +129,18 @@ impl fmt::Display for Constant {
     }
 }
 
-/// The double nearest to a literal, with the sign of a zero kept; or the infinity that `inf` or `infinity` stands for.
+/// The double nearest to a literal, with the sign of a zero kept; or the infinity that `inf` or
+/// `infinity` stands for.
 pub(crate) fn nearest_double(text: &str) -> Result<f64, NumberError> {
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
-    let is_infinite = ["inf", "infinity"].iter().any(|name| name.eq_ignore_ascii_case(unsigned));
-    let size = if is_infinite { f64::INFINITY } else { Constant::parse(text)?.nearest() };
+    let is_infinite = ["inf", "infinity"]
+        .iter()
+        .any(|name| name.eq_ignore_ascii_case(unsigned));
+    let size = if is_infinite {
+        f64::INFINITY
+    } else {
+        Constant::parse(text)?.nearest()
+    };
     Ok(size.copysign(if text.starts_with('-') { -1.0 } else { 1.0 }))
 }
 
@@ -162,14 +177,19 @@ mod tests {
 
     #[test]
     fn spellings_of_one_number_agree() {
-        for text in ["-1.5", "-15e-1", "-.15E+1", "-3/2", "-6/4", "-0x1.8", "-0X3P-1", "-0x.cp1", "-01.50"] {
+        for text in [
+            "-1.5", "-15e-1", "-.15E+1", "-3/2", "-6/4", "-0x1.8", "-0X3P-1", "-0x.cp1", "-01.50",
+        ] {
             assert_eq!(Constant::parse(text).unwrap().to_string(), "-3/2", "{text}");
         }
     }
 
     #[test]
     fn bad_numbers_are_refused() {
-        for text in ["", "-", ".", "1e", "1e1.5", "1_000", "1,5", "1.2.3", "0x", "1/-2", "--1", "1/2/3", "1.-5"] {
+        for text in [
+            "", "-", ".", "1e", "1e1.5", "1_000", "1,5", "1.2.3", "0x", "1/-2", "--1", "1/2/3",
+            "1.-5",
+        ] {
             assert_eq!(Constant::parse(text), Err(NumberError::Malformed), "{text}");
         }
         assert_eq!(Constant::parse("1/0"), Err(NumberError::ZeroDenominator));

@@ -22,11 +22,14 @@ struct Sink<C, O, E> {
 
 /// So many threads, or for 0 one for each core, with room on their stacks.
 pub(crate) fn pool(threads: usize) -> Result<ThreadPool, ThreadPoolBuildError> {
-    ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_SIZE).build()
+    ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .stack_size(STACK_SIZE)
+        .build()
 }
 
-/// Applies `work` to `items`, with one thread of `pool` for each of `states`, and gives the results to `consume` in the
-/// order of the items. The first error in that order stops it.
+/// Applies `work` to `items`, with one thread of `pool` for each of `states`, and gives the results
+/// to `consume` in the order of the items. The first error in that order stops it.
 pub(crate) fn in_order<S: Send, I, O: Send, E: Send>(
     pool: &ThreadPool,
     states: &mut [S],
@@ -36,7 +39,13 @@ pub(crate) fn in_order<S: Send, I, O: Send, E: Send>(
 ) -> Result<(), E> {
     let backlog = BACKLOG * states.len();
     let items = Mutex::new(items.fuse().enumerate());
-    let sink = Mutex::new(Sink { consume, next: 0, waiting: BTreeMap::new(), error: None, is_stopped: false });
+    let sink = Mutex::new(Sink {
+        consume,
+        next: 0,
+        waiting: BTreeMap::new(),
+        error: None,
+        is_stopped: false,
+    });
     let progress = Condvar::new();
     let take = || lock(&items).next();
     let serve = |state: &mut S| {
@@ -51,7 +60,9 @@ pub(crate) fn in_order<S: Send, I, O: Send, E: Send>(
             sink.waiting.insert(index, result);
             sink.drain();
             progress.notify_all();
-            let sink = progress.wait_while(sink, |sink| !sink.is_stopped && sink.waiting.len() >= backlog);
+            let sink = progress.wait_while(sink, |sink| {
+                !sink.is_stopped && sink.waiting.len() >= backlog
+            });
             if sink.unwrap_or_else(PoisonError::into_inner).is_stopped {
                 return;
             }

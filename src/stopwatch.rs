@@ -1,4 +1,5 @@
-//! Timing in rounds. Subjects take turns, so that a drift of the machine's speed meets them all alike.
+//! Timing in rounds. Subjects take turns, so that a drift of the machine's speed meets them all
+//! alike.
 
 /// How often each subject is timed.
 #[derive(Clone, Copy, Debug)]
@@ -10,8 +11,8 @@ pub(crate) struct Rounds {
 }
 
 impl Rounds {
-    /// The median, minimum, mean and standard deviation of each subject's times, to six digits; nothing for one that
-    /// once has no time. `time` is told whether a round is for warming up.
+    /// The median, minimum, mean and standard deviation of each subject's times, to six digits;
+    /// nothing for one that once has no time. `time` is told whether a round is for warming up.
     pub(crate) fn take_turns<C, E>(
         self,
         subjects: &mut [C],
@@ -27,7 +28,8 @@ impl Rounds {
                 }
             }
         }
-        let summary = |mut times: Vec<f64>| statistics(&mut times[self.warm_up..]).map(to_six_digits);
+        let summary =
+            |mut times: Vec<f64>| statistics(&mut times[self.warm_up..]).map(to_six_digits);
         Ok(all.into_iter().map(|times| times.map(summary)).collect())
     }
 }
@@ -41,7 +43,8 @@ fn statistics(times: &mut [f64]) -> [f64; 4] {
     let count = times.len();
     let median = times[(count - 1) / 2].midpoint(times[count / 2]);
     let mean = times.iter().sum::<f64>() / count as f64;
-    let variance = times.iter().map(|time| (time - mean).powi(2)).sum::<f64>() / (count - 1).max(1) as f64;
+    let variance =
+        times.iter().map(|time| (time - mean).powi(2)).sum::<f64>() / (count - 1).max(1) as f64;
     [median, times[0], mean, variance.sqrt()]
 }
 
@@ -51,8 +54,15 @@ mod tests {
 
     #[test]
     fn warming_up_does_not_count_and_a_failure_ends_a_subject() {
-        let mut subjects = [vec![99.0, 12.0, 2.0, 4.0, 3.0, 4.0].into_iter(), vec![1.0, 1.0].into_iter()];
-        let times = Rounds { warm_up: 1, measured: 5 }.take_turns(&mut subjects, |times, _| Ok::<_, ()>(times.next()));
+        let mut subjects = [
+            vec![99.0, 12.0, 2.0, 4.0, 3.0, 4.0].into_iter(),
+            vec![1.0, 1.0].into_iter(),
+        ];
+        let times = Rounds {
+            warm_up: 1,
+            measured: 5,
+        }
+        .take_turns(&mut subjects, |times, _| Ok::<_, ()>(times.next()));
         assert_eq!(times, Ok(vec![Some([4.0, 2.0, 5.0, 4.0]), None]));
     }
 }

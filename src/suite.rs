@@ -9,7 +9,9 @@ use std::{
 use wildmatch::WildMatch;
 
 use crate::{
-    expression::{self, BUILT_IN_SUITES, Expression, Form, PROGRAMS_SUITE, SyntaxError, suggestion},
+    expression::{
+        self, BUILT_IN_SUITES, Expression, Form, PROGRAMS_SUITE, SyntaxError, suggestion,
+    },
     text,
 };
 
@@ -49,15 +51,16 @@ pub struct Entry {
     pub expression: Expression,
     /// The name of its built-in suite, or the path of its file.
     pub suite: String,
-    /// The suites that `explain` must be given to find it under the same name; none for a usual one.
+    /// The suites that `explain` must be given to find it under the same name; none for a usual
+    /// one.
     pub found_with: Vec<String>,
     /// The name that it has in its file, if an earlier expression has that too.
     pub renamed_from: Option<String>,
 }
 
-/// Reads the expressions of `suites` that one of `patterns` names. No suites means the usual ones, and no patterns
-/// all expressions. A form with a mistake is an error only if it is named. One that is only
-/// unsupported is skipped, unless no other is left; the second result tells of those.
+/// Reads the expressions of `suites` that one of `patterns` names. No suites means the usual ones,
+/// and no patterns all expressions. A form with a mistake is an error only if it is named. One that
+/// is only unsupported is skipped, unless no other is left; the second result tells of those.
 ///
 /// Of several different expressions with one name, the second is called `NAME-2`, and so on.
 pub(crate) fn load_what_runs(
@@ -111,10 +114,15 @@ pub(crate) fn load_what_runs(
             Err(error) => return Err(error),
         }
     }
-    if runnable.is_empty() { Err(skipped.remove(0)) } else { Ok((runnable, skipped)) }
+    if runnable.is_empty() {
+        Err(skipped.remove(0))
+    } else {
+        Ok((runnable, skipped))
+    }
 }
 
-/// Names become file names, which many systems compare without regard to case. So both fields are in lower case.
+/// Names become file names, which many systems compare without regard to case. So both fields are
+/// in lower case.
 #[derive(Default)]
 struct UniqueNames {
     taken: HashSet<String>,
@@ -146,7 +154,10 @@ pub(crate) fn is_built_in(suite: &str) -> bool {
 }
 
 fn built_in_text(suite: &str) -> Option<&'static str> {
-    let (_, text) = BUILT_IN_SUITES.into_iter().chain([PROGRAMS_SUITE]).find(|&(name, _)| name == suite)?;
+    let (_, text) = BUILT_IN_SUITES
+        .into_iter()
+        .chain([PROGRAMS_SUITE])
+        .find(|&(name, _)| name == suite)?;
     Some(text)
 }
 
@@ -155,32 +166,52 @@ fn read(suite: &str) -> Result<Vec<Form>, SuiteError> {
         Some(text) => text.into(),
         None => read_file(suite)?,
     };
-    let stem = Path::new(suite).file_stem().unwrap_or_default().to_string_lossy();
-    let forms = expression::parse_forms(&text, &stem).map_err(|error| SuiteError::Syntax(suite.into(), error))?;
-    if forms.is_empty() { Err(SuiteError::Empty(suite.into())) } else { Ok(forms) }
+    let stem = Path::new(suite)
+        .file_stem()
+        .unwrap_or_default()
+        .to_string_lossy();
+    let forms = expression::parse_forms(&text, &stem)
+        .map_err(|error| SuiteError::Syntax(suite.into(), error))?;
+    if forms.is_empty() {
+        Err(SuiteError::Empty(suite.into()))
+    } else {
+        Ok(forms)
+    }
 }
 
 fn read_file(path: &str) -> Result<String, SuiteError> {
     text::read(Path::new(path)).map_err(|error| match error.kind() {
         io::ErrorKind::NotFound => SuiteError::Unknown(
             path.into(),
-            suggestion(path, BUILT_IN_SUITES.iter().chain([&PROGRAMS_SUITE]).map(|&(name, _)| name)),
+            suggestion(
+                path,
+                BUILT_IN_SUITES
+                    .iter()
+                    .chain([&PROGRAMS_SUITE])
+                    .map(|&(name, _)| name),
+            ),
         ),
         _ => SuiteError::Io(path.into(), error),
     })
 }
 
-/// Whether one of `patterns` matches each of `names`. A pattern may have `*` and `?`, and letter case does not matter.
+/// Whether one of `patterns` matches each of `names`. A pattern may have `*` and `?`, and letter
+/// case does not matter.
 fn choose(names: &[String], patterns: &[String]) -> Result<Vec<bool>, SuiteError> {
     let mut is_chosen = vec![patterns.is_empty(); names.len()];
     for pattern in patterns {
         let glob = WildMatch::new_case_insensitive(pattern);
         let matches: Vec<usize> = match names.iter().position(|name| name == pattern) {
             Some(exact) => vec![exact],
-            None => (0..names.len()).filter(|&index| glob.matches(&names[index])).collect(),
+            None => (0..names.len())
+                .filter(|&index| glob.matches(&names[index]))
+                .collect(),
         };
         if matches.is_empty() {
-            return Err(SuiteError::NoMatch(pattern.clone(), suggestion(pattern, names.iter().map(String::as_str))));
+            return Err(SuiteError::NoMatch(
+                pattern.clone(),
+                suggestion(pattern, names.iter().map(String::as_str)),
+            ));
         }
         for index in matches {
             is_chosen[index] = true;

@@ -32,8 +32,14 @@ impl Doubles {
 
     /// `x`, or one of its nearest finite neighbours.
     pub(crate) fn near(&mut self, x: f64) -> f64 {
-        let step = if self.below(2) == 0 { f64::next_up } else { f64::next_down };
-        (0..self.below(4)).fold(x, |x, _| step(x)).clamp(f64::MIN, f64::MAX)
+        let step = if self.below(2) == 0 {
+            f64::next_up
+        } else {
+            f64::next_down
+        };
+        (0..self.below(4))
+            .fold(x, |x, _| step(x))
+            .clamp(f64::MIN, f64::MAX)
     }
 
     /// A finite double, often from a place where implementations go wrong.
@@ -75,8 +81,8 @@ impl Doubles {
         self.near(sign * magnitude)
     }
 
-    /// A first operand for `operator`: as [`Self::finite`], but more often in its domain, and now and then hard to
-    /// round.
+    /// A first operand for `operator`: as [`Self::finite`], but more often in its domain, and now
+    /// and then hard to round.
     pub(crate) fn operand(&mut self, operator: Operator) -> f64 {
         let (x, hard) = (self.finite(), hard_to_round(operator));
         match (self.below(16), operator) {
@@ -89,7 +95,8 @@ impl Doubles {
         }
     }
 
-    /// A second operand for `x`: often one that cancels it, or takes the result to the ends of the range.
+    /// A second operand for `x`: often one that cancels it, or takes the result to the ends of the
+    /// range.
     pub(crate) fn partner(&mut self, x: f64) -> f64 {
         let aimed = match self.below(12) {
             0 => x,
@@ -101,7 +108,11 @@ impl Doubles {
             5 => x * self.unit() * power_of_two(-(self.below(70) as i32)),
             _ => f64::NAN,
         };
-        if aimed.is_finite() { self.near(aimed) } else { self.finite() }
+        if aimed.is_finite() {
+            self.near(aimed)
+        } else {
+            self.finite()
+        }
     }
 
     /// An exponent for `pown`.

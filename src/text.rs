@@ -22,12 +22,19 @@ pub(crate) fn grouped(count: u64) -> String {
     }
 }
 
-/// The text in `source` as UTF-8. It may be gzipped, and in the encoding that its byte-order mark names.
+/// The text in `source` as UTF-8. It may be gzipped, and in the encoding that its byte-order mark
+/// names.
 pub(crate) fn decode(source: impl Read + Send + 'static) -> io::Result<impl BufRead + Send> {
     let mut source = BufReader::new(source);
-    let bytes: Box<dyn Read + Send> =
-        if source.fill_buf()?.starts_with(&GZIP) { Box::new(MultiGzDecoder::new(source)) } else { Box::new(source) };
-    Ok(BufReader::with_capacity(1 << 16, DecodeReaderBytes::new(bytes)))
+    let bytes: Box<dyn Read + Send> = if source.fill_buf()?.starts_with(&GZIP) {
+        Box::new(MultiGzDecoder::new(source))
+    } else {
+        Box::new(source)
+    };
+    Ok(BufReader::with_capacity(
+        1 << 16,
+        DecodeReaderBytes::new(bytes),
+    ))
 }
 
 /// That of a file.
@@ -38,8 +45,14 @@ pub(crate) fn open(path: &Path) -> io::Result<impl BufRead + Send + use<>> {
 /// All of it.
 pub(crate) fn read(path: &Path) -> io::Result<String> {
     let mut bytes = Vec::new();
-    if open(path)?.take(MAX_SIZE as u64 + 1).read_to_end(&mut bytes)? > MAX_SIZE {
-        return Err(io::Error::other(format!("it is larger than the limit of {MAX_SIZE} bytes")));
+    if open(path)?
+        .take(MAX_SIZE as u64 + 1)
+        .read_to_end(&mut bytes)?
+        > MAX_SIZE
+    {
+        return Err(io::Error::other(format!(
+            "it is larger than the limit of {MAX_SIZE} bytes"
+        )));
     }
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
@@ -55,7 +68,11 @@ pub(crate) struct Lines<R> {
 impl<R: BufRead> Lines<R> {
     /// Those of `reader`, if none has more than `limit` bytes.
     pub(crate) fn new(reader: R, limit: usize) -> Self {
-        Self { reader, limit, count: 0 }
+        Self {
+            reader,
+            limit,
+            count: 0,
+        }
     }
 
     /// Appends the next to `bytes`, with a line feed. Returns whether there was one.
@@ -74,7 +91,10 @@ impl<R: BufRead> Lines<R> {
             bytes.extend_from_slice(&buffer[..length]);
             self.reader.consume(length + usize::from(ending.is_some()));
             if bytes.len() - start > limit {
-                return Err(io::Error::other(format!("line {} is longer than the limit of {limit} bytes", self.count)));
+                return Err(io::Error::other(format!(
+                    "line {} is longer than the limit of {limit} bytes",
+                    self.count
+                )));
             }
             if ending.is_some() || is_exhausted {
                 break ending;
@@ -94,15 +114,23 @@ mod tests {
 
     #[test]
     fn digits_are_grouped_in_threes() {
-        assert_eq!([0, 999, 1_000, 12_003_040].map(grouped), ["0", "999", "1,000", "12,003,040"]);
+        assert_eq!(
+            [0, 999, 1_000, 12_003_040].map(grouped),
+            ["0", "999", "1,000", "12,003,040"]
+        );
         assert_eq!(grouped(u64::MAX), "18,446,744,073,709,551,615");
     }
 
     #[test]
     fn line_ends_are_alike_wherever_the_buffer_ends() {
         for capacity in 1..8 {
-            let (mut lines, mut bytes) =
-                (Lines::new(BufReader::with_capacity(capacity, &b"a\r\nbc\r\rd\n\nef"[..]), 2), Vec::new());
+            let (mut lines, mut bytes) = (
+                Lines::new(
+                    BufReader::with_capacity(capacity, &b"a\r\nbc\r\rd\n\nef"[..]),
+                    2,
+                ),
+                Vec::new(),
+            );
             while lines.read_into(&mut bytes).unwrap() {}
             assert_eq!((lines.count, &bytes[..]), (6, &b"a\nbc\n\nd\n\nef\n"[..]));
         }

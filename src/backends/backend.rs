@@ -6,8 +6,8 @@ use std::{
 };
 
 use super::{
-    BackendError, Description, Influence, KernelKind, calls, engine::Engine, in_process::InProcess, origin::Origin,
-    rust::Crate, shipped::SHIPPED, worker::Worker,
+    BackendError, Description, Influence, KernelKind, calls, engine::Engine, in_process::InProcess,
+    origin::Origin, rust::Crate, shipped::SHIPPED, worker::Worker,
 };
 use crate::{
     catalog::{BackendSpec, LibrarySpec, version_of_file},
@@ -28,7 +28,8 @@ pub struct Backend {
     pub licence: &'static str,
     /// Whether a run without `--backend` has it, where it is available.
     pub is_default: bool,
-    /// If it is slow: the first samples of each expression, to which a run without `--samples` limits it.
+    /// If it is slow: the first samples of each expression, to which a run without `--samples`
+    /// limits it.
     pub sample_limit: Option<u64>,
     /// Whether it is wrong on purpose, and must be caught.
     pub is_control: bool,
@@ -51,15 +52,29 @@ enum Launch {
 /// Checks that a name can stand as it is in a command, a path, a query and a spreadsheet.
 pub(crate) fn check_name(name: &str) -> Result<String, String> {
     let is_plain = name.starts_with(|first: char| first.is_ascii_alphanumeric())
-        && name.chars().all(|character| character.is_ascii_alphanumeric() || "+-._".contains(character));
-    if is_plain { Ok(name.into()) } else { Err("a name has letters, digits and, after the first, any of +-._".into()) }
+        && name
+            .chars()
+            .all(|character| character.is_ascii_alphanumeric() || "+-._".contains(character));
+    if is_plain {
+        Ok(name.into())
+    } else {
+        Err("a name has letters, digits and, after the first, any of +-._".into())
+    }
 }
 
 impl Backend {
-    /// Every backend that this program knows, available or not. None starts until it gets an [`Evaluator`](super::Evaluator).
+    /// Every backend that this program knows, available or not. None starts until it gets an
+    /// [`Evaluator`](super::Evaluator).
     pub fn built_in() -> Vec<Self> {
         let libraries = SHIPPED.iter().map(|library| &library.spec);
-        libraries.flat_map(|library| library.backends.iter().map(|backend| Self::shipped(library, backend))).collect()
+        libraries
+            .flat_map(|library| {
+                library
+                    .backends
+                    .iter()
+                    .map(|backend| Self::shipped(library, backend))
+            })
+            .collect()
     }
 
     fn shipped(library: &'static LibrarySpec, spec: &'static BackendSpec) -> Self {
@@ -85,7 +100,10 @@ impl Backend {
 
     /// The backend in a plugin. Only workers load the file.
     pub fn plugin(path: &Path) -> Result<Self, BackendError> {
-        let origin = Origin::Plugin(path.canonicalize().map_err(|error| BackendError::Worker(error.to_string()))?);
+        let origin = Origin::Plugin(
+            path.canonicalize()
+                .map_err(|error| BackendError::Worker(error.to_string()))?,
+        );
         let mut description = Worker::new(origin.clone())?.describe()?;
         check_name(&description.name).map_err(BackendError::Worker)?;
         if description.version.is_empty() {
@@ -107,7 +125,10 @@ impl Backend {
 
     /// The same, but taking one sample at a time in a worker, as all libraries but ours do anyway.
     pub fn in_worker(self) -> Self {
-        Self { launch: Launch::Worker, ..self }
+        Self {
+            launch: Launch::Worker,
+            ..self
+        }
     }
 
     /// Why it is absent, and how to add it, if it is.
@@ -120,7 +141,8 @@ impl Backend {
         self.absence().is_none()
     }
 
-    /// How it was built, if it is available. For a built-in backend these are constants, so it is not started.
+    /// How it was built, if it is available. For a built-in backend these are constants, so it is
+    /// not started.
     pub fn description(&self) -> Option<&Description> {
         let open = || self.origin.open().map(|library| library.describe());
         self.description.get_or_init(open).as_ref().ok()
@@ -135,7 +157,10 @@ impl Backend {
 
     /// Its name and the file of its plugin, as a command needs them.
     pub fn identity(&self) -> (&str, Option<String>) {
-        (&self.name, self.plugin.as_ref().map(|file| file.display().to_string()))
+        (
+            &self.name,
+            self.plugin.as_ref().map(|file| file.display().to_string()),
+        )
     }
 
     /// What its result for a sample may depend on.
@@ -147,7 +172,8 @@ impl Backend {
         }
     }
 
-    /// How many rows it takes to put one sample at each kind of place in a call that may matter to it.
+    /// How many rows it takes to put one sample at each kind of place in a call that may matter to
+    /// it.
     pub fn rows_for_every_place(&self) -> usize {
         match self.influence() {
             Influence::Nothing => 0,
@@ -163,7 +189,8 @@ impl Backend {
 
     /// Whether it is available and has `operator`.
     pub fn has(&self, operator: Operator) -> bool {
-        self.description().is_some_and(|description| description.kernels.contains(operator.name()))
+        self.description()
+            .is_some_and(|description| description.kernels.contains(operator.name()))
     }
 
     /// How it would evaluate `program`; nothing if it cannot.

@@ -1,7 +1,8 @@
 //! How the rows of a batch are divided among the calls of a kernel.
 //!
-//! A library may have one code for a single row, another for whole vectors and a third for the rows left over. So it is
-//! judged on calls of many lengths, which start at every alignment. A row's call depends on its number alone.
+//! A library may have one code for a single row, another for whole vectors and a third for the rows
+//! left over. So it is judged on calls of many lengths, which start at every alignment. A row's
+//! call depends on its number alone.
 
 use std::{ops::Range, sync::LazyLock};
 
@@ -12,10 +13,38 @@ pub(super) const LONGEST_CALL: usize = 1_024;
 /// The rows after which the calls repeat.
 const PERIOD: usize = 8 * LONGEST_CALL;
 
-/// The lengths of the first calls. They grow slowly, so that a short run has many of them, and they include the two
-/// that are timed: a whole tile from row 256 on, and the longest call from row 1,024 on.
-const FIRST_CALLS: [usize; 27] =
-    [1, 4, 1, 2, 9, 3, 17, 1, 8, 5, 33, 16, 7, 6, 65, 1, 13, 64, 256, 15, 129, 31, 32, 1, 49, 255, LONGEST_CALL];
+/// The lengths of the first calls. They grow slowly, so that a short run has many of them, and they
+/// include the two that are timed: a whole tile from row 256 on, and the longest call from row
+/// 1,024 on.
+const FIRST_CALLS: [usize; 27] = [
+    1,
+    4,
+    1,
+    2,
+    9,
+    3,
+    17,
+    1,
+    8,
+    5,
+    33,
+    16,
+    7,
+    6,
+    65,
+    1,
+    13,
+    64,
+    256,
+    15,
+    129,
+    31,
+    32,
+    1,
+    49,
+    255,
+    LONGEST_CALL,
+];
 /// For each later block of [`LONGEST_CALL`] rows, the greatest of its random lengths.
 const LATER_LIMITS: [usize; 6] = [1, 8, 40, 300, 1, 1_000];
 
@@ -52,7 +81,8 @@ pub(crate) enum Calls {
     Only(Range<usize>),
 }
 
-/// For the rows from the first on, whether [`Calls::Varied`] has each in the same call as the one before it.
+/// For the rows from the first on, whether [`Calls::Varied`] has each in the same call as the one
+/// before it.
 pub(super) fn varied_joins() -> impl Iterator<Item = bool> {
     IS_JOINED.iter().copied().cycle()
 }
@@ -60,7 +90,10 @@ pub(super) fn varied_joins() -> impl Iterator<Item = bool> {
 /// The rows that share a call with `row` in [`Calls::Varied`], unless the batch ends before.
 pub(crate) fn varied_call(row: usize) -> Range<usize> {
     let starts_a_call = |row: &usize| !IS_JOINED[row % PERIOD];
-    let start = (0..=row).rev().find(starts_a_call).expect("the first row starts one");
+    let start = (0..=row)
+        .rev()
+        .find(starts_a_call)
+        .expect("the first row starts one");
     start..(row + 1..).find(starts_a_call).expect("the calls repeat")
 }
 

@@ -18,7 +18,10 @@ pub(crate) struct Repeats {
 
 impl Repeats {
     /// One pass in one call.
-    pub(crate) const ONCE: Self = Self { passes: 1, singly: false };
+    pub(crate) const ONCE: Self = Self {
+        passes: 1,
+        singly: false,
+    };
 }
 
 /// A way to run a backend.
@@ -37,7 +40,8 @@ pub(super) trait Engine: Debug + Send {
         evaluation: &mut Evaluation,
     ) -> Result<(), BackendError>;
 
-    /// The wall time of `repeats`, which fills every row of `evaluation`; or the call in which the library failed.
+    /// The wall time of `repeats`, which fills every row of `evaluation`; or the call in which the
+    /// library failed.
     fn time(
         &mut self,
         operands: &[Operand],

@@ -4,7 +4,8 @@ use std::{fmt, ops::Range, time::Duration};
 
 use crate::numeric::{Bounds, BoundsColumn};
 
-/// Each hang costs seconds, so after this many on one expression its remaining samples are given up.
+/// Each hang costs seconds, so after this many on one expression its remaining samples are given
+/// up.
 pub(crate) const MAX_HANGS: u64 = 8;
 /// Likewise for the calls that fail although none of their samples does alone.
 pub(crate) const MAX_FAILED_CALLS: u64 = 8;
@@ -24,7 +25,8 @@ pub enum Failure {
     Hang,
     /// It was not asked, having failed too often.
     GivenUp,
-    /// A loop did not end in time, or its intervals could not tell whether it had. That is no fault of the library.
+    /// A loop did not end in time, or its intervals could not tell whether it had. That is no fault
+    /// of the library.
     CutOff,
 }
 
@@ -72,12 +74,13 @@ pub(crate) struct Evaluation {
     pub bounds: BoundsColumn,
     /// The rows on which it failed, in order.
     pub failures: Vec<(usize, Failure)>,
-    /// The calls that failed although none of their samples does alone. All their rows are among the failures.
+    /// The calls that failed although none of their samples does alone. All their rows are among
+    /// the failures.
     pub failed_calls: u64,
     /// The samples after which it left the floating-point environment changed.
     pub environment_changes: u64,
-    /// Where a call left that changed, `bounds` has what each of its rows gives alone. These are the rows that gave
-    /// something else in the call.
+    /// Where a call left that changed, `bounds` has what each of its rows gives alone. These are
+    /// the rows that gave something else in the call.
     pub disturbed: Vec<(usize, Bounds)>,
     /// Whether merely loading it changed that environment.
     pub changes_environment_on_load: bool,
@@ -88,7 +91,10 @@ pub(crate) struct Evaluation {
 impl Evaluation {
     /// Why it failed on `row`, if it did.
     pub(crate) fn failure(&self, row: usize) -> Option<Failure> {
-        self.failures.binary_search_by_key(&row, |&(row, _)| row).ok().map(|index| self.failures[index].1)
+        self.failures
+            .binary_search_by_key(&row, |&(row, _)| row)
+            .ok()
+            .map(|index| self.failures[index].1)
     }
 
     /// Makes each disturbed result the result of its row, if it `is_wrong`.
@@ -102,11 +108,17 @@ impl Evaluation {
 
     /// How many rows it hung on.
     pub(crate) fn hangs(&self) -> u64 {
-        self.failures.iter().filter(|&&(_, failure)| failure == Failure::Hang).count() as u64
+        self.failures
+            .iter()
+            .filter(|&&(_, failure)| failure == Failure::Hang)
+            .count() as u64
     }
 
     pub(super) fn reset(&mut self, rows: usize) {
-        *self = Self { bounds: std::mem::take(&mut self.bounds), ..Self::default() };
+        *self = Self {
+            bounds: std::mem::take(&mut self.bounds),
+            ..Self::default()
+        };
         self.bounds.resize(rows);
     }
 }

@@ -22,7 +22,11 @@ pub(crate) struct Evaluator<'a> {
 impl<'a> Evaluator<'a> {
     /// `path` is for our own backends.
     pub(crate) fn new(backend: &'a Backend, path: SimdPath) -> Result<Self, BackendError> {
-        Ok(Self { backend, engine: backend.engine(path)?, evaluation: Evaluation::default() })
+        Ok(Self {
+            backend,
+            engine: backend.engine(path)?,
+            evaluation: Evaluation::default(),
+        })
     }
 
     /// The backend.
@@ -30,7 +34,8 @@ impl<'a> Evaluator<'a> {
         self.backend
     }
 
-    /// Makes `program` the one to evaluate. Returns how it will be, or nothing if the backend lacks an operator.
+    /// Makes `program` the one to evaluate. Returns how it will be, or nothing if the backend lacks
+    /// an operator.
     pub(crate) fn prepare(&mut self, program: &Program) -> Option<KernelKind> {
         let kind = self.backend.kernel_for(program)?;
         self.engine.prepare(program, kind);
@@ -50,7 +55,11 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Evaluates the prepared program on `operands`, which have `rows` rows: at least one.
-    pub(crate) fn evaluate(&mut self, operands: &[Operand], rows: usize) -> Result<&mut Evaluation, BackendError> {
+    pub(crate) fn evaluate(
+        &mut self,
+        operands: &[Operand],
+        rows: usize,
+    ) -> Result<&mut Evaluation, BackendError> {
         self.evaluate_in(&Calls::Varied, operands, rows)
     }
 
@@ -62,7 +71,8 @@ impl<'a> Evaluator<'a> {
         rows: usize,
     ) -> Result<&mut Evaluation, BackendError> {
         self.evaluation.reset(rows);
-        self.engine.evaluate(calls, operands, &mut self.evaluation)?;
+        self.engine
+            .evaluate(calls, operands, &mut self.evaluation)?;
         Ok(&mut self.evaluation)
     }
 
@@ -71,7 +81,8 @@ impl<'a> Evaluator<'a> {
         &self.evaluation
     }
 
-    /// The wall time of `repeats`, with every result stored, or the call in which the library failed.
+    /// The wall time of `repeats`, with every result stored, or the call in which the library
+    /// failed.
     pub(crate) fn time(
         &mut self,
         operands: &[Operand],

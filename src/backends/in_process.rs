@@ -24,7 +24,11 @@ pub(super) struct InProcess {
 
 impl InProcess {
     pub(super) fn new(path: SimdPath, step: StepFunction<2>) -> Self {
-        Self { path, step, machine: None }
+        Self {
+            path,
+            step,
+            machine: None,
+        }
     }
 
     fn run(&mut self, operands: &[Operand], evaluation: &mut Evaluation) {
@@ -45,7 +49,12 @@ impl Engine for InProcess {
     /// It remembers nothing.
     fn restart(&mut self) {}
 
-    fn evaluate(&mut self, _: &Calls, operands: &[Operand], evaluation: &mut Evaluation) -> Result<(), BackendError> {
+    fn evaluate(
+        &mut self,
+        _: &Calls,
+        operands: &[Operand],
+        evaluation: &mut Evaluation,
+    ) -> Result<(), BackendError> {
         self.run(operands, evaluation);
         Ok(())
     }

@@ -26,7 +26,9 @@ pub(super) struct RawColumn {
 /// `ib_function`, not null.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Kernel(unsafe extern "C" fn(*const RawColumn, *mut f64, *mut f64, usize, usize) -> c_int);
+pub(super) struct Kernel(
+    unsafe extern "C" fn(*const RawColumn, *mut f64, *mut f64, usize, usize) -> c_int,
+);
 
 /// `ib_kernel`
 #[repr(C)]
@@ -64,7 +66,8 @@ pub struct Description {
     pub compiler: String,
     /// With which flags.
     pub flags: String,
-    /// The keys of its kernels: operators' names, and the canonical forms of the expressions that it has fused.
+    /// The keys of its kernels: operators' names, and the canonical forms of the expressions that
+    /// it has fused.
     pub kernels: BTreeSet<String>,
 }
 
@@ -77,7 +80,8 @@ pub(super) struct Library {
     kernels: Vec<(&'static str, Kernel)>,
 }
 
-/// A plugin may hold its own build of a library that this program links too, and must then call that build.
+/// A plugin may hold its own build of a library that this program links too, and must then call
+/// that build.
 ///
 /// # Safety
 ///
@@ -117,13 +121,22 @@ impl Library {
         unsafe {
             let plugin = Box::leak(Box::new(open(path).map_err(|error| error.to_string())?));
             let entry_point = plugin.get::<EntryPoint>(PLUGIN_ENTRY_POINT.as_bytes());
-            Self::from_entry_point(*entry_point.map_err(|_| format!("it does not export {PLUGIN_ENTRY_POINT}"))?)
+            Self::from_entry_point(
+                *entry_point.map_err(|_| format!("it does not export {PLUGIN_ENTRY_POINT}"))?,
+            )
         }
     }
 
     /// A Rust library.
-    pub(super) fn of_rust(identity: [&'static str; 4], kernels: Vec<(&'static str, Kernel)>) -> Self {
-        Self { identity, setup: no_setup, kernels }
+    pub(super) fn of_rust(
+        identity: [&'static str; 4],
+        kernels: Vec<(&'static str, Kernel)>,
+    ) -> Self {
+        Self {
+            identity,
+            setup: no_setup,
+            kernels,
+        }
     }
 
     /// # Safety
@@ -133,25 +146,37 @@ impl Library {
         // SAFETY: every version starts with its number, and the header gives the rest of this one.
         unsafe {
             let library = entry_point();
-            let version = *library.cast::<u32>().as_ref().ok_or(format!("its {PLUGIN_ENTRY_POINT} returns null"))?;
+            let version = *library
+                .cast::<u32>()
+                .as_ref()
+                .ok_or(format!("its {PLUGIN_ENTRY_POINT} returns null"))?;
             if version != ABI_VERSION {
-                return Err(format!("it has version {version} of the interface, not {ABI_VERSION}: build it again"));
+                return Err(format!(
+                    "it has version {version} of the interface, not {ABI_VERSION}: build it again"
+                ));
             }
             let raw = &*library;
             let text = |text: *const c_char| {
-                text.as_ref().map_or("", |_| CStr::from_ptr(text).to_str().unwrap_or("(not UTF-8)"))
+                text.as_ref().map_or("", |_| {
+                    CStr::from_ptr(text).to_str().unwrap_or("(not UTF-8)")
+                })
             };
             let kernels = (0..raw.kernel_count).map(|index| &*raw.kernels.add(index));
             Ok(Self {
                 identity: [raw.name, raw.version, raw.compiler, raw.flags].map(text),
                 setup: raw.setup.unwrap_or(no_setup),
-                kernels: kernels.filter_map(|kernel| Some((text(kernel.key), kernel.function?))).collect(),
+                kernels: kernels
+                    .filter_map(|kernel| Some((text(kernel.key), kernel.function?)))
+                    .collect(),
             })
         }
     }
 
     pub(super) fn kernel(&self, key: &str) -> Option<Kernel> {
-        self.kernels.iter().find(|(candidate, _)| *candidate == key).map(|&(_, kernel)| kernel)
+        self.kernels
+            .iter()
+            .find(|(candidate, _)| *candidate == key)
+            .map(|&(_, kernel)| kernel)
     }
 
     pub(super) fn describe(&self) -> Description {
@@ -184,7 +209,8 @@ impl Kernel {
         ) -> c_int {
             let evaluate = || {
                 for row in begin..end {
-                    // SAFETY: the caller has a column for each variable, and they and the results reach to `end`.
+                    // SAFETY: the caller has a column for each variable, and they and the results
+                    // reach to `end`.
                     unsafe {
                         let input = |variable| {
                             let column = &*operands.add(variable);

@@ -54,7 +54,8 @@ pub enum KernelKind {
 pub enum Influence {
     /// Nothing: it is Rust, whose compiler keeps the meaning of a loop over rows.
     Nothing,
-    /// The call that has the sample. We know that the library keeps no state, but not what its compiler vectorised.
+    /// The call that has the sample. We know that the library keeps no state, but not what its
+    /// compiler vectorised.
     Call,
     /// That, and all earlier calls: it is a plugin.
     History,

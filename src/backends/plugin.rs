@@ -22,7 +22,10 @@ pub(crate) enum BuildError {
     #[error("{0}")]
     Adapter(String),
     /// The system would give the plugin this program's copy of a shared library.
-    #[error("this program links {1}, which would take the place of {0}: install that one as a static library")]
+    #[error(
+        "this program links {1}, which would take the place of {0}: install that one as a \
+         static library"
+    )]
     Shadowed(String, String),
     /// The compiler failed.
     #[error(transparent)]
@@ -64,7 +67,10 @@ impl PluginSource<'_> {
             flags.extend_from_slice(&backend.flags);
             flags.push(standard);
         } else if !adapter.is_file() {
-            let message = format!("{} is neither a file nor the name of a native backend", adapter.display());
+            let message = format!(
+                "{} is neither a file nor the name of a native backend",
+                adapter.display()
+            );
             return Err(BuildError::Adapter(message));
         }
         flags.extend_from_slice(self.flags.as_deref().unwrap_or(&usual));
@@ -75,7 +81,9 @@ impl PluginSource<'_> {
         let identity = Identity {
             entry_point: PLUGIN_ENTRY_POINT,
             name: self.name,
-            version: installed.as_ref().map_or("", |installed| &installed.version),
+            version: installed
+                .as_ref()
+                .map_or("", |installed| &installed.version),
             flags: &flags.join(" "),
         };
         let source = folder.path().join("kernels.cpp");
@@ -83,9 +91,13 @@ impl PluginSource<'_> {
         fs::write(&source, codegen::translation_unit(&identity, &kernels))?;
         codegen::write_headers(folder.path())?;
 
-        // Beside its place, which it takes only when it is whole: a linker that fails deletes its output.
-        let staging = tempfile::tempdir_in(path::absolute(output)?.parent().unwrap_or(Path::new(".")))?;
-        let staged = staging.path().join(output.file_name().unwrap_or("plugin".as_ref()));
+        // Beside its place, which it takes only when it is whole: a linker that fails deletes its
+        // output.
+        let staging =
+            tempfile::tempdir_in(path::absolute(output)?.parent().unwrap_or(Path::new(".")))?;
+        let staged = staging
+            .path()
+            .join(output.file_name().unwrap_or("plugin".as_ref()));
         let compilation = Compilation {
             compiler: Path::new(self.compiler),
             source: &source,
@@ -103,14 +115,26 @@ impl PluginSource<'_> {
 /// The C or C++ backend with this name.
 fn find_native(name: &Path) -> Option<(&'static Shipped, &'static Package, &'static BackendSpec)> {
     SHIPPED.iter().find_map(|library| {
-        let backend = library.spec.backends.iter().find(|backend| Path::new(&backend.name) == name)?;
+        let backend = library
+            .spec
+            .backends
+            .iter()
+            .find(|backend| Path::new(&backend.name) == name)?;
         Some((library, library.spec.package.as_ref()?, backend))
     })
 }
 
-fn find_installed(Shipped { spec, .. }: &Shipped, package: &Package) -> Result<Installed, BuildError> {
-    let Some(installed) = Installed::find(&spec.name, package, None).map_err(BuildError::Adapter)? else {
-        return Err(BuildError::Adapter(format!("{} is not installed: {}", spec.name, spec.advice)));
+fn find_installed(
+    Shipped { spec, .. }: &Shipped,
+    package: &Package,
+) -> Result<Installed, BuildError> {
+    let Some(installed) =
+        Installed::find(&spec.name, package, None).map_err(BuildError::Adapter)?
+    else {
+        return Err(BuildError::Adapter(format!(
+            "{} is not installed: {}",
+            spec.name, spec.advice
+        )));
     };
     if let Some(archive) = &installed.archive {
         check_not_shadowed(archive)?;
@@ -120,17 +144,25 @@ fn find_installed(Shipped { spec, .. }: &Shipped, package: &Package) -> Result<I
 
 /// Whether `file` is empty, or is a binary that names the entry point of a plugin.
 pub(crate) fn may_replace(file: &Path) -> io::Result<bool> {
-    let bytes = if file.is_file() { fs::read(file)? } else { return Ok(false) };
+    let bytes = if file.is_file() {
+        fs::read(file)?
+    } else {
+        return Ok(false);
+    };
     let symbol = [PLUGIN_ENTRY_POINT.as_bytes(), b"\0"].concat();
     Ok(bytes.is_empty() || memchr::memmem::find(&bytes, &symbol).is_some())
 }
 
 /// A process has only one shared library of a name.
 fn check_not_shadowed(library: &Path) -> Result<(), BuildError> {
-    let is_rival =
-        |ours: &PathBuf| ours.file_name() == library.file_name() && fs::read(ours).ok() != fs::read(library).ok();
+    let is_rival = |ours: &PathBuf| {
+        ours.file_name() == library.file_name() && fs::read(ours).ok() != fs::read(library).ok()
+    };
     match env::split_paths(env!("INTERVALBENCH_SHARED_LIBRARIES")).find(is_rival) {
-        Some(ours) => Err(BuildError::Shadowed(library.display().to_string(), ours.display().to_string())),
+        Some(ours) => Err(BuildError::Shadowed(
+            library.display().to_string(),
+            ours.display().to_string(),
+        )),
         None => Ok(()),
     }
 }

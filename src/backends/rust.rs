@@ -1,4 +1,5 @@
-//! The Rust libraries, our own among them. They get fused kernels and a worker like those in C and C++.
+//! The Rust libraries, our own among them. They get fused kernels and a worker like those in C and
+//! C++.
 
 use std::marker::PhantomData;
 
@@ -61,7 +62,9 @@ impl<A: Adapter, F: Formula> RowFunction for Instance<A, F> {
 
 /// The kernel of a formula, unless the library lacks one of its operators.
 fn kernel<A: Adapter, F: Formula>() -> Option<Kernel> {
-    let has_all = F::OPERATORS.iter().all(|operator| A::OPERATORS.contains(operator));
+    let has_all = F::OPERATORS
+        .iter()
+        .all(|operator| A::OPERATORS.contains(operator));
     has_all.then(Kernel::of::<Instance<A, F>>)
 }
 
@@ -81,7 +84,12 @@ pub(super) struct Crate {
 
 impl Crate {
     fn of<A: Adapter>(name: &'static str, version: &'static str) -> Self {
-        Self { name, version, kernels: kernels::<A>, batched: A::BATCHED }
+        Self {
+            name,
+            version,
+            kernels: kernels::<A>,
+            batched: A::BATCHED,
+        }
     }
 
     /// The backend of this name, or why it is absent.
@@ -90,8 +98,13 @@ impl Crate {
     }
 
     pub(super) fn open(&self) -> Library {
-        let supported = (self.kernels)().into_iter().filter_map(|(key, kernel)| Some((key, kernel?)));
-        Library::of_rust([self.name, self.version, RUSTC, RUSTFLAGS], supported.collect())
+        let supported = (self.kernels)()
+            .into_iter()
+            .filter_map(|(key, kernel)| Some((key, kernel?)));
+        Library::of_rust(
+            [self.name, self.version, RUSTC, RUSTFLAGS],
+            supported.collect(),
+        )
     }
 }
 

@@ -45,19 +45,30 @@ pub struct Installed {
 }
 
 impl Installed {
-    /// Looks in the folder that the package's variable names, or else under the `registered` prefix, in the set-up
-    /// script's cache and in the system's folders. Only a variable that is set but wrong is an error.
-    pub fn find(name: &str, package: &Package, registered: Option<PathBuf>) -> Result<Option<Self>, String> {
+    /// Looks in the folder that the package's variable names, or else under the `registered`
+    /// prefix, in the set-up script's cache and in the system's folders. Only a variable that is
+    /// set but wrong is an error.
+    pub fn find(
+        name: &str,
+        package: &Package,
+        registered: Option<PathBuf>,
+    ) -> Result<Option<Self>, String> {
         let variable = &package.variable;
         if let Some(prefix) = folder_in(variable) {
             return Self::under(&prefix, package).map(Some).map_err(|missing| {
                 let prefix = prefix.display();
-                format!("{variable} is set to {prefix}, which has no {missing}. Point it at {name}, or unset it")
+                format!(
+                    "{variable} is set to {prefix}, which has no {missing}. Point it at {name}, \
+                     or unset it"
+                )
             });
         }
         let cached = cache().map(|cache| cache.join(&package.key));
         let system = ["/usr/local", "/usr", "/opt/homebrew"].map(PathBuf::from);
-        let mut prefixes = [registered, cached, folder_in("MINGW_PREFIX")].into_iter().flatten().chain(system);
+        let mut prefixes = [registered, cached, folder_in("MINGW_PREFIX")]
+            .into_iter()
+            .flatten()
+            .chain(system);
         Ok(prefixes.find_map(|prefix| Self::under(&prefix, package).ok()))
     }
 
@@ -68,8 +79,10 @@ impl Installed {
             .into_iter()
             .find(|folder| folder.join(&package.header).is_file())
             .ok_or_else(|| format!("include/{}", package.header))?;
-        let files =
-            package.archives.iter().flat_map(|name| ["a", "so", "dylib"].map(|kind| format!("lib{name}.{kind}")));
+        let files = package
+            .archives
+            .iter()
+            .flat_map(|name| ["a", "so", "dylib"].map(|kind| format!("lib{name}.{kind}")));
         let archive = files
             .flat_map(|file| ["lib", "lib64"].map(|folder| prefix.join(folder).join(&file)))
             .find(|path| path.is_file());
@@ -77,14 +90,22 @@ impl Installed {
             return Err(format!("lib/lib{name}.a or shared library of that name"));
         }
         let stated = stated_version(&prefix, &include, package);
-        let version = stated.or_else(|| version_of_file(archive.as_ref()?)).unwrap_or_else(|| "unknown".into());
-        Ok(Self { include, archive, version })
+        let version = stated
+            .or_else(|| version_of_file(archive.as_ref()?))
+            .unwrap_or_else(|| "unknown".into());
+        Ok(Self {
+            include,
+            archive,
+            version,
+        })
     }
 }
 
 fn stated_version(prefix: &Path, include: &Path, package: &Package) -> Option<String> {
     let registered = ["lib", "share"].into_iter().find_map(|folder| {
-        let file = prefix.join(folder).join(format!("pkgconfig/{}.pc", package.key));
+        let file = prefix
+            .join(folder)
+            .join(format!("pkgconfig/{}.pc", package.key));
         value_after(&file, "Version:")
     });
     registered.or_else(|| {
@@ -94,7 +115,9 @@ fn stated_version(prefix: &Path, include: &Path, package: &Package) -> Option<St
 }
 
 fn folder_in(variable: &str) -> Option<PathBuf> {
-    env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
+    env::var_os(variable)
+        .filter(|value| !value.is_empty())
+        .map(PathBuf::from)
 }
 
 /// The folder that `scripts/setup.sh` installs into.
@@ -105,10 +128,19 @@ fn cache() -> Option<PathBuf> {
 
 fn value_after(file: &Path, label: &str) -> Option<String> {
     let text = fs::read_to_string(file).ok()?;
-    Some(text.lines().find_map(|line| line.strip_prefix(label))?.trim().trim_matches('"').replace('_', "."))
+    Some(
+        text.lines()
+            .find_map(|line| line.strip_prefix(label))?
+            .trim()
+            .trim_matches('"')
+            .replace('_', "."),
+    )
 }
 
 /// Stands in for the version of a compiled library that states none.
 pub(crate) fn version_of_file(file: &Path) -> Option<String> {
-    Some(format!("unstated (file {:08x})", fingerprint(&fs::read(file).ok()?) >> 32))
+    Some(format!(
+        "unstated (file {:08x})",
+        fingerprint(&fs::read(file).ok()?) >> 32
+    ))
 }

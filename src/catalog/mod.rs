@@ -54,7 +54,8 @@ pub struct BackendSpec {
     /// Whether it is wrong on purpose, and must be caught.
     #[serde(default, rename = "control")]
     pub is_control: bool,
-    /// If it is slow: the first samples of each expression, to which a run without `--samples` limits it.
+    /// If it is slow: the first samples of each expression, to which a run without `--samples`
+    /// limits it.
     pub sample_limit: Option<u64>,
 }
 

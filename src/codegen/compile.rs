@@ -4,12 +4,21 @@ use std::{fs, io, path::Path, process::Command};
 
 use crate::{catalog::Installed, operator::Operator};
 
-/// The flags of every adapter. Without the last two, the compiler may assume rounding to nearest and fuse operations.
-pub(crate) const COMMON_FLAGS: [&str; 4] = ["-std=gnu++14", "-O2", "-frounding-math", "-ffp-contract=off"];
+/// The flags of every adapter. Without the last two, the compiler may assume rounding to nearest
+/// and fuse operations.
+pub(crate) const COMMON_FLAGS: [&str; 4] = [
+    "-std=gnu++14",
+    "-O2",
+    "-frounding-math",
+    "-ffp-contract=off",
+];
 
 /// The file names and texts of the headers that generated code includes.
 const HEADERS: [(&str, &str); 2] = [
-    ("intervalbench.h", include_str!("../../native/intervalbench.h")),
+    (
+        "intervalbench.h",
+        include_str!("../../native/intervalbench.h"),
+    ),
     ("kernels.hpp", include_str!("../../native/kernels.hpp")),
 ];
 
@@ -57,13 +66,16 @@ impl Compilation<'_> {
     /// Runs the compiler.
     pub(crate) fn run(&self) -> Result<(), CompileError> {
         let outcome = self.command().output();
-        let outcome = outcome.map_err(|error| CompileError::Compiler(self.compiler.display().to_string(), error))?;
+        let outcome = outcome
+            .map_err(|error| CompileError::Compiler(self.compiler.display().to_string(), error))?;
         if outcome.status.success() {
             return Ok(());
         }
         // A fault in the adapter is repeated for every kernel.
         let messages = String::from_utf8_lossy(&outcome.stderr);
-        Err(CompileError::Refused(Vec::from_iter(messages.lines().take(20)).join("\n")))
+        Err(CompileError::Refused(
+            Vec::from_iter(messages.lines().take(20)).join("\n"),
+        ))
     }
 
     fn command(&self) -> Command {
@@ -78,7 +90,9 @@ impl Compilation<'_> {
             command.arg("-I").arg(&installed.include);
             if let (Product::Plugin, Some(archive)) = (self.product, &installed.archive) {
                 command.arg(archive);
-                command.args(["-Xlinker", "-rpath", "-Xlinker"]).args(archive.parent());
+                command
+                    .args(["-Xlinker", "-rpath", "-Xlinker"])
+                    .args(archive.parent());
             }
         }
         // Last, since they may name libraries to link.
@@ -89,13 +103,21 @@ impl Compilation<'_> {
 
 /// Writes the headers that generated code includes into `folder`.
 pub(crate) fn write_headers(folder: &Path) -> io::Result<()> {
-    HEADERS.iter().try_for_each(|(file, text)| fs::write(folder.join(file), text))
+    HEADERS
+        .iter()
+        .try_for_each(|(file, text)| fs::write(folder.join(file), text))
 }
 
 /// The C interface, with the names of the operators.
 pub(crate) fn c_header() -> String {
     let signature = |operator: &Operator| {
-        let kind = |operand| if operator.takes_integer(operand) { "integer" } else { "interval" };
+        let kind = |operand| {
+            if operator.takes_integer(operand) {
+                "integer"
+            } else {
+                "interval"
+            }
+        };
         let kinds = Vec::from_iter((0..operator.arity()).map(kind));
         format!("     {}({})\n", operator.name(), kinds.join(", "))
     };

@@ -3,5 +3,7 @@
 mod compile;
 mod source;
 
-pub(crate) use self::compile::{COMMON_FLAGS, Compilation, CompileError, Product, c_header, write_headers};
+pub(crate) use self::compile::{
+    COMMON_FLAGS, Compilation, CompileError, Product, c_header, write_headers,
+};
 pub use self::source::{Identity, kernels, translation_unit};

@@ -1,6 +1,7 @@
 //! Writes the C++ kernels of an adapter.
 //!
-//! Only numbers and our own names reach the code. Text from elsewhere stands in escaped string literals.
+//! Only numbers and our own names reach the code. Text from elsewhere stands in escaped string
+//! literals.
 
 use std::collections::BTreeMap;
 
@@ -24,22 +25,35 @@ pub struct Identity<'a> {
     pub flags: &'a str,
 }
 
-/// The kernels that a backend needs, by key: one for each operator, and a fused one for each of `programs` that
-/// has no branch or loop.
+/// The kernels that a backend needs, by key: one for each operator, and a fused one for each of
+/// `programs` that has no branch or loop.
 pub fn kernels<'a>(programs: impl IntoIterator<Item = &'a Program>) -> BTreeMap<String, Program> {
-    let single = Operator::ALL.iter().map(|&operator| (operator.name().to_owned(), Program::single(operator)));
+    let single = Operator::ALL
+        .iter()
+        .map(|&operator| (operator.name().to_owned(), Program::single(operator)));
     let straight = programs.into_iter().filter(|program| program.is_straight());
-    single.chain(straight.map(|program| (program.to_string(), program.clone()))).collect()
+    single
+        .chain(straight.map(|program| (program.to_string(), program.clone())))
+        .collect()
 }
 
 /// A translation unit with `kernels`, to be compiled after the header that defines `Adapter`.
 pub fn translation_unit(identity: &Identity, kernels: &BTreeMap<String, Program>) -> String {
     let detectors = Operator::ALL.iter().map(|&operator| {
-        let example = |operand| if operator.takes_integer(operand) { "0" } else { "IB_INTERVAL" };
+        let example = |operand| {
+            if operator.takes_integer(operand) {
+                "0"
+            } else {
+                "IB_INTERVAL"
+            }
+        };
         let operands = Vec::from_iter((0..operator.arity()).map(example)).join(", ");
         format!("IB_DETECT({}, {operands})\n", operator.name())
     });
-    let formulas = kernels.values().enumerate().map(|(index, program)| formula(index, program));
+    let formulas = kernels
+        .values()
+        .enumerate()
+        .map(|(index, program)| formula(index, program));
     let entries = kernels.iter().enumerate().map(|(index, (key, program))| {
         let mut needs: Vec<String> =
             program.operators().map(|operator| format!(" && has_{}<Adapter>::value", operator.name())).collect();
@@ -88,7 +102,13 @@ fn formula(index: usize, program: &Program) -> String {
         };
         format!("    const typename A::Interval t{index} = {value};\n")
     });
-    let variable = |step: &Step| if let Step::Variable(variable) = step { variable + 1 } else { 0 };
+    let variable = |step: &Step| {
+        if let Step::Variable(variable) = step {
+            variable + 1
+        } else {
+            0
+        }
+    };
     let variables = program.steps().iter().map(variable).max().unwrap_or(0);
     format!(
         "struct Formula{index} {{\n  static const size_t variables = {variables};\n  template <class A, bool points>\n  static typename A::Interval evaluate(const ib_column* x, size_t row) {{\n\
@@ -114,7 +134,9 @@ fn call(program: &Program, operator: Operator, operands: &[usize]) -> String {
 }
 
 fn double(value: f64) -> String {
-    HexFloat64::new(value).to_string().replace("inf", "HUGE_VAL")
+    HexFloat64::new(value)
+        .to_string()
+        .replace("inf", "HUGE_VAL")
 }
 
 fn string(text: &str) -> String {

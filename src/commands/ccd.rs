@@ -32,12 +32,13 @@ const SYNTHETIC_QUERIES: usize = 250;
   intervalbench ccd Sample-Queries/unit-tests --backend boost --require rust-fast
   intervalbench ccd mine.csv --kind edge-edge --method multivariate")]
 pub(super) struct Ccd {
-    /// Files of queries in the rational CSV format, or folders of them [default: a built-in seeded set]
+    /// Files of queries in the rational CSV format, or folders of them [default: a built-in seeded
+    /// set]
     #[arg(value_name = "PATH", conflicts_with = "seed")]
     paths: Vec<PathBuf>,
 
-    /// vertex-face or edge-edge: what the files hold, which their paths may say instead; or which built-in queries to
-    /// run
+    /// vertex-face or edge-edge: what the files hold, which their paths may say instead; or which
+    /// built-in queries to run
     #[arg(long, value_parser = parse_kind)]
     kind: Option<Contact>,
 
@@ -65,8 +66,11 @@ fn parse_kind(text: &str) -> Result<Contact, &'static str> {
 
 impl Ccd {
     pub(super) fn execute(self) -> Result<Ending> {
-        let mut queries =
-            if self.paths.is_empty() { ccd::synthetic(self.common.seed, SYNTHETIC_QUERIES) } else { Vec::new() };
+        let mut queries = if self.paths.is_empty() {
+            ccd::synthetic(self.common.seed, SYNTHETIC_QUERIES)
+        } else {
+            Vec::new()
+        };
         for path in &self.paths {
             ccd::read(path, self.kind, &mut queries)?;
         }
@@ -76,24 +80,40 @@ impl Ccd {
         } else {
             Vec::from_iter(self.paths.iter().map(|path| path.display().to_string())).join(" ")
         };
-        let inputs =
-            [("queries", format!("{:016x}", ccd::digest(&queries))), ("cap on boxes", self.max_boxes.to_string())];
-        let facts = Facts { inputs: &inputs, options: &[("source", source)], files: &self.paths };
-        self.common.execute(facts, |backends| self.search(backends, &queries), summary)
+        let inputs = [
+            ("queries", format!("{:016x}", ccd::digest(&queries))),
+            ("cap on boxes", self.max_boxes.to_string()),
+        ];
+        let facts = Facts {
+            inputs: &inputs,
+            options: &[("source", source)],
+            files: &self.paths,
+        };
+        self.common
+            .execute(facts, |backends| self.search(backends, &queries), summary)
     }
 
     fn search(&self, backends: &[Backend], queries: &[Query]) -> Result<Vec<CollisionRow>> {
         let pool = pool(self.jobs.count())?;
-        let options = Options { max_boxes: self.max_boxes, path: self.common.backends.path() };
+        let options = Options {
+            max_boxes: self.max_boxes,
+            path: self.common.backends.path(),
+        };
         let methods = match self.method {
             Some(method) => vec![method],
             None => Method::ALL.to_vec(),
         };
         let progress = Progress::new();
         let mut rows = Vec::new();
-        progress.begin("ccd", (backends.len() * methods.len() * queries.len()) as u64);
+        progress.begin(
+            "ccd",
+            (backends.len() * methods.len() * queries.len()) as u64,
+        );
         for backend in backends {
-            for case in methods.iter().flat_map(|&method| Contact::ALL.map(|contact| (method, contact))) {
+            for case in methods
+                .iter()
+                .flat_map(|&method| Contact::ALL.map(|contact| (method, contact)))
+            {
                 let row = ccd::run(backend, case, queries, options, &pool, |count| {
                     progress.advance(&backend.name, count as u64)
                 });
@@ -108,9 +128,18 @@ fn summary(rows: &[CollisionRow]) -> String {
     let mut rows = Vec::from_iter(rows);
     rows.sort_by_key(|row| (row.method, row.kind));
     let part = |rows: &[&CollisionRow]| {
-        let header = ["backend", "false positives", "false negatives", "capped", "failed", "boxes", "µs"];
+        let header = [
+            "backend",
+            "false positives",
+            "false negatives",
+            "capped",
+            "failed",
+            "boxes",
+            "µs",
+        ];
         let line = |row: &&CollisionRow| {
-            let [positives, capped, failed] = [row.false_positives, row.capped, row.failed].map(grouped);
+            let [positives, capped, failed] =
+                [row.false_positives, row.capped, row.failed].map(grouped);
             [
                 row.backend.clone(),
                 positives,
@@ -122,9 +151,14 @@ fn summary(rows: &[CollisionRow]) -> String {
             ]
         };
         let queries = counted(rows[0].queries, "query").replace("querys", "queries");
-        format!("{}: {queries}\n{}", rows[0].case(), table(header, rows.iter().map(line)))
+        format!(
+            "{}: {queries}\n{}",
+            rows[0].case(),
+            table(header, rows.iter().map(line))
+        )
     };
     let parts = Vec::from_iter(rows.chunk_by(|a, b| a.case() == b.case()).map(part));
     parts.join("\n\n")
-        + "\n\nCapped and failed queries count as collisions. Boxes and time are for one query; our backends work in SIMD."
+        + "\n\nCapped and failed queries count as collisions. Boxes and time are for one \
+             query; our backends work in SIMD."
 }

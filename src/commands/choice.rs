@@ -15,9 +15,13 @@ where
 {
     let value = |&variant: &T| {
         let name: &str = variant.into();
-        PossibleValue::new(name).help(variant.get_documentation().unwrap_or_default())
+        let lines = variant.get_documentation().unwrap_or_default().lines();
+        PossibleValue::new(name).help(Vec::from_iter(lines).join(" "))
     };
-    VariantParser { names: PossibleValuesParser::new(T::VARIANTS.iter().map(value)), variant: PhantomData }
+    VariantParser {
+        names: PossibleValuesParser::new(T::VARIANTS.iter().map(value)),
+        variant: PhantomData,
+    }
 }
 
 #[derive(Clone)]
@@ -26,15 +30,25 @@ struct VariantParser<T> {
     variant: PhantomData<T>,
 }
 
-impl<T: VariantArray + Into<&'static str> + Copy + Send + Sync> TypedValueParser for VariantParser<T> {
+impl<T: VariantArray + Into<&'static str> + Copy + Send + Sync> TypedValueParser
+    for VariantParser<T>
+{
     type Value = T;
 
-    fn parse_ref(&self, command: &Command, option: Option<&Arg>, value: &OsStr) -> Result<T, clap::Error> {
+    fn parse_ref(
+        &self,
+        command: &Command,
+        option: Option<&Arg>,
+        value: &OsStr,
+    ) -> Result<T, clap::Error> {
         // So that a value that is not UTF-8 gets the list of names too.
         let value = value.to_string_lossy();
         let name = self.names.parse_ref(command, option, OsStr::new(&*value))?;
         // That has checked the letter case, for the options that mind it.
-        let variant = T::VARIANTS.iter().copied().find(|&variant| name.eq_ignore_ascii_case(variant.into()));
+        let variant = T::VARIANTS
+            .iter()
+            .copied()
+            .find(|&variant| name.eq_ignore_ascii_case(variant.into()));
         Ok(variant.expect("each name is a variant's"))
     }
 

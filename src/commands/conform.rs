@@ -94,14 +94,24 @@ impl Conform {
             }
             records.push((backend.name, record));
         }
-        print(if self.json { as_json(&records) } else { as_text(&records) })?;
-        Ok(Required::gate(&required, |name| match records.iter().find(|(backend, _)| backend == name) {
-            Some((_, record)) if record.total.wrong > 0 => Some(GateFailure::Wrong),
-            Some((_, record)) if record.findings.iter().any(|finding| finding.is_breakdown) => {
-                Some(GateFailure::BreaksDown)
+        print(if self.json {
+            as_json(&records)
+        } else {
+            as_text(&records)
+        })?;
+        Ok(Required::gate(&required, |name| {
+            match records.iter().find(|(backend, _)| backend == name) {
+                Some((_, record)) if record.total.wrong > 0 => Some(GateFailure::Wrong),
+                Some((_, record)) if record.findings.iter().any(|finding| finding.is_breakdown) => {
+                    Some(GateFailure::BreaksDown)
+                }
+                Some((_, record))
+                    if record.total.tightest + record.total.wider > 0 && !record.was_given_up =>
+                {
+                    None
+                }
+                _ => Some(GateFailure::NoEvidence),
             }
-            Some((_, record)) if record.total.tightest + record.total.wider > 0 && !record.was_given_up => None,
-            _ => Some(GateFailure::NoEvidence),
         }))
     }
 
@@ -117,7 +127,10 @@ impl Conform {
             for statement in statements {
                 let place = format!("{name}:{}", statement.line);
                 if let Some(range) = statement.case.ok().and_then(|case| case.disputed()) {
-                    note(format_args!("{place}: the file's answer counts, but the tightest is {}", interval(range)));
+                    note(format_args!(
+                        "{place}: the file's answer counts, but the tightest is {}",
+                        interval(range)
+                    ));
                 }
                 places.push(place);
                 all.push(statement);
@@ -128,7 +141,11 @@ impl Conform {
 }
 
 fn interval(bounds: Bounds) -> String {
-    if bounds.lo.is_nan() && bounds.hi.is_nan() { "[empty]".into() } else { bounds.to_string() }
+    if bounds.lo.is_nan() && bounds.hi.is_nan() {
+        "[empty]".into()
+    } else {
+        bounds.to_string()
+    }
 }
 
 impl Counts {
@@ -151,8 +168,16 @@ impl Counts {
             Skip::OtherFormat => format!("{count} in another format"),
             Skip::Unsupported => format!("{count} unsupported"),
         });
-        let [tightest, wider, failed] = [self.tightest, self.wider, self.failed].map(|count| count.to_string());
-        [name.into(), tightest, wider, alarming(self.wrong), failed, Vec::from_iter(skipped).join(", ")]
+        let [tightest, wider, failed] =
+            [self.tightest, self.wider, self.failed].map(|count| count.to_string());
+        [
+            name.into(),
+            tightest,
+            wider,
+            alarming(self.wrong),
+            failed,
+            Vec::from_iter(skipped).join(", "),
+        ]
     }
 }
 
@@ -160,13 +185,28 @@ impl Record {
     fn add(
         &mut self,
         place: &str,
-        Statement { operation, case, .. }: &Statement,
-        Judgement { outcome, needs_batch }: Judgement,
+        Statement {
+            operation, case, ..
+        }: &Statement,
+        Judgement {
+            outcome,
+            needs_batch,
+        }: Judgement,
     ) {
         self.total.add(outcome);
-        self.operations.entry(operation.clone()).or_default().add(outcome);
+        self.operations
+            .entry(operation.clone())
+            .or_default()
+            .add(outcome);
         self.was_given_up |= outcome == Outcome::Failed(Failure::GivenUp);
-        let Ok(Case { operator, operands, expected }) = case else { return };
+        let Ok(Case {
+            operator,
+            operands,
+            expected,
+        }) = case
+        else {
+            return;
+        };
         let result = match outcome {
             Outcome::Wrong(bounds) => bounds.to_string(),
             Outcome::Failed(failure) => failure.to_string(),
@@ -179,7 +219,11 @@ impl Record {
             _ => false,
         };
         let show = |(position, &operand): (usize, &Bounds)| {
-            if operator.takes_integer(position) { operand.lo.to_string() } else { interval(operand) }
+            if operator.takes_integer(position) {
+                operand.lo.to_string()
+            } else {
+                interval(operand)
+            }
         };
         let operands = Vec::from_iter(operands.iter().enumerate().map(show)).join(" ");
         self.findings.push(Finding {
@@ -194,28 +238,54 @@ impl Record {
     }
 
     fn as_text(&self, backend: &str) -> String {
-        let ours = self.operations.iter().filter(|(_, counts)| !counts.skipped.contains_key(&Skip::OtherOperator));
-        let rows = ours.map(|(name, counts)| counts.row(name)).chain([self.total.row("all")]);
-        let mut lines = vec![table([backend, "tightest", "wider", "wrong", "failed", "skipped"], rows)];
+        let ours = self
+            .operations
+            .iter()
+            .filter(|(_, counts)| !counts.skipped.contains_key(&Skip::OtherOperator));
+        let rows = ours
+            .map(|(name, counts)| counts.row(name))
+            .chain([self.total.row("all")]);
+        let mut lines = vec![table(
+            [backend, "tightest", "wider", "wrong", "failed", "skipped"],
+            rows,
+        )];
         let mut wrong = Vec::from_iter(self.findings.iter().filter(|finding| finding.is_wrong));
         wrong.sort_by_key(|finding| &finding.operation);
         wrong.dedup_by_key(|finding| &finding.operation);
         wrong.truncate(EXAMPLES);
         let more = self.total.wrong - wrong.len() as u64;
         let breakdown = self.findings.iter().find(|finding| finding.is_breakdown);
-        for Finding { place, statement, result, needs_batch, .. } in wrong.into_iter().chain(breakdown) {
-            let remark = if *needs_batch { " (only in a batch)" } else { "" };
+        for Finding {
+            place,
+            statement,
+            result,
+            needs_batch,
+            ..
+        } in wrong.into_iter().chain(breakdown)
+        {
+            let remark = if *needs_batch {
+                " (only in a batch)"
+            } else {
+                ""
+            };
             lines.push(format!("{place}: {statement}, not {result}{remark}"));
         }
         if more > 0 {
-            lines.push(format!("--json shows {} too.", counted(more, "other wrong result")));
+            lines.push(format!(
+                "--json shows {} too.",
+                counted(more, "other wrong result")
+            ));
         }
         lines.join("\n")
     }
 }
 
 fn as_text(records: &[(String, Record)]) -> String {
-    let mut parts = Vec::from_iter(records.iter().map(|(backend, record)| record.as_text(backend)));
+    let mut parts = Vec::from_iter(
+        records
+            .iter()
+            .map(|(backend, record)| record.as_text(backend)),
+    );
     let mut untested = Vec::new();
     // These are the same for all backends.
     if let Some((_, record)) = records.first() {
@@ -226,16 +296,28 @@ fn as_text(records: &[(String, Record)]) -> String {
         }
     }
     if !untested.is_empty() {
-        parts.push(format!("Skipped, as intervalbench does not test the operator: {}", untested.join(", ")));
+        parts.push(format!(
+            "Skipped, as intervalbench does not test the operator: {}",
+            untested.join(", ")
+        ));
     }
     if records.len() > 1 {
-        let totals = records.iter().map(|(backend, record)| record.total.row(backend));
-        parts.push(table(["backend", "tightest", "wider", "wrong", "failed", "skipped"], totals));
+        let totals = records
+            .iter()
+            .map(|(backend, record)| record.total.row(backend));
+        parts.push(table(
+            ["backend", "tightest", "wider", "wrong", "failed", "skipped"],
+            totals,
+        ));
     }
     parts.join("\n\n")
 }
 
 fn as_json(records: &[(String, Record)]) -> String {
-    let backends = serde_json::Map::from_iter(records.iter().map(|(backend, record)| (backend.clone(), json!(record))));
+    let backends = serde_json::Map::from_iter(
+        records
+            .iter()
+            .map(|(backend, record)| (backend.clone(), json!(record))),
+    );
     format!("{:#}", json!({ "backends": backends }))
 }

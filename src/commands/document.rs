@@ -31,7 +31,9 @@ pub(super) fn as_text(blocks: &[Block]) -> String {
         Block::Heading(title) => format!("{}\n", style(title).bold().underlined()),
         Block::Paragraph(text) => format!("{text}\n\n"),
         Block::Table(header, rows, _) => terminal::table(header, rows) + "\n\n",
-        Block::List(items) => String::from_iter(items.iter().map(|item| format!("- {item}\n"))) + "\n",
+        Block::List(items) => {
+            String::from_iter(items.iter().map(|item| format!("- {item}\n"))) + "\n"
+        }
         Block::Outline(items) => outline(items, str::to_owned) + "\n\n",
     };
     String::from_iter(blocks.iter().map(text)).trim_end().into()
@@ -42,7 +44,9 @@ pub(super) fn as_markdown(blocks: &[Block]) -> String {
         Block::Heading(title) => format!("### {title}"),
         Block::Paragraph(text) => escape(text),
         Block::Table(header, rows, code_title) => markdown_table(header, rows, *code_title),
-        Block::List(items) => Vec::from_iter(items.iter().map(|item| format!("- {}", escape(item)))).join("\n"),
+        Block::List(items) => {
+            Vec::from_iter(items.iter().map(|item| format!("- {}", escape(item)))).join("\n")
+        }
         Block::Outline(items) => outline(items, escape),
     };
     Vec::from_iter(blocks.iter().map(markdown)).join("\n\n")
@@ -50,12 +54,20 @@ pub(super) fn as_markdown(blocks: &[Block]) -> String {
 
 fn markdown_table(header: &[String], rows: &[Vec<String>], code_title: Option<&str>) -> String {
     let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
-    let code_column = header.iter().position(|title| Some(title.as_str()) == code_title);
-    let mut lines =
-        vec![line(header.iter().map(|title| escape(title)).collect()), format!("|{}", "---|".repeat(header.len()))];
+    let code_column = header
+        .iter()
+        .position(|title| Some(title.as_str()) == code_title);
+    let mut lines = vec![
+        line(header.iter().map(|title| escape(title)).collect()),
+        format!("|{}", "---|".repeat(header.len())),
+    ];
     for row in rows {
         let cell = |(column, text): (usize, &String)| {
-            if Some(column) == code_column { format!("<code>{}</code>", escape(text)) } else { escape(text) }
+            if Some(column) == code_column {
+                format!("<code>{}</code>", escape(text))
+            } else {
+                escape(text)
+            }
         };
         lines.push(line(row.iter().enumerate().map(cell).collect()));
     }
@@ -64,7 +76,11 @@ fn markdown_table(header: &[String], rows: &[Vec<String>], code_title: Option<&s
 
 fn outline(items: &[(String, Vec<String>)], escape: fn(&str) -> String) -> String {
     let item = |(title, parts): &(String, Vec<String>)| {
-        format!("- {}{}", escape(title), String::from_iter(parts.iter().map(|part| format!("\n  - {}", escape(part)))))
+        format!(
+            "- {}{}",
+            escape(title),
+            String::from_iter(parts.iter().map(|part| format!("\n  - {}", escape(part))))
+        )
     };
     Vec::from_iter(items.iter().map(item)).join("\n")
 }

@@ -16,7 +16,14 @@ pub(super) struct Inputs(Vec<PathBuf>);
 impl Inputs {
     /// `paths` may have other words among them, such as the names of built-in suites.
     pub(super) fn new(paths: impl IntoIterator<Item: Into<PathBuf>>) -> Self {
-        Self(paths.into_iter().map(Into::into).chain(env::current_exe()).filter(|path| path.exists()).collect())
+        Self(
+            paths
+                .into_iter()
+                .map(Into::into)
+                .chain(env::current_exe())
+                .filter(|path| path.exists())
+                .collect(),
+        )
     }
 
     /// Fails if `output` is one of them, under any name.
@@ -41,8 +48,16 @@ impl Inputs {
             .parent()
             .zip(absolute.file_name())
             .and_then(|(folder, name)| Some(folder.canonicalize().ok()?.join(name)));
-        let is_saved = output.canonicalize().into_iter().chain(in_real_folder).any(|real| is_saved_result(&real));
-        ensure!(!is_saved, "{} is a part of saved results, so it is left alone: choose another name", output.display());
+        let is_saved = output
+            .canonicalize()
+            .into_iter()
+            .chain(in_real_folder)
+            .any(|real| is_saved_result(&real));
+        ensure!(
+            !is_saved,
+            "{} is a part of saved results, so it is left alone: choose another name",
+            output.display()
+        );
         Ok(())
     }
 

@@ -12,13 +12,16 @@ use crate::{
 
 /// Print seeded random expressions as FPCore, for --suite
 #[derive(Debug, Args)]
-#[command(after_help = "Lists are separated by commas, and each combination is made.
+#[command(
+    after_help = "Lists are separated by commas, and each combination is made.
 
 Examples:
   intervalbench generate > random.fpcore
-  intervalbench generate --variables 1,4 --operations 8,32 --operators arithmetic,paper+tan")]
+  intervalbench generate --variables 1,4 --operations 8,32 --operators arithmetic,paper+tan"
+)]
 pub(super) struct Generate {
-    /// The expressions for each combination. Those of a smaller count are the first of a larger, so the largest is made
+    /// The expressions for each combination. Those of a smaller count are the first of a larger, so
+    /// the largest is made
     #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "10", value_parser = parse_positive)]
     count: Vec<u64>,
 
@@ -32,8 +35,14 @@ pub(super) struct Generate {
     #[arg(value_parser = value_parser!(u16).range(1..=i64::from(MAX_OPERATIONS)))]
     operations: Vec<u16>,
 
-    /// Its mix of operators: `arithmetic`, `paper`, `all` or names, joined by +. Each is drawn as often as it is named
-    #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "paper")]
+    /// Its mix of operators: `arithmetic`, `paper`, `all` or names, joined by +. Each is drawn as
+    /// often as it is named
+    #[arg(
+        long,
+        value_name = "LIST",
+        value_delimiter = ',',
+        default_value = "paper"
+    )]
     operators: Vec<Mix>,
 
     /// What they are drawn from
@@ -72,8 +81,11 @@ impl Generate {
     fn shapes(&self) -> impl Iterator<Item = ExpressionSpec<'_>> {
         self.operators.iter().flat_map(move |mix| {
             self.variables.iter().flat_map(move |&variables| {
-                let shape =
-                    move |&count: &u16| ExpressionSpec { mix, variables: variables.into(), operations: count.into() };
+                let shape = move |&count: &u16| ExpressionSpec {
+                    mix,
+                    variables: variables.into(),
+                    operations: count.into(),
+                };
                 self.operations.iter().map(shape)
             })
         })

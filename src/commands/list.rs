@@ -50,8 +50,9 @@ impl List {
 
     fn backends(&self) -> Result<String> {
         let known = self.plugins.known_backends()?;
-        let records =
-            known.iter().map(|backend| BackendRecord::new(backend, backend.is_default && backend.is_available()));
+        let records = known.iter().map(|backend| {
+            BackendRecord::new(backend, backend.is_default && backend.is_available())
+        });
         let records: Vec<_> = records.collect();
         Ok(if self.json {
             serde_json::to_string_pretty(&records)?
@@ -63,7 +64,9 @@ impl List {
     fn expressions(&self) -> Result<String> {
         let entries = self.suites.load(&[])?;
         if self.json {
-            let object = |Entry { expression, suite, .. }: &Entry| {
+            let object = |Entry {
+                              expression, suite, ..
+                          }: &Entry| {
                 json!({
                     "name": expression.name,
                     "description": expression.description,
@@ -73,14 +76,30 @@ impl List {
                     "formula": Template::formula(expression),
                 })
             };
-            return Ok(serde_json::to_string_pretty(&Vec::from_iter(entries.iter().map(object)))?);
+            return Ok(serde_json::to_string_pretty(&Vec::from_iter(
+                entries.iter().map(object),
+            ))?);
         }
-        let row = |Entry { expression, suite, .. }: &Entry| {
-            let formula =
-                console::truncate_str(&Template::formula(expression).unwrap_or_default(), 44, "...").into_owned();
-            [expression.name.clone(), suite.clone(), expression.group.name().into(), formula]
+        let row = |Entry {
+                       expression, suite, ..
+                   }: &Entry| {
+            let formula = console::truncate_str(
+                &Template::formula(expression).unwrap_or_default(),
+                44,
+                "...",
+            )
+            .into_owned();
+            [
+                expression.name.clone(),
+                suite.clone(),
+                expression.group.name().into(),
+                formula,
+            ]
         };
-        Ok(table(["name", "suite", "group", "formula"], entries.iter().map(row)))
+        Ok(table(
+            ["name", "suite", "group", "formula"],
+            entries.iter().map(row),
+        ))
     }
 }
 
@@ -91,9 +110,12 @@ fn describe(record: &BackendRecord) -> String {
         (false, _) => style("not available").yellow(),
     };
     let operators = record.available.then(|| record.operators.join(" "));
-    let limit = record
-        .sample_limit
-        .map(|limit| format!("the first {} of each expression, unless --samples is given", grouped(limit)));
+    let limit = record.sample_limit.map(|limit| {
+        format!(
+            "the first {} of each expression, unless --samples is given",
+            grouped(limit)
+        )
+    });
     let facts = [
         ("why", record.reason.as_ref()),
         ("version", record.version.as_ref()),

@@ -27,7 +27,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::{backends, parallel::STACK_SIZE};
 
-/// Tells which interval arithmetic library to trust on this platform: is it correct, how wide, how fast?
+/// Tells which interval arithmetic library to trust on this platform: is it correct, how wide, how
+/// fast?
 #[derive(Debug, Parser)]
 #[command(
     version,
@@ -92,7 +93,11 @@ enum Ending {
 /// Runs the command in the process's arguments.
 pub fn main() -> ExitCode {
     backends::reset_environment();
-    match thread::Builder::new().stack_size(STACK_SIZE).spawn(execute).map(thread::JoinHandle::join) {
+    match thread::Builder::new()
+        .stack_size(STACK_SIZE)
+        .spawn(execute)
+        .map(thread::JoinHandle::join)
+    {
         Ok(Ok(Ok(ending))) => return ExitCode::from(ending as u8),
         Ok(Ok(Err(error))) => terminal::error(&error),
         Err(error) => terminal::error(&error.into()),

@@ -20,7 +20,8 @@ use crate::{
     workloads::octagon::ClosureRunner,
 };
 
-/// Close octagons with each backend's upper bounds, check them against the exact closure, and time that
+/// Close octagons with each backend's upper bounds, check them against the exact closure, and time
+/// that
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   intervalbench octagon
@@ -56,14 +57,30 @@ fn parse_density(text: &str) -> Result<u64, &'static str> {
 
 impl Octagon {
     pub(super) fn execute(self) -> Result<Ending> {
-        let options = [("warmup", self.warmup.to_string()), ("rounds", self.rounds.to_string())];
-        let facts = Facts { inputs: &[("seed", self.common.seed.to_string())], options: &options, files: &[] };
-        self.common.execute(facts, |backends| self.close(backends), summary)
+        let options = [
+            ("warmup", self.warmup.to_string()),
+            ("rounds", self.rounds.to_string()),
+        ];
+        let facts = Facts {
+            inputs: &[("seed", self.common.seed.to_string())],
+            options: &options,
+            files: &[],
+        };
+        self.common
+            .execute(facts, |backends| self.close(backends), summary)
     }
 
     fn close(&self, backends: &[Backend]) -> Result<Vec<OctagonRow>> {
-        let rounds = Rounds { warm_up: self.warmup.into(), measured: self.rounds.into() };
-        let mut runner = ClosureRunner::new(backends, self.common.seed, rounds, self.common.backends.path())?;
+        let rounds = Rounds {
+            warm_up: self.warmup.into(),
+            measured: self.rounds.into(),
+        };
+        let mut runner = ClosureRunner::new(
+            backends,
+            self.common.seed,
+            rounds,
+            self.common.backends.path(),
+        )?;
         let mut grid = BTreeSet::new();
         for &variables in &self.variables {
             for &density in &self.density {
@@ -73,10 +90,16 @@ impl Octagon {
         let work = |variables: usize| variables.pow(3) as u64;
         let progress = Progress::new();
         let mut rows = Vec::new();
-        progress.begin("octagon", grid.iter().map(|&(variables, _)| work(variables)).sum());
+        progress.begin(
+            "octagon",
+            grid.iter().map(|&(variables, _)| work(variables)).sum(),
+        );
         for (variables, density) in grid {
             rows.extend(runner.run(variables, density)?);
-            progress.advance(&format!("{variables} variables, {density}%"), work(variables));
+            progress.advance(
+                &format!("{variables} variables, {density}%"),
+                work(variables),
+            );
         }
         Ok(rows)
     }
@@ -91,7 +114,12 @@ fn summary(rows: &[OctagonRow]) -> String {
     format!(
         "{}\n\nunsound: entries below the exact closure. slack: ulps above it, in the worst closure. failed: closures.\n\
          The last three are the mean milliseconds of a closure of {largest} variables; our backends work in SIMD.",
-        table(header, distinct(rows.iter().map(|row| row.backend.as_str())).into_iter().map(line))
+        table(
+            header,
+            distinct(rows.iter().map(|row| row.backend.as_str()))
+                .into_iter()
+                .map(line)
+        )
     )
 }
 
@@ -103,11 +131,23 @@ fn summary_row(rows: &[OctagonRow], backend: &str, largest: usize) -> Vec<String
     let most_slack = rows.iter().filter_map(|row| row.slack_max).max();
     let failed = rows.iter().filter(|row| row.failure.is_some()).count();
     let ulps = |slack: Option<u64>| slack.map_or("-".into(), grouped);
-    let mut cells = vec![backend.into(), alarming(unsound), ulps(median_slack), ulps(most_slack), failed.to_string()];
+    let mut cells = vec![
+        backend.into(),
+        alarming(unsound),
+        ulps(median_slack),
+        ulps(most_slack),
+        failed.to_string(),
+    ];
     for algorithm in Algorithm::ALL {
-        let closures = rows.iter().filter(|row| row.algorithm == algorithm && row.variables == largest);
+        let closures = rows
+            .iter()
+            .filter(|row| row.algorithm == algorithm && row.variables == largest);
         let times = Vec::from_iter(closures.filter_map(|row| row.ms_median));
-        cells.push(if times.is_empty() { "-".into() } else { figure(times.iter().sum::<f64>() / times.len() as f64) });
+        cells.push(if times.is_empty() {
+            "-".into()
+        } else {
+            figure(times.iter().sum::<f64>() / times.len() as f64)
+        });
     }
     cells
 }

@@ -16,7 +16,8 @@ use crate::{
 
 #[derive(Debug, Args)]
 pub(super) struct Suites {
-    /// A built-in suite (basic, fpbench, operators, programs) or an FPCore file. Repeatable [default: the first three]
+    /// A built-in suite (basic, fpbench, operators, programs) or an FPCore file. Repeatable
+    /// [default: the first three]
     #[arg(long = "suite", value_name = "NAME|PATH")]
     pub suites: Vec<String>,
 }
@@ -25,16 +26,25 @@ impl Suites {
     /// The expressions that match one of `patterns`, or all.
     pub(super) fn load(&self, patterns: &[String]) -> Result<Vec<Entry>> {
         let (programs, _) = PROGRAMS_SUITE;
-        let (entries, skipped) = suite::load_what_runs(&self.suites, patterns).map_err(|error| match &error {
-            SuiteError::NoMatch(name, _) if suite::load(&[programs.into()], std::slice::from_ref(name)).is_ok() => {
-                anyhow!("`{name}` is in a suite that runs on request: add --suite {programs}")
-            }
-            _ => error.into(),
-        })?;
+        let (entries, skipped) =
+            suite::load_what_runs(&self.suites, patterns).map_err(|error| match &error {
+                SuiteError::NoMatch(name, _)
+                    if suite::load(&[programs.into()], std::slice::from_ref(name)).is_ok() =>
+                {
+                    anyhow!("`{name}` is in a suite that runs on request: add --suite {programs}")
+                }
+                _ => error.into(),
+            })?;
         for error in &skipped {
             note(format_args!("skipped {error}"));
         }
-        for Entry { expression, suite, renamed_from, .. } in &entries {
+        for Entry {
+            expression,
+            suite,
+            renamed_from,
+            ..
+        } in &entries
+        {
             if let Some(name) = renamed_from {
                 note(format_args!(
                     "the name `{name}` is taken, so that expression of {suite} is called `{}`",
@@ -47,13 +57,20 @@ impl Suites {
 
     /// The files among them.
     pub(super) fn files(&self) -> impl Iterator<Item = PathBuf> {
-        self.suites.iter().filter(|name| !suite::is_built_in(name)).map(PathBuf::from)
+        self.suites
+            .iter()
+            .filter(|name| !suite::is_built_in(name))
+            .map(PathBuf::from)
     }
 
     /// The one expression that `name` matches.
     pub(super) fn load_one(&self, name: &str) -> Result<Entry> {
         let mut entries = self.load(&[name.into()])?;
-        ensure!(entries.len() == 1, "`{name}` matches {} expressions: name one", entries.len());
+        ensure!(
+            entries.len() == 1,
+            "`{name}` matches {} expressions: name one",
+            entries.len()
+        );
         note_precisions(&entries);
         Ok(entries.remove(0))
     }
@@ -62,8 +79,14 @@ impl Suites {
 /// Says which expressions ask for a precision that they do not get.
 pub(super) fn note_precisions(entries: &[Entry]) {
     let mut names_by_precision: BTreeMap<String, Vec<&str>> = BTreeMap::new();
-    for Entry { expression, .. } in entries.iter().filter(|entry| !entry.expression.other_precisions.is_empty()) {
-        names_by_precision.entry(expression.other_precisions.join(" and ")).or_default().push(&expression.name);
+    for Entry { expression, .. } in entries
+        .iter()
+        .filter(|entry| !entry.expression.other_precisions.is_empty())
+    {
+        names_by_precision
+            .entry(expression.other_precisions.join(" and "))
+            .or_default()
+            .push(&expression.name);
     }
     for (precisions, names) in names_by_precision {
         note(format_args!(
@@ -85,7 +108,8 @@ impl Plugins {
     pub(super) fn known_backends(&self) -> Result<Vec<Backend>> {
         let mut known = Backend::built_in();
         for file in &self.files {
-            let plugin = Backend::plugin(file).with_context(|| format!("cannot load the plugin {}", file.display()))?;
+            let plugin = Backend::plugin(file)
+                .with_context(|| format!("cannot load the plugin {}", file.display()))?;
             check_unused(&known, &plugin.name)
                 .with_context(|| format!("build {} with another --name", file.display()))?;
             known.push(plugin);
@@ -97,20 +121,25 @@ impl Plugins {
 const ALL: &str = "all";
 
 pub(super) fn check_unused(known: &[Backend], name: &str) -> Result<()> {
-    ensure!(!name.eq_ignore_ascii_case(ALL) && find(known, name).is_err(), "the name `{name}` is taken");
+    ensure!(
+        !name.eq_ignore_ascii_case(ALL) && find(known, name).is_err(),
+        "the name `{name}` is taken"
+    );
     Ok(())
 }
 
 #[derive(Debug, Args)]
 pub(super) struct Backends {
-    /// A name from `list backends`, or `all`. Repeatable [default: the usual ones that are available]
+    /// A name from `list backends`, or `all`. Repeatable [default: the usual ones that are
+    /// available]
     #[arg(long = "backend", value_name = "NAME", value_delimiter = ',')]
     names: Vec<String>,
 
     #[command(flatten)]
     pub plugins: Plugins,
 
-    /// The instructions of the oracle and of our own backends: avx512, avx2, neon or portable [default: the widest]
+    /// The instructions of the oracle and of our own backends: avx512, avx2, neon or portable
+    /// [default: the widest]
     #[arg(long, value_name = "PATH", env = "INTERVALBENCH_SIMD")]
     simd: Option<SimdPath>,
 }
@@ -124,11 +153,20 @@ impl Backends {
         self.simd.unwrap_or_default()
     }
 
-    /// The chosen ones of `known`, with the plugins and with those of `required` that are available.
+    /// The chosen ones of `known`, with the plugins and with those of `required` that are
+    /// available.
     pub(super) fn select(&self, known: &[Backend], required: &[&Backend]) -> Result<Vec<Backend>> {
-        let is_among = |backend: &Backend, some: &[&Backend]| some.iter().any(|other| other.name == backend.name);
-        let (all, names): (Vec<_>, Vec<_>) = self.names.iter().partition(|name| name.eq_ignore_ascii_case(ALL));
-        let named = names.into_iter().map(|name| find(known, name)).collect::<Result<Vec<_>>>()?;
+        let is_among = |backend: &Backend, some: &[&Backend]| {
+            some.iter().any(|other| other.name == backend.name)
+        };
+        let (all, names): (Vec<_>, Vec<_>) = self
+            .names
+            .iter()
+            .partition(|name| name.eq_ignore_ascii_case(ALL));
+        let named = names
+            .into_iter()
+            .map(|name| find(known, name))
+            .collect::<Result<Vec<_>>>()?;
         for backend in named.iter().filter(|backend| !is_among(backend, required)) {
             if let Some(reason) = backend.absence() {
                 bail!("the backend `{}` is not available: {reason}", backend.name);
@@ -147,8 +185,8 @@ impl Backends {
 
 #[derive(Debug, Args)]
 pub(super) struct Required {
-    /// Run this backend too, and exit 1 unless it is available and correct, and neither crashes, hangs nor refuses an
-    /// ordinary operation. Repeatable
+    /// Run this backend too, and exit 1 unless it is available and correct, and neither crashes,
+    /// hangs nor refuses an ordinary operation. Repeatable
     #[arg(long = "require", value_name = "BACKEND", value_delimiter = ',')]
     required: Vec<String>,
 }
@@ -166,15 +204,22 @@ impl Required {
     }
 
     /// Says which of the `required` backends fall short.
-    pub(super) fn gate(required: &[&Backend], failure: impl Fn(&str) -> Option<GateFailure>) -> Ending {
+    pub(super) fn gate(
+        required: &[&Backend],
+        failure: impl Fn(&str) -> Option<GateFailure>,
+    ) -> Ending {
         let mut ending = Ending::Done;
         for backend in required {
             let name = &backend.name;
             let problem = match (backend.absence(), failure(name)) {
                 (Some(reason), _) => format!("is not available: {reason}"),
                 (_, Some(GateFailure::Wrong)) => "is not correct".into(),
-                (_, Some(GateFailure::BreaksDown)) => "crashes, hangs or refuses an ordinary operation".into(),
-                (_, Some(GateFailure::NoEvidence)) => "was given up on, or has no verdict on a part of the work".into(),
+                (_, Some(GateFailure::BreaksDown)) => {
+                    "crashes, hangs or refuses an ordinary operation".into()
+                }
+                (_, Some(GateFailure::NoEvidence)) => {
+                    "was given up on, or has no verdict on a part of the work".into()
+                }
                 (_, None) => continue,
             };
             note(format_args!("{name} is required, but {problem}"));
@@ -186,10 +231,13 @@ impl Required {
 
 /// The backend with this name, in any letter case.
 fn find<'a>(known: &'a [Backend], name: &str) -> Result<&'a Backend> {
-    known.iter().find(|backend| backend.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
-        let nearest = suggestion(name, known.iter().map(|backend| backend.name.as_str()));
-        anyhow!("there is no backend `{name}` (see `intervalbench list backends`){nearest}")
-    })
+    known
+        .iter()
+        .find(|backend| backend.name.eq_ignore_ascii_case(name))
+        .ok_or_else(|| {
+            let nearest = suggestion(name, known.iter().map(|backend| backend.name.as_str()));
+            anyhow!("there is no backend `{name}` (see `intervalbench list backends`){nearest}")
+        })
 }
 
 #[derive(Debug, Args)]
@@ -201,14 +249,19 @@ pub(super) struct Jobs {
 
 impl Jobs {
     pub(super) fn count(&self) -> usize {
-        self.jobs.map_or_else(|| thread::available_parallelism().map_or(1, NonZeroUsize::get), usize::from)
+        self.jobs.map_or_else(
+            || thread::available_parallelism().map_or(1, NonZeroUsize::get),
+            usize::from,
+        )
     }
 }
 
 /// Reads a count such as `1000000`, `1_000_000` or `1e6`.
 pub(super) fn parse_count(text: &str) -> Result<u64, String> {
     const LIMIT: u64 = 1_000_000_000_000;
-    let count = Constant::parse(&text.replace('_', "")).ok().and_then(|count| count.to_string().parse().ok());
+    let count = Constant::parse(&text.replace('_', ""))
+        .ok()
+        .and_then(|count| count.to_string().parse().ok());
     count
         .filter(|&count| count <= LIMIT)
         .ok_or_else(|| "expected a whole number up to 1e12, such as 50000 or 1e6".into())

@@ -55,7 +55,8 @@ pub(super) struct Build {
     #[arg(long, allow_hyphen_values = true)]
     flags: Option<String>,
 
-    /// Let the compiler see that the two bounds of a point are one number, as it does in `Interval(x)`
+    /// Let the compiler see that the two bounds of a point are one number, as it does in
+    /// `Interval(x)`
     #[arg(long)]
     visible_points: bool,
 
@@ -69,11 +70,22 @@ pub(super) struct Build {
 
 impl Plugin {
     pub(super) fn execute(self) -> Result<Ending> {
-        let Self::Build(Build { adapter, name, cxx, flags, visible_points, suites, output }) = self else {
+        let Self::Build(Build {
+            adapter,
+            name,
+            cxx,
+            flags,
+            visible_points,
+            suites,
+            output,
+        }) = self
+        else {
             print(codegen::c_header().trim_end())?;
             return Ok(Ending::Done);
         };
-        let flags = flags.map(|flags| shlex::split(&flags).context("--flags has an unclosed quote")).transpose()?;
+        let flags = flags
+            .map(|flags| shlex::split(&flags).context("--flags has an unclosed quote"))
+            .transpose()?;
         let entries = suites.load(&[])?;
         check_unused(&Backend::built_in(), &name).context("choose another --name")?;
         let words = flags.iter().flatten().map(PathBuf::from);
@@ -84,19 +96,50 @@ impl Plugin {
             "{} is not a plugin, so it is left alone: choose another name with -o",
             output.display()
         );
-        let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty());
-        ensure!(folder.is_none_or(Path::is_dir), "the folder of {} does not exist", output.display());
+        let folder = output
+            .parent()
+            .filter(|folder| !folder.as_os_str().is_empty());
+        ensure!(
+            folder.is_none_or(Path::is_dir),
+            "the folder of {} does not exist",
+            output.display()
+        );
         let collisions = Contact::programs();
-        let programs = entries.iter().map(|entry| &entry.expression.program).chain(&collisions).collect();
-        PluginSource { adapter: &adapter, name: &name, compiler: &cxx, flags, visible_points, programs }
-            .build(&output)?;
+        let programs = entries
+            .iter()
+            .map(|entry| &entry.expression.program)
+            .chain(&collisions)
+            .collect();
+        PluginSource {
+            adapter: &adapter,
+            name: &name,
+            compiler: &cxx,
+            flags,
+            visible_points,
+            programs,
+        }
+        .build(&output)?;
 
-        let backend =
-            Backend::plugin(&output).with_context(|| format!("{} was built but cannot be loaded", output.display()))?;
-        let able = entries.iter().filter(|entry| backend.kernel_for(&entry.expression.program).is_some()).count();
+        let backend = Backend::plugin(&output)
+            .with_context(|| format!("{} was built but cannot be loaded", output.display()))?;
+        let able = entries
+            .iter()
+            .filter(|entry| backend.kernel_for(&entry.expression.program).is_some())
+            .count();
         let operators = BackendRecord::new(&backend, true).operators.join(" ");
-        print(format_args!("Wrote {}, which supports {able} of {} expressions", output.display(), entries.len()))?;
-        print(format_args!("Its operators: {}", if operators.is_empty() { "none" } else { &operators }))?;
+        print(format_args!(
+            "Wrote {}, which supports {able} of {} expressions",
+            output.display(),
+            entries.len()
+        ))?;
+        print(format_args!(
+            "Its operators: {}",
+            if operators.is_empty() {
+                "none"
+            } else {
+                &operators
+            }
+        ))?;
         Ok(Ending::Done)
     }
 }

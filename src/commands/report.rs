@@ -28,7 +28,12 @@ pub(super) struct Report {
 impl Report {
     pub(super) fn execute(self) -> Result<Ending> {
         let contents = Contents::load_all(&self.folders)?;
-        Inputs::new(self.folders.iter().flat_map(|folder| Contents::files(folder))).check_writing(&self.output)?;
+        Inputs::new(
+            self.folders
+                .iter()
+                .flat_map(|folder| Contents::files(folder)),
+        )
+        .check_writing(&self.output)?;
         write(contents, &self.output)?;
         print(format_args!("Wrote {}", self.output.display()))?;
         Ok(Ending::Done)
@@ -36,5 +41,6 @@ impl Report {
 }
 
 pub(super) fn write(folders: Vec<Contents>, output: &Path) -> Result<()> {
-    fs::write(output, report::render(folders)?).with_context(|| format!("cannot write to {}", output.display()))
+    fs::write(output, report::render(folders)?)
+        .with_context(|| format!("cannot write to {}", output.display()))
 }

@@ -13,7 +13,9 @@ use super::{
     Ending,
     choice::one_of,
     files::Inputs,
-    options::{Backends, GateFailure, Jobs, Required, Suites, note_precisions, parse_count, parse_positive},
+    options::{
+        Backends, GateFailure, Jobs, Required, Suites, note_precisions, parse_count, parse_positive,
+    },
     print, report, summary,
     terminal::{Progress, note},
 };
@@ -50,12 +52,13 @@ pub(super) struct Run {
     #[command(flatten)]
     required: Required,
 
-    /// How inputs are chosen. Repeatable [default: uniform, and some edge and wide for each expression of one operator]
+    /// How inputs are chosen. Repeatable [default: uniform, and some edge and wide for each
+    /// expression of one operator]
     #[arg(long, value_name = "KIND", value_delimiter = ',', ignore_case = true, value_parser = one_of::<InputKind>())]
     inputs: Vec<InputKind>,
 
-    /// The valid samples of each expression, for each kind of inputs [default: 1000000, or 1000 if it has a loop;
-    /// a slow backend gets only the first of them]
+    /// The valid samples of each expression, for each kind of inputs [default: 1000000, or 1000 if
+    /// it has a loop; a slow backend gets only the first of them]
     #[arg(long, value_name = "N", value_parser = parse_positive)]
     samples: Option<u64>,
 
@@ -92,7 +95,11 @@ pub(super) struct Run {
 }
 
 fn parse_queries(text: &str) -> Result<u64, String> {
-    if text.eq_ignore_ascii_case("all") { Ok(u64::MAX) } else { parse_count(text) }
+    if text.eq_ignore_ascii_case("all") {
+        Ok(u64::MAX)
+    } else {
+        parse_count(text)
+    }
 }
 
 impl Run {
@@ -112,43 +119,66 @@ impl Run {
         self.note_preview(&plan.preview()?);
 
         let manifest = plan.manifest(&known);
-        let out = self.out.clone().unwrap_or_else(|| Path::new("results").join(manifest.name()));
+        let out = self
+            .out
+            .clone()
+            .unwrap_or_else(|| Path::new("results").join(manifest.name()));
         let folder = self.open(&out, manifest)?;
-        plan.execute(folder, &Progress::new())
-            .with_context(|| format!("the run in {} is incomplete (--resume continues it)", out.display()))?;
+        plan.execute(folder, &Progress::new()).with_context(|| {
+            format!(
+                "the run in {} is incomplete (--resume continues it)",
+                out.display()
+            )
+        })?;
 
         let results = Results::load(&out)?;
         print(summary::render(&results))?;
-        let contents =
-            Contents { name: results.name.clone(), run: Some(results.clone()), collisions: None, octagons: None };
+        let contents = Contents {
+            name: results.name.clone(),
+            run: Some(results.clone()),
+            collisions: None,
+            octagons: None,
+        };
         report::write(vec![contents], &out.join(REPORT))?;
-        print(format_args!("Results are in {}; {REPORT} there shows them in full.", out.display()))?;
+        print(format_args!(
+            "Results are in {}; {REPORT} there shows them in full.",
+            out.display()
+        ))?;
         let standings = results.standings();
-        Ok(Required::gate(&required, |name| match standings.iter().find(|standing| standing.backend == name) {
-            Some(standing) if standing.total.wrong > 0 => Some(GateFailure::Wrong),
-            Some(standing) if standing.breaks_down => Some(GateFailure::BreaksDown),
-            Some(standing) if standing.passes() => None,
-            _ => Some(GateFailure::NoEvidence),
+        Ok(Required::gate(&required, |name| {
+            match standings.iter().find(|standing| standing.backend == name) {
+                Some(standing) if standing.total.wrong > 0 => Some(GateFailure::Wrong),
+                Some(standing) if standing.breaks_down => Some(GateFailure::BreaksDown),
+                Some(standing) if standing.passes() => None,
+                _ => Some(GateFailure::NoEvidence),
+            }
         }))
     }
 
     fn note_preview(&self, preview: &Preview) {
         for name in &preview.without_queries {
-            note(format_args!("`{name}` gets no queries: with its `let`s written out it is too long"));
+            note(format_args!(
+                "`{name}` gets no queries: with its `let`s written out it is too long"
+            ));
         }
         if !preview.moderated.is_empty() {
             let names = preview.moderated.join("`, `");
             note(format_args!(
-                "for want of valid samples among all doubles, values of ordinary size are drawn for `{names}`"
+                "for want of valid samples among all doubles, values of ordinary size are drawn \
+                 for `{names}`"
             ));
         }
         for (name, advice) in &preview.beyond_the_oracle {
             note(format_args!(
-                "`{name}` has inputs of unknown validity, which are slow to find and are left out. {advice}"
+                "`{name}` has inputs of unknown validity, which are slow to find and are left \
+                 out. {advice}"
             ));
         }
         if self.queries == u64::MAX || preview.query_bytes > 1e8 {
-            note(format_args!("the queries will take about {}", DecimalBytes(preview.query_bytes as u64)));
+            note(format_args!(
+                "the queries will take about {}",
+                DecimalBytes(preview.query_bytes as u64)
+            ));
         }
     }
 
@@ -156,8 +186,13 @@ impl Run {
         let path = self.backends.path();
         let kinds = BTreeSet::from_iter(self.inputs.iter().copied());
         let samples = self.samples.unwrap_or(DEFAULT_SAMPLES);
-        // Hard samples are slow in the libraries and in the oracle, and show their faults far sooner.
-        let hard_samples = if kinds.is_empty() { (samples / 50).max(5_000).min(samples) } else { 0 };
+        // Hard samples are slow in the libraries and in the oracle, and show their faults far
+        // sooner.
+        let hard_samples = if kinds.is_empty() {
+            (samples / 50).max(5_000).min(samples)
+        } else {
+            0
+        };
         Ok(Plan {
             entries: self.suites.load(&self.patterns)?,
             backends,
@@ -165,7 +200,11 @@ impl Run {
                 seed: self.seed,
                 samples,
                 loop_samples: self.samples.is_none().then_some(DEFAULT_LOOP_SAMPLES),
-                inputs: if kinds.is_empty() { vec![InputKind::Uniform] } else { Vec::from_iter(kinds) },
+                inputs: if kinds.is_empty() {
+                    vec![InputKind::Uniform]
+                } else {
+                    Vec::from_iter(kinds)
+                },
                 hard_samples,
                 timing: self.timing,
                 queries: self.queries.min(samples),
@@ -180,7 +219,11 @@ impl Run {
     }
 
     fn open(&self, out: &Path, manifest: Manifest) -> Result<Folder> {
-        let inputs = Inputs::new(self.suites.files().chain(self.backends.plugins.files.iter().cloned()));
+        let inputs = Inputs::new(
+            self.suites
+                .files()
+                .chain(self.backends.plugins.files.iter().cloned()),
+        );
         if self.resume {
             for file in Contents::files(out).chain([out.join(REPORT)]) {
                 inputs.check_not_among(&file)?;
@@ -196,14 +239,20 @@ impl Run {
                 ));
                 return Ok(folder);
             }
-            note(format_args!("{} has no run to resume, so this one starts from the beginning", out.display()));
+            note(format_args!(
+                "{} has no run to resume, so this one starts from the beginning",
+                out.display()
+            ));
         }
         if Folder::would_move(out) {
             inputs.check_moving(out)?;
         }
         let (folder, moved) = Folder::create(out, manifest)?;
         if let Some(moved) = moved {
-            note(format_args!("the earlier run was moved to {}", moved.display()));
+            note(format_args!(
+                "the earlier run was moved to {}",
+                moved.display()
+            ));
         }
         Ok(folder)
     }

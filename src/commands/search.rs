@@ -88,7 +88,9 @@ struct Searched<'a> {
 impl Search {
     pub(super) fn execute(self) -> Result<Ending> {
         let entry = self.suites.load_one(&self.name)?;
-        let backends = self.backends.select(&self.backends.plugins.known_backends()?, &[])?;
+        let backends = self
+            .backends
+            .select(&self.backends.plugins.known_backends()?, &[])?;
         let goals = match self.target {
             Target::Miss => backends.iter().map(Goal::Miss).collect(),
             Target::Width => backends.iter().map(Goal::Width).collect(),
@@ -97,20 +99,55 @@ impl Search {
         if self.target == Target::Error && self.backends.are_named() {
             note("--for error is about plain doubles, so no backend is run");
         }
-        let (goals, unable): (Vec<_>, Vec<_>) = goals.into_iter().partition(|goal| goal.suits(&entry.expression));
-        let unable = Vec::from_iter(unable.iter().filter_map(|goal| Some(goal.backend()?.name.as_str())));
-        ensure!(!goals.is_empty(), "`{}` needs an operator that {} lacks", self.name, unable.join(" and "));
+        let (goals, unable): (Vec<_>, Vec<_>) = goals
+            .into_iter()
+            .partition(|goal| goal.suits(&entry.expression));
+        let unable = Vec::from_iter(
+            unable
+                .iter()
+                .filter_map(|goal| Some(goal.backend()?.name.as_str())),
+        );
+        ensure!(
+            !goals.is_empty(),
+            "`{}` needs an operator that {} lacks",
+            self.name,
+            unable.join(" and ")
+        );
 
-        let Self { strategy, budget, seed, target, .. } = self;
-        let options = Options { strategy, budget, seed, path: self.backends.path() };
+        let Self {
+            strategy,
+            budget,
+            seed,
+            target,
+            ..
+        } = self;
+        let options = Options {
+            strategy,
+            budget,
+            seed,
+            path: self.backends.path(),
+        };
         let search_for = |&goal| {
             let outcome = search(&entry.expression, goal, options);
-            outcome.map(|outcome| Searched { entry: &entry, backend: goal.backend(), outcome, search: &self })
+            outcome.map(|outcome| Searched {
+                entry: &entry,
+                backend: goal.backend(),
+                outcome,
+                search: &self,
+            })
         };
-        let all = pool(0)?.install(|| goals.par_iter().with_max_len(1).map(search_for).collect::<Result<Vec<_>, _>>());
+        let all = pool(0)?.install(|| {
+            goals
+                .par_iter()
+                .with_max_len(1)
+                .map(search_for)
+                .collect::<Result<Vec<_>, _>>()
+        });
         let all = all.with_context(|| format!("expression `{}`", self.name))?;
         if self.json {
-            let results = serde_json::Map::from_iter(all.iter().map(|one| (one.name().into(), one.as_json())));
+            let results = serde_json::Map::from_iter(
+                all.iter().map(|one| (one.name().into(), one.as_json())),
+            );
             let object = json!({
                 "expression": entry.expression.name,
                 "for": target,
@@ -130,8 +167,15 @@ impl Search {
             }
         }
         let has_evidence = all.iter().any(|one| one.outcome.valid > one.outcome.failed);
-        ensure!(has_evidence, "no candidate had a result that could be judged");
-        Ok(if all.iter().any(|one| one.outcome.miss.is_some()) { Ending::Finding } else { Ending::Done })
+        ensure!(
+            has_evidence,
+            "no candidate had a result that could be judged"
+        );
+        Ok(if all.iter().any(|one| one.outcome.miss.is_some()) {
+            Ending::Finding
+        } else {
+            Ending::Done
+        })
     }
 }
 
@@ -141,28 +185,67 @@ impl Searched<'_> {
     }
 
     fn command(&self, point: &[f64]) -> String {
-        let Entry { expression, found_with, .. } = self.entry;
+        let Entry {
+            expression,
+            found_with,
+            ..
+        } = self.entry;
         if self.outcome.miss_needs_search && self.outcome.miss.as_deref() == Some(point) {
-            let Search { target, strategy, budget, seed, .. } = self.search;
+            let Search {
+                target,
+                strategy,
+                budget,
+                seed,
+                ..
+            } = self.search;
             let options = vec![
                 ("--for", target.to_string()),
                 ("--strategy", strategy.to_string()),
                 ("--budget", budget.to_string()),
                 ("--seed", seed.to_string()),
             ];
-            return command("search", Some(&expression.name), found_with, options, self.backend.map(Backend::identity));
+            return command(
+                "search",
+                Some(&expression.name),
+                found_with,
+                options,
+                self.backend.map(Backend::identity),
+            );
         }
-        let options = at_options(expression, &Vec::from_iter(point.iter().copied().map(Bounds::point)));
-        explain_command(&expression.name, found_with, options, self.backend.map(Backend::identity))
+        let options = at_options(
+            expression,
+            &Vec::from_iter(point.iter().copied().map(Bounds::point)),
+        );
+        explain_command(
+            &expression.name,
+            found_with,
+            options,
+            self.backend.map(Backend::identity),
+        )
     }
 
     fn as_json(&self) -> serde_json::Value {
         let finding = |point: &Vec<f64>| {
-            let inputs =
-                self.entry.expression.variables.iter().zip(point).map(|(name, &x)| (name.clone(), json!(Hex(x))));
+            let inputs = self
+                .entry
+                .expression
+                .variables
+                .iter()
+                .zip(point)
+                .map(|(name, &x)| (name.clone(), json!(Hex(x))));
             json!({ "inputs": serde_json::Map::from_iter(inputs), "command": self.command(point) })
         };
-        let Outcome { evaluations, valid, cut_off, unchecked, failed, miss, suspect, record, .. } = &self.outcome;
+        let Outcome {
+            evaluations,
+            valid,
+            cut_off,
+            unchecked,
+            failed,
+            miss,
+            suspect,
+            record,
+            ..
+        } = &self.outcome;
         json!({
             "evaluations": evaluations,
             "valid": valid,
@@ -179,43 +262,78 @@ impl Searched<'_> {
 
     /// The evaluations, and what became of them.
     fn effort(&self) -> String {
-        let Outcome { evaluations, valid, cut_off, unchecked, failed, .. } = self.outcome;
+        let Outcome {
+            evaluations,
+            valid,
+            cut_off,
+            unchecked,
+            failed,
+            ..
+        } = self.outcome;
         let mut shares = vec![format!("{} valid", grouped(valid))];
-        for (count, what) in
-            [(failed, "of them failed"), (cut_off, "with a loop cut off"), (unchecked, "left unchecked")]
-        {
+        for (count, what) in [
+            (failed, "of them failed"),
+            (cut_off, "with a loop cut off"),
+            (unchecked, "left unchecked"),
+        ] {
             if count > 0 {
                 shares.push(format!("{} {what}", grouped(count)));
             }
         }
-        format!("{} ({})", counted(evaluations, "evaluation"), shares.join(", "))
+        format!(
+            "{} ({})",
+            counted(evaluations, "evaluation"),
+            shares.join(", ")
+        )
     }
 
     fn as_text(&self, target: Target) -> String {
-        let Outcome { valid, failed, miss, suspect, record, .. } = &self.outcome;
+        let Outcome {
+            valid,
+            failed,
+            miss,
+            suspect,
+            record,
+            ..
+        } = &self.outcome;
         let effort = self.effort();
         let (finding, point) = match (miss, record, suspect) {
             (Some(point), ..) => {
-                let mut finding = format!("{} within {effort}", console::style("a miss").red().bold());
+                let mut finding =
+                    format!("{} within {effort}", console::style("a miss").red().bold());
                 if self.outcome.miss_needs_search {
-                    let inputs = Bounds::join(&Vec::from_iter(point.iter().copied().map(Bounds::point)));
-                    finding +=
-                        &format!(", at {inputs}. It depends on earlier calls or on the other samples in the batch");
+                    let inputs =
+                        Bounds::join(&Vec::from_iter(point.iter().copied().map(Bounds::point)));
+                    finding += &format!(
+                        ", at {inputs}. It depends on earlier calls or on the other samples in \
+                         the batch"
+                    );
                 }
                 (finding, Some(point))
             }
             (_, Some((ulps, point)), _) => {
-                let what = if target == Target::Width { "a width" } else { "an error" };
-                let size = format!("{} ({:.1} bits)", counted(*ulps, "ulp"), error_in_bits(*ulps));
+                let what = if target == Target::Width {
+                    "a width"
+                } else {
+                    "an error"
+                };
+                let size = format!(
+                    "{} ({:.1} bits)",
+                    counted(*ulps, "ulp"),
+                    error_in_bits(*ulps)
+                );
                 (format!("{what} of {size} in {effort}"), Some(point))
             }
-            (.., Some(point)) => {
-                (format!("no miss of the whole in {effort}, but one operation is wrong by itself"), Some(point))
-            }
+            (.., Some(point)) => (
+                format!("no miss of the whole in {effort}, but one operation is wrong by itself"),
+                Some(point),
+            ),
             _ if target == Target::Miss && valid > failed => (format!("no miss in {effort}"), None),
             _ => (format!("no result in {effort}"), None),
         };
-        let command = point.map(|point| format!("\n  {}", self.command(point))).unwrap_or_default();
+        let command = point
+            .map(|point| format!("\n  {}", self.command(point)))
+            .unwrap_or_default();
         format!("{}: {finding}{command}", self.name())
     }
 }

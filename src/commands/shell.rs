@@ -59,7 +59,10 @@ fn describe_commands(parent: &Command, page: &mut String) -> Result<()> {
         man.render_synopsis_section(&mut parts)?;
         man.render_description_section(&mut parts)?;
         man.render_options_section(&mut parts)?;
-        *page += &format!(".SH \"{}\"\n", command.get_bin_name().unwrap_or_default().to_uppercase());
+        *page += &format!(
+            ".SH \"{}\"\n",
+            command.get_bin_name().unwrap_or_default().to_uppercase()
+        );
         *page += &String::from_utf8(parts)?.replace("\n.SH ", "\n.SS ");
         *page += &notes(command);
         describe_commands(command, page)?;
@@ -69,7 +72,14 @@ fn describe_commands(parent: &Command, page: &mut String) -> Result<()> {
 
 /// The examples and exit statuses of a command, line for line.
 fn notes(command: &Command) -> String {
-    let text = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+    let text = command
+        .get_after_help()
+        .map(ToString::to_string)
+        .unwrap_or_default();
     let mut roff = clap_mangen::roff::Roff::new();
-    roff.control("PP", []).control("nf", []).text([clap_mangen::roff::roman(text)]).control("fi", []).render()
+    roff.control("PP", [])
+        .control("nf", [])
+        .text([clap_mangen::roff::roman(text)])
+        .control("fi", [])
+        .render()
 }

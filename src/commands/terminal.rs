@@ -17,13 +17,20 @@ pub(super) fn note(message: impl Display) {
 }
 
 pub(super) fn error(error: &anyhow::Error) {
-    say(style("error").for_stderr().red().bold(), format_args!("{error:#}"));
+    say(
+        style("error").for_stderr().red().bold(),
+        format_args!("{error:#}"),
+    );
 }
 
 /// A count that should be zero.
 pub(super) fn alarming(count: u64) -> String {
     let text = grouped(count);
-    if count > 0 { style(text).red().bold().to_string() } else { text }
+    if count > 0 {
+        style(text).red().bold().to_string()
+    } else {
+        text
+    }
 }
 
 /// A bar on standard error, if that is a terminal.
@@ -31,9 +38,13 @@ pub(super) struct Progress(ProgressBar);
 
 impl Progress {
     pub(super) fn new() -> Self {
-        let style = ProgressStyle::with_template("{prefix:8.bold} {bar:32.cyan} {percent:>3}%, {eta} left  {wide_msg}");
+        let style = ProgressStyle::with_template(
+            "{prefix:8.bold} {bar:32.cyan} {percent:>3}%, {eta} left  {wide_msg}",
+        );
         Self(
-            ProgressBar::new(0).with_style(style.expect("the template is valid")).with_finish(ProgressFinish::AndClear),
+            ProgressBar::new(0)
+                .with_style(style.expect("the template is valid"))
+                .with_finish(ProgressFinish::AndClear),
         )
     }
 }
@@ -57,9 +68,14 @@ pub(super) fn table(
     header: impl IntoIterator<Item: Display>,
     rows: impl IntoIterator<Item: IntoIterator<Item: Display>>,
 ) -> String {
-    let header: Vec<String> = header.into_iter().map(|title| style(title).bold().to_string()).collect();
+    let header: Vec<String> = header
+        .into_iter()
+        .map(|title| style(title).bold().to_string())
+        .collect();
     let mut widths = vec![0; header.len()];
-    let rows = rows.into_iter().map(|row| row.into_iter().map(|cell| cell.to_string()).collect());
+    let rows = rows
+        .into_iter()
+        .map(|row| row.into_iter().map(|cell| cell.to_string()).collect());
     let rows: Vec<Vec<String>> = [header].into_iter().chain(rows).collect();
     for row in &rows {
         for (width, cell) in widths.iter_mut().zip(row) {

@@ -36,7 +36,8 @@ Examples:
   echo 'mine: 1/3 <= sin(1/3) <= 1/2' | intervalbench verify -"
 )]
 pub(super) struct Verify {
-    /// Files with lines like `backend: lower <= formula <= upper`, gzipped or not; - is standard input
+    /// Files with lines like `backend: lower <= formula <= upper`, gzipped or not; - is standard
+    /// input
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
 
@@ -62,8 +63,11 @@ impl Verify {
         let mut counts = Counts::default();
         for file in &self.files {
             let mut judge = || {
-                let source: Box<dyn Read + Send> =
-                    if file == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(file)?) };
+                let source: Box<dyn Read + Send> = if file == Path::new("-") {
+                    Box::new(io::stdin())
+                } else {
+                    Box::new(File::open(file)?)
+                };
                 queries::verify(text::decode(source)?, &pool, |line| counts.add(file, line))
             };
             judge().with_context(|| format!("cannot verify {}", file.display()))?;
@@ -71,15 +75,37 @@ impl Verify {
 
         let row = |(backend, counts): (&String, &[u64; 3])| {
             let [holds, fails, open] = counts.map(grouped);
-            [if backend.is_empty() { "(unnamed)" } else { backend }.to_owned(), holds, fails, open]
+            [
+                if backend.is_empty() {
+                    "(unnamed)"
+                } else {
+                    backend
+                }
+                .to_owned(),
+                holds,
+                fails,
+                open,
+            ]
         };
-        print(table(["backend", "true", "false", "undecided"], counts.backends.iter().map(row)))?;
-        let [true_lines, false_lines, undecided] = [TRUE, FALSE, UNDECIDED].map(|column| counts.total(column));
-        ensure!(counts.malformed == 0, "{} could not be read", counted(counts.malformed, "line"));
+        print(table(
+            ["backend", "true", "false", "undecided"],
+            counts.backends.iter().map(row),
+        ))?;
+        let [true_lines, false_lines, undecided] =
+            [TRUE, FALSE, UNDECIDED].map(|column| counts.total(column));
+        ensure!(
+            counts.malformed == 0,
+            "{} could not be read",
+            counted(counts.malformed, "line")
+        );
         if false_lines > 0 {
             return Ok(Ending::Finding);
         }
-        ensure!(undecided == 0, "{} could not be decided", counted(undecided, "line"));
+        ensure!(
+            undecided == 0,
+            "{} could not be decided",
+            counted(undecided, "line")
+        );
         ensure!(true_lines > 0, "there are no queries to verify");
         Ok(Ending::Done)
     }
@@ -90,17 +116,29 @@ impl Counts {
         self.backends.values().map(|counts| counts[column]).sum()
     }
 
-    fn add(&mut self, file: &Path, Line { number, backend, judgement }: Line) -> io::Result<()> {
+    fn add(
+        &mut self,
+        file: &Path,
+        Line {
+            number,
+            backend,
+            judgement,
+        }: Line,
+    ) -> io::Result<()> {
         let file = file.display();
         let column = match judgement {
             Judgement::True => TRUE,
             Judgement::False(reason) => {
                 let separator = if backend.is_empty() { "" } else { ": " };
-                print(format_args!("{file}:{number}: {backend}{separator}{reason}"))?;
+                print(format_args!(
+                    "{file}:{number}: {backend}{separator}{reason}"
+                ))?;
                 FALSE
             }
             Judgement::Undecided => {
-                terminal::note(format_args!("line {number} of {file} is undecided: the precision limit was reached"));
+                terminal::note(format_args!(
+                    "line {number} of {file} is undecided: the precision limit was reached"
+                ));
                 UNDECIDED
             }
             Judgement::Malformed(column, message) => {

@@ -34,7 +34,8 @@ pub(super) struct Common {
     #[arg(long, value_parser = check_name)]
     label: Option<String>,
 
-    /// The folder to add the results to. Nothing there is overwritten [default: results/OS-ARCH[-LABEL]]
+    /// The folder to add the results to. Nothing there is overwritten [default:
+    /// results/OS-ARCH[-LABEL]]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 
@@ -67,7 +68,11 @@ impl Common {
     /// Gives the chosen backends to `work`, then saves and prints its rows, and gates on them.
     pub(super) fn execute<R: WorkloadRow>(
         &self,
-        Facts { inputs, options, files }: Facts,
+        Facts {
+            inputs,
+            options,
+            files,
+        }: Facts,
         work: impl FnOnce(&[Backend]) -> Result<Vec<R>>,
         summary: fn(&[R]) -> String,
     ) -> Result<Ending> {
@@ -84,26 +89,44 @@ impl Common {
         let rows = work(&backends)?;
         let has_rows = |backend: &Backend| rows.iter().any(|row| row.backend() == backend.name);
         for backend in backends.iter().filter(|backend| !has_rows(backend)) {
-            note(format_args!("{} is left out, for lack of an operator", backend.name));
+            note(format_args!(
+                "{} is left out, for lack of an operator",
+                backend.name
+            ));
         }
         ensure!(!rows.is_empty(), "no backend can run this workload");
-        let record = |backend| BackendRecord { sample_limit: None, ..BackendRecord::new(backend, has_rows(backend)) };
+        let record = |backend| BackendRecord {
+            sample_limit: None,
+            ..BackendRecord::new(backend, has_rows(backend))
+        };
         let records = known.iter().map(record).collect();
         let options = [options, &[("simd", self.backends.path().name().into())]].concat();
-        let mut saved = Saved { manifest: WorkloadManifest::new(inputs, &options, records), rows };
+        let mut saved = Saved {
+            manifest: WorkloadManifest::new(inputs, &options, records),
+            rows,
+        };
         if let Some(moved) = saved.save(&out)? {
-            note(format_args!("the earlier results were moved to {}", moved.display()));
+            note(format_args!(
+                "the earlier results were moved to {}",
+                moved.display()
+            ));
         }
         let format = if self.json { Format::Json } else { self.format };
         print(match format {
             Format::Text => {
                 let table = out.join(R::WORKLOAD).with_extension("csv");
-                format!("{}\n\nResults are in {}.", summary(&saved.rows), table.display())
+                format!(
+                    "{}\n\nResults are in {}.",
+                    summary(&saved.rows),
+                    table.display()
+                )
             }
             Format::Csv => String::from_utf8(saved.csv()?)?.trim_end().into(),
             Format::Json => serde_json::to_string_pretty(&saved.rows)?,
         })?;
-        Ok(Required::gate(&required, |name| gate_failure(&saved.rows, name)))
+        Ok(Required::gate(&required, |name| {
+            gate_failure(&saved.rows, name)
+        }))
     }
 
     fn folder(&self) -> PathBuf {

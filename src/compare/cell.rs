@@ -82,10 +82,22 @@ pub(super) struct Index<'a> {
 impl<'a> Index<'a> {
     pub(super) fn new(run: &'a Results) -> Result<Self, CompareError> {
         let damaged = |expression: &str| {
-            CompareError::Damaged(run.name.clone(), format!("its rows on `{expression}` do not fit its manifest"))
+            CompareError::Damaged(
+                run.name.clone(),
+                format!("its rows on `{expression}` do not fit its manifest"),
+            )
         };
-        let Settings { samples, hard_samples, loop_samples, .. } = run.manifest.settings;
-        let limits = run.manifest.backends.iter().filter_map(|record| record.sample_limit);
+        let Settings {
+            samples,
+            hard_samples,
+            loop_samples,
+            ..
+        } = run.manifest.settings;
+        let limits = run
+            .manifest
+            .backends
+            .iter()
+            .filter_map(|record| record.sample_limit);
         let sizes = Vec::from_iter(limits.chain([samples, hard_samples]).chain(loop_samples));
         let read_blocks = |text: &str, count: u64| {
             let blocks: Blocks = text.parse().ok()?;
@@ -93,25 +105,41 @@ impl<'a> Index<'a> {
         };
         let mut index = Self {
             run,
-            expressions: run.manifest.expressions.iter().map(|record| (record.name.as_str(), record)).collect(),
+            expressions: run
+                .manifest
+                .expressions
+                .iter()
+                .map(|record| (record.name.as_str(), record))
+                .collect(),
             inputs: HashMap::new(),
             cells: HashMap::new(),
-            widths: run.widths.iter().map(|row| ((&*row.expression, row.inputs, &*row.backend), row)).collect(),
+            widths: run
+                .widths
+                .iter()
+                .map(|row| ((&*row.expression, row.inputs, &*row.backend), row))
+                .collect(),
         };
         for row in &run.inputs {
             if !index.expressions.contains_key(&*row.expression) {
                 return Err(damaged(&row.expression));
             }
-            let blocks = read_blocks(&row.blocks, row.samples).ok_or_else(|| damaged(&row.expression))?;
-            index.inputs.insert((&row.expression, row.inputs), (row, blocks));
+            let blocks =
+                read_blocks(&row.blocks, row.samples).ok_or_else(|| damaged(&row.expression))?;
+            index
+                .inputs
+                .insert((&row.expression, row.inputs), (row, blocks));
         }
         // A run writes these two tables in step.
         for (row, counts) in run.digests.iter().zip(&run.correctness) {
             if !index.inputs.contains_key(&(&row.expression, row.inputs)) {
                 return Err(damaged(&row.expression));
             }
-            let blocks = read_blocks(&row.blocks, row.samples).ok_or_else(|| damaged(&row.expression))?;
-            index.cells.insert((&row.expression, row.inputs, &row.backend), (row, counts, blocks));
+            let blocks =
+                read_blocks(&row.blocks, row.samples).ok_or_else(|| damaged(&row.expression))?;
+            index.cells.insert(
+                (&row.expression, row.inputs, &row.backend),
+                (row, counts, blocks),
+            );
         }
         Ok(index)
     }
@@ -153,7 +181,11 @@ pub(super) fn check_inputs(indices: &[Index]) -> Result<(), CompareError> {
     for (position, ours) in indices.iter().enumerate() {
         for theirs in &indices[position + 1..] {
             if let Some(reason) = why_inputs_differ(ours, theirs) {
-                return Err(CompareError::Inputs(ours.run.name.clone(), theirs.run.name.clone(), reason));
+                return Err(CompareError::Inputs(
+                    ours.run.name.clone(),
+                    theirs.run.name.clone(),
+                    reason,
+                ));
             }
         }
     }
@@ -168,15 +200,29 @@ fn why_inputs_differ(ours: &Index, theirs: &Index) -> Option<String> {
     }
     for row in &ours.run.inputs {
         let name = row.expression.as_str();
-        let Some((their_row, their_blocks)) = theirs.inputs.get(&(name, row.inputs)) else { continue };
+        let Some((their_row, their_blocks)) = theirs.inputs.get(&(name, row.inputs)) else {
+            continue;
+        };
         if ours.expressions[name].definition != theirs.expressions[name].definition {
-            return Some(format!("they define `{name}` differently, so its inputs differ"));
+            return Some(format!(
+                "they define `{name}` differently, so its inputs differ"
+            ));
         }
         let (_, our_blocks) = &ours.inputs[&(name, row.inputs)];
-        let our_inputs = Fingerprint { samples: row.samples, total: &row.digest, blocks: our_blocks };
-        let their_inputs = Fingerprint { samples: their_row.samples, total: &their_row.digest, blocks: their_blocks };
+        let our_inputs = Fingerprint {
+            samples: row.samples,
+            total: &row.digest,
+            blocks: our_blocks,
+        };
+        let their_inputs = Fingerprint {
+            samples: their_row.samples,
+            total: &their_row.digest,
+            blocks: their_blocks,
+        };
         if our_inputs.difference(&their_inputs).is_some() {
-            return Some(format!("the inputs of `{name}` differ, although the seed and the definition do not"));
+            return Some(format!(
+                "the inputs of `{name}` differ, although the seed and the definition do not"
+            ));
         }
     }
     None
@@ -203,7 +249,12 @@ impl Cell<'_> {
     }
 
     fn pair(&self, other: &Self) -> Pair {
-        let DigestRow { backend, expression, inputs, .. } = self.digest;
+        let DigestRow {
+            backend,
+            expression,
+            inputs,
+            ..
+        } = self.digest;
         Pair {
             backend: backend.clone(),
             expression: expression.clone(),
@@ -213,12 +264,21 @@ impl Cell<'_> {
     }
 
     fn fingerprint(&self) -> Fingerprint<'_> {
-        Fingerprint { samples: self.samples(), total: &self.digest.results_digest, blocks: self.blocks }
+        Fingerprint {
+            samples: self.samples(),
+            total: &self.digest.results_digest,
+            blocks: self.blocks,
+        }
     }
 
     /// The command that shows `sample`.
     fn replay(&self, sample: u64) -> String {
-        self.run.manifest.replay(self.record, self.digest.inputs, &self.digest.backend, (sample, self.samples()))
+        self.run.manifest.replay(
+            self.record,
+            self.digest.inputs,
+            &self.digest.backend,
+            (sample, self.samples()),
+        )
     }
 
     pub(super) fn difference(&self, other: &Self) -> Option<Difference> {
@@ -227,19 +287,31 @@ impl Cell<'_> {
             Location::Among(samples) => (None, [samples.start, samples.end - 1]),
         };
         let commands = sample.map(|sample| [self.replay(sample), other.replay(sample)]);
-        Some(Difference { pair: self.pair(other), sample, among, commands })
+        Some(Difference {
+            pair: self.pair(other),
+            sample,
+            among,
+            commands,
+        })
     }
 
     /// Whether one of the first `shared` samples is on record with `verdict`.
     fn has_witness(&self, verdict: Verdict, shared: u64) -> bool {
-        let CorrectnessRow { expression, inputs, backend, .. } = self.counts;
+        let CorrectnessRow {
+            expression,
+            inputs,
+            backend,
+            ..
+        } = self.counts;
         let violations = self.run.violations.iter();
-        let mut witnesses =
-            violations.filter(|row| (&row.expression, &row.inputs, &row.backend) == (expression, inputs, backend));
+        let mut witnesses = violations.filter(|row| {
+            (&row.expression, &row.inputs, &row.backend) == (expression, inputs, backend)
+        });
         witnesses.any(|row| row.verdict == verdict && row.sample < shared)
     }
 
-    /// The verdicts other than `enclosed` among the first `shared` samples, with their counts if those are all samples.
+    /// The verdicts other than `enclosed` among the first `shared` samples, with their counts if
+    /// those are all samples.
     fn faults(&self, shared: u64, is_whole: bool) -> Vec<(Verdict, Option<u64>)> {
         let unshared = self.samples() - shared;
         let mut faults = Vec::new();
@@ -273,7 +345,10 @@ impl Cell<'_> {
         if self.samples() != other.samples() || ours == theirs {
             return None;
         }
-        Some(WidthShift { pair: self.pair(other), ulps_median: [ours, theirs] })
+        Some(WidthShift {
+            pair: self.pair(other),
+            ulps_median: [ours, theirs],
+        })
     }
 }
 

@@ -1,8 +1,9 @@
 //! What differs between saved runs.
 //!
-//! Each backend's results on each expression are held against those of a reference: the run with the most samples, or
-//! the first of those. Every other run's samples are a prefix of the reference's. A last block that is cut short cannot
-//! be held against a longer run, so it is held against the first run of the same size.
+//! Each backend's results on each expression are held against those of a reference: the run with
+//! the most samples, or the first of those. Every other run's samples are a prefix of the
+//! reference's. A last block that is cut short cannot be held against a longer run, so it is held
+//! against the first run of the same size.
 
 mod cell;
 mod setups;
@@ -42,7 +43,9 @@ pub(crate) enum CompareError {
     #[error("no two of the runs have results of `{0}` on the same expression{1}")]
     NoSuchBackend(String, String),
     /// No two folders have a run, or the same workload.
-    #[error("no two of the folders have a run, or results of one backend on the same workload. {0}")]
+    #[error(
+        "no two of the folders have a run, or results of one backend on the same workload. {0}"
+    )]
     NoPair(String),
     /// The runs have nothing in common.
     #[error("{0} shares no expression, kind of inputs and backend with the other runs")]
@@ -83,7 +86,10 @@ pub(crate) enum Agreement {
 
 impl Agreement {
     fn was_compared(&self) -> bool {
-        matches!(self, Self::Reference { .. } | Self::Identical { .. } | Self::Different { .. })
+        matches!(
+            self,
+            Self::Reference { .. } | Self::Identical { .. } | Self::Different { .. }
+        )
     }
 }
 
@@ -92,7 +98,10 @@ impl fmt::Display for Agreement {
         match self {
             Self::Reference { .. } => f.write_str("reference"),
             Self::Identical { expressions } => write!(f, "identical on all {expressions}"),
-            Self::Different { expressions, different } => write!(f, "differs on {different} of {expressions}"),
+            Self::Different {
+                expressions,
+                different,
+            } => write!(f, "differs on {different} of {expressions}"),
             Self::Alone => f.write_str("not compared"),
             Self::NotRun => f.write_str("not run"),
             Self::Unavailable { .. } => f.write_str("not available"),
@@ -121,7 +130,11 @@ impl BackendAgreement {
 }
 
 fn qualified(backend: &str, platforms: &[String], all: usize) -> String {
-    if platforms.len() == all { backend.into() } else { format!("{backend} (only on {})", platforms.join(" and ")) }
+    if platforms.len() == all {
+        backend.into()
+    } else {
+        format!("{backend} (only on {})", platforms.join(" and "))
+    }
 }
 
 /// All that differs between some runs.
@@ -155,29 +168,42 @@ struct BackendCoverage {
     as_reference: usize,
     compared: usize,
     different: usize,
-    /// Where it has fewer samples than the reference: the greatest count of the reference's, and its own.
+    /// Where it has fewer samples than the reference: the greatest count of the reference's, and
+    /// its own.
     shorter: Option<[u64; 2]>,
 }
 
 impl Comparison {
-    /// Compares the `chosen` backends, or all if none is chosen, in `runs` and in the workloads of `folders`.
-    pub(crate) fn of(runs: &[Results], folders: &[Contents], chosen: &[String]) -> Result<Self, CompareError> {
+    /// Compares the `chosen` backends, or all if none is chosen, in `runs` and in the workloads of
+    /// `folders`.
+    pub(crate) fn of(
+        runs: &[Results],
+        folders: &[Contents],
+        chosen: &[String],
+    ) -> Result<Self, CompareError> {
         let mut notes = Vec::new();
         let workloads = workloads::compare(folders, chosen, &mut notes);
         let mut comparison = match runs {
             [_, _, ..] => Self::of_runs(runs, chosen)?,
             _ if workloads.is_empty() => return Err(CompareError::NoPair(notes.join(" "))),
-            _ => Self { identical: true, ..Self::default() },
+            _ => Self {
+                identical: true,
+                ..Self::default()
+            },
         };
         if !runs.is_empty() {
             for folder in folders {
                 if !runs.iter().any(|run| run.name == folder.name) {
-                    comparison.left_out.push(format!("{} has no run.", folder.name));
+                    comparison
+                        .left_out
+                        .push(format!("{} has no run.", folder.name));
                 }
             }
         }
         comparison.left_out.extend(notes);
-        comparison.identical &= workloads.iter().all(|workload| workload.differences.is_empty());
+        comparison.identical &= workloads
+            .iter()
+            .all(|workload| workload.differences.is_empty());
         comparison.workloads = workloads;
         Ok(comparison)
     }
@@ -185,7 +211,10 @@ impl Comparison {
     fn of_runs(runs: &[Results], chosen: &[String]) -> Result<Self, CompareError> {
         let indices = runs.iter().map(Index::new).collect::<Result<Vec<_>, _>>()?;
         cell::check_inputs(&indices)?;
-        let mut comparison = Self { platforms: runs.iter().map(|run| run.name.clone()).collect(), ..Self::default() };
+        let mut comparison = Self {
+            platforms: runs.iter().map(|run| run.name.clone()).collect(),
+            ..Self::default()
+        };
         let mut shorter: BTreeMap<_, Vec<&str>> = BTreeMap::new();
         for name in backend_names(runs) {
             if !is_chosen(name, chosen) {
@@ -199,19 +228,29 @@ impl Comparison {
                 }
             }
         }
-        let compared: Vec<&str> =
-            comparison.backends.iter().filter(|row| row.identical.is_some()).map(|row| &*row.name).collect();
+        let compared: Vec<&str> = comparison
+            .backends
+            .iter()
+            .filter(|row| row.identical.is_some())
+            .map(|row| &*row.name)
+            .collect();
         if chosen.is_empty() {
             comparison.check_each_run_was_compared(runs)?;
         } else {
             check_chosen_were_compared(runs, chosen, &compared)?;
         }
-        comparison.timings = compared.iter().flat_map(|backend| timing::ratios(runs, backend)).collect();
+        comparison.timings = compared
+            .iter()
+            .flat_map(|backend| timing::ratios(runs, backend))
+            .collect();
         comparison.setups = setups::differences(runs, &compared);
         comparison.left_out = left_out(runs, &comparison.backends);
         for ((run, [most, samples]), backends) in shorter {
-            let of =
-                if backends.len() < compared.len() { format!(" of {}", backends.join(", ")) } else { String::new() };
+            let of = if backends.len() < compared.len() {
+                format!(" of {}", backends.join(", "))
+            } else {
+                String::new()
+            };
             comparison.left_out.push(format!(
                 "{} has {samples} samples{of} where another run has {most}: between them the first {} are compared, and \
                  widths are not.",
@@ -225,7 +264,11 @@ impl Comparison {
 
     fn check_each_run_was_compared(&self, runs: &[Results]) -> Result<(), CompareError> {
         for (index, run) in runs.iter().enumerate() {
-            if !self.backends.iter().any(|row| row.platforms[index].was_compared()) {
+            if !self
+                .backends
+                .iter()
+                .any(|row| row.platforms[index].was_compared())
+            {
                 return Err(CompareError::NothingShared(run.name.clone()));
             }
         }
@@ -235,8 +278,13 @@ impl Comparison {
     /// Notes where `backend` differs, and returns its coverage in each run.
     fn compare_backend(&mut self, indices: &[Index], backend: &str) -> Vec<BackendCoverage> {
         let mut coverage = vec![BackendCoverage::default(); indices.len()];
-        let rows = indices.iter().flat_map(|index| &index.run.digests).filter(|row| row.backend == backend);
-        for key in distinct(rows.map(|row: &DigestRow| (row.expression.as_str(), row.inputs, backend))) {
+        let rows = indices
+            .iter()
+            .flat_map(|index| &index.run.digests)
+            .filter(|row| row.backend == backend);
+        for key in
+            distinct(rows.map(|row: &DigestRow| (row.expression.as_str(), row.inputs, backend)))
+        {
             let mut cells = Vec::new();
             for (run, index) in indices.iter().enumerate() {
                 if let Some(cell) = index.cell(key) {
@@ -251,20 +299,29 @@ impl Comparison {
         coverage
     }
 
-    /// Holds each of `cells`, which come with the index of their run, against the first that has the most samples.
+    /// Holds each of `cells`, which come with the index of their run, against the first that has
+    /// the most samples.
     fn compare_cells(&mut self, cells: &[(usize, Cell)], coverage: &mut [BackendCoverage]) {
-        let (reference_run, reference) =
-            cells.iter().rev().max_by_key(|(_, cell)| cell.samples()).expect("it is in some run");
+        let (reference_run, reference) = cells
+            .iter()
+            .rev()
+            .max_by_key(|(_, cell)| cell.samples())
+            .expect("it is in some run");
         coverage[*reference_run].as_reference += 1;
         for (run, other) in cells.iter().filter(|(run, _)| run != reference_run) {
             let covered = &mut coverage[*run];
             covered.compared += 1;
             let mut references = vec![reference];
             if other.samples() < reference.samples() {
-                covered.shorter = covered.shorter.max(Some([reference.samples(), other.samples()]));
-                // A run of the same size shares more samples. One that itself differs would shift its blame to this
-                // one.
-                let mut peers = cells.iter().map(|(_, cell)| cell).filter(|cell| cell.samples() == other.samples());
+                covered.shorter = covered
+                    .shorter
+                    .max(Some([reference.samples(), other.samples()]));
+                // A run of the same size shares more samples. One that itself differs would shift
+                // its blame to this one.
+                let mut peers = cells
+                    .iter()
+                    .map(|(_, cell)| cell)
+                    .filter(|cell| cell.samples() == other.samples());
                 references.extend(peers.find(|peer| reference.difference(peer).is_none()));
             }
             for reference in references {
@@ -303,20 +360,31 @@ impl Comparison {
 impl BackendCoverage {
     fn agreement(self, run: &Results, backend: &str) -> Agreement {
         if self.different > 0 {
-            return Agreement::Different { expressions: self.compared, different: self.different };
+            return Agreement::Different {
+                expressions: self.compared,
+                different: self.different,
+            };
         }
         if self.compared > 0 {
-            return Agreement::Identical { expressions: self.compared };
+            return Agreement::Identical {
+                expressions: self.compared,
+            };
         }
         if self.as_reference > 0 {
-            return Agreement::Reference { expressions: self.as_reference };
+            return Agreement::Reference {
+                expressions: self.as_reference,
+            };
         }
-        let Some(record) = run.manifest.backend(backend) else { return Agreement::NotRun };
+        let Some(record) = run.manifest.backend(backend) else {
+            return Agreement::NotRun;
+        };
         if record.selected {
             return Agreement::Alone;
         }
         match &record.reason {
-            Some(reason) => Agreement::Unavailable { reason: reason.clone() },
+            Some(reason) => Agreement::Unavailable {
+                reason: reason.clone(),
+            },
             None => Agreement::NotRun,
         }
     }
@@ -327,12 +395,24 @@ fn is_chosen(backend: &str, chosen: &[String]) -> bool {
     chosen.is_empty() || chosen.iter().any(|name| name.eq_ignore_ascii_case(backend))
 }
 
-fn check_chosen_were_compared(runs: &[Results], chosen: &[String], compared: &[&str]) -> Result<(), CompareError> {
+fn check_chosen_were_compared(
+    runs: &[Results],
+    chosen: &[String],
+    compared: &[&str],
+) -> Result<(), CompareError> {
     for name in chosen {
-        let is_among = |backends: &[&str]| backends.iter().any(|backend| backend.eq_ignore_ascii_case(name));
+        let is_among = |backends: &[&str]| {
+            backends
+                .iter()
+                .any(|backend| backend.eq_ignore_ascii_case(name))
+        };
         if !is_among(compared) {
             let known = backend_names(runs);
-            let hint = if is_among(&known) { String::new() } else { suggestion(name, known.iter().copied()) };
+            let hint = if is_among(&known) {
+                String::new()
+            } else {
+                suggestion(name, known.iter().copied())
+            };
             return Err(CompareError::NoSuchBackend(name.clone(), hint));
         }
     }
@@ -343,13 +423,19 @@ fn check_chosen_were_compared(runs: &[Results], chosen: &[String], compared: &[&
 pub(crate) fn backend_names(runs: &[Results]) -> Vec<&str> {
     let records = || runs.iter().flat_map(|run| &run.manifest.backends);
     let names = distinct(records().map(|record| record.name.as_str()));
-    names.into_iter().filter(|&name| records().any(|record| record.name == name && record.selected)).collect()
+    names
+        .into_iter()
+        .filter(|&name| records().any(|record| record.name == name && record.selected))
+        .collect()
 }
 
 /// The items in order, without repeats.
 pub(crate) fn distinct<T: Ord + Clone>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut seen = BTreeSet::new();
-    items.into_iter().filter(|item| seen.insert(item.clone())).collect()
+    items
+        .into_iter()
+        .filter(|item| seen.insert(item.clone()))
+        .collect()
 }
 
 /// What could not be compared, and why.
@@ -359,7 +445,11 @@ fn left_out(runs: &[Results], backends: &[BackendAgreement]) -> Vec<String> {
     for record in runs.iter().flat_map(|run| &run.manifest.expressions) {
         *runs_with.entry(&record.name).or_default() += 1;
     }
-    let all_kinds: BTreeSet<_> = runs.iter().flat_map(|run| &run.inputs).map(|row| row.inputs).collect();
+    let all_kinds: BTreeSet<_> = runs
+        .iter()
+        .flat_map(|run| &run.inputs)
+        .map(|row| row.inputs)
+        .collect();
     let first_timed = runs.iter().find(|run| timing::is_timed(run));
     for run in runs {
         note_unshared_expressions(run, &runs_with, &mut notes);
@@ -373,34 +463,63 @@ fn left_out(runs: &[Results], backends: &[BackendAgreement]) -> Vec<String> {
         }
         note_unusable_timings(run, first_timed, &mut notes);
     }
-    for backend in backends.iter().filter(|backend| backend.identical.is_none()) {
-        notes.push(format!("No two runs have results of {} on the same expression.", backend.name));
+    for backend in backends
+        .iter()
+        .filter(|backend| backend.identical.is_none())
+    {
+        notes.push(format!(
+            "No two runs have results of {} on the same expression.",
+            backend.name
+        ));
     }
     notes
 }
 
 /// `runs_with` has the number of runs that have each expression.
-fn note_unshared_expressions(run: &Results, runs_with: &HashMap<&str, usize>, notes: &mut Vec<String>) {
+fn note_unshared_expressions(
+    run: &Results,
+    runs_with: &HashMap<&str, usize>,
+    notes: &mut Vec<String>,
+) {
     const MAX_NAMED: usize = 5;
     let expressions = &run.manifest.expressions;
     let total = runs_with.len();
     if expressions.len() < total {
-        notes.push(format!("{} lacks {} of the {total} expressions.", run.name, total - expressions.len()));
+        notes.push(format!(
+            "{} lacks {} of the {total} expressions.",
+            run.name,
+            total - expressions.len()
+        ));
     }
-    let alone: Vec<&str> = expressions.iter().map(|record| &*record.name).filter(|name| runs_with[name] == 1).collect();
+    let alone: Vec<&str> = expressions
+        .iter()
+        .map(|record| &*record.name)
+        .filter(|name| runs_with[name] == 1)
+        .collect();
     if alone.len() > MAX_NAMED {
         let named = alone[..MAX_NAMED].join(", ");
-        notes.push(format!("Only {} has {named} and {} more.", run.name, alone.len() - MAX_NAMED));
+        notes.push(format!(
+            "Only {} has {named} and {} more.",
+            run.name,
+            alone.len() - MAX_NAMED
+        ));
     } else if !alone.is_empty() {
         notes.push(format!("Only {} has {}.", run.name, alone.join(", ")));
     }
 }
 
 fn note_blank_expressions(run: &Results, backend: &str, notes: &mut Vec<String>) {
-    let counts: Counts = run.correctness.iter().filter(|row| row.backend == backend).collect();
+    let counts: Counts = run
+        .correctness
+        .iter()
+        .filter(|row| row.backend == backend)
+        .collect();
     if counts.blank_expressions > 0 {
         let blank = counted(counts.blank_expressions, "expression");
-        notes.push(format!("In {}, {backend} has no result that could be judged on {blank}.", run.name));
+        notes.push(format!(
+            "In {}, {backend} has no result that could be judged on {blank}.",
+            run.name
+        ));
     }
 }
 
@@ -410,7 +529,10 @@ fn note_unusable_timings(run: &Results, first_timed: Option<&Results>, notes: &m
         && timing::is_timed(run)
         && !timing::are_alike(first, run)
     {
-        notes.push(format!("{name} was not timed in the same mode and on the same kind of inputs as {}.", first.name));
+        notes.push(format!(
+            "{name} was not timed in the same mode and on the same kind of inputs as {}.",
+            first.name
+        ));
     }
     if let Some(emulator) = &run.manifest.platform.emulation
         && !run.timings.is_empty()

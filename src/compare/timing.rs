@@ -8,7 +8,8 @@ use crate::results::{Results, TimingRow};
 
 /// A ratio counts once its logarithm is this many standard deviations from zero,
 const DEVIATIONS: f64 = 3.0;
-/// and no less than this: the rounds of one run share a machine's state, and so scatter less than whole runs do.
+/// and no less than this: the rounds of one run share a machine's state, and so scatter less than
+/// whole runs do.
 const LEAST_NOISE: f64 = 0.05;
 
 /// A backend's time on one platform, over its time on the first that has real timings of it.
@@ -42,13 +43,20 @@ pub(super) fn are_alike(ours: &Results, theirs: &Results) -> bool {
 }
 
 pub(super) fn ratios(runs: &[Results], backend: &str) -> Vec<TimingRatio> {
-    let mut timed = runs.iter().filter(|run| is_timed(run) && run.timings.iter().any(|row| row.backend == backend));
-    let Some(reference) = timed.next() else { return Vec::new() };
-    timed.filter(|run| are_alike(reference, run)).filter_map(|run| ratio(backend, reference, run)).collect()
+    let mut timed = runs
+        .iter()
+        .filter(|run| is_timed(run) && run.timings.iter().any(|row| row.backend == backend));
+    let Some(reference) = timed.next() else {
+        return Vec::new();
+    };
+    timed
+        .filter(|run| are_alike(reference, run))
+        .filter_map(|run| ratio(backend, reference, run))
+        .collect()
 }
 
-/// The relative scatter of the rounds. One that was interrupted inflates the standard deviation but not the median, so
-/// the distance from the minimum serves as a cap.
+/// The relative scatter of the rounds. One that was interrupted inflates the standard deviation but
+/// not the median, so the distance from the minimum serves as a cap.
 fn spread(row: &TimingRow) -> f64 {
     row.ns_stddev.min(row.ns_median - row.ns_min) / row.ns_median
 }
@@ -70,8 +78,12 @@ impl Change<'_> {
 /// The change of each expression that both runs timed with the same kind of kernel.
 fn changes<'a>(backend: &str, reference: &Results, run: &'a Results) -> Vec<Change<'a>> {
     let is_usable = |row: &&TimingRow| row.backend == backend && row.ns_median > 0.0;
-    let reference_rows: HashMap<&str, &TimingRow> =
-        reference.timings.iter().filter(is_usable).map(|row| (&*row.expression, row)).collect();
+    let reference_rows: HashMap<&str, &TimingRow> = reference
+        .timings
+        .iter()
+        .filter(is_usable)
+        .map(|row| (&*row.expression, row))
+        .collect();
     let mut changes = Vec::new();
     for after in run.timings.iter().filter(is_usable) {
         if let Some(before) = reference_rows.get(&*after.expression)
@@ -94,7 +106,8 @@ fn ratio(backend: &str, reference: &Results, run: &Results) -> Option<TimingRati
         return None;
     }
     let mean = changes.iter().map(|change| change.log_ratio).sum::<f64>() / changes.len() as f64;
-    // Averaging is not counted on to lessen the noise, since a busy machine slows all expressions together.
+    // Averaging is not counted on to lessen the noise, since a busy machine slows all expressions
+    // together.
     changes.sort_by(|a, b| a.noise.total_cmp(&b.noise));
     let noise = changes[changes.len() / 2].noise;
     let significant_changes = changes.iter().filter(|change| change.beyond_noise() > 0.0);

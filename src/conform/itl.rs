@@ -69,13 +69,24 @@ fn read_statements(text: &str, locator: &mut Locator) -> Result<Vec<Statement>, 
             if !words.is_empty() {
                 let line = locator.locate(OffsetError(offset, String::new())).line;
                 let is_ours = Operator::from_name(operation).is_some();
-                let operation = if is_ours { operation.to_ascii_lowercase() } else { operation.into() };
-                statements.push(Statement { line, operation, case: case(words)? });
+                let operation = if is_ours {
+                    operation.to_ascii_lowercase()
+                } else {
+                    operation.into()
+                };
+                statements.push(Statement {
+                    line,
+                    operation,
+                    case: case(words)?,
+                });
             }
             rest = after;
         }
         let [_closing_brace, after @ ..] = rest else {
-            return Err(OffsetError(start, "this testcase is never closed: a `}` is missing".into()));
+            return Err(OffsetError(
+                start,
+                "this testcase is never closed: a `}` is missing".into(),
+            ));
         };
         rest = after;
     }
@@ -87,18 +98,28 @@ fn after_heading<'t, 'a>(tokens: &'t [Token<'a>]) -> Result<&'t [Token<'a>], Off
     let (start, keyword) = tokens[0];
     // The parts of a name may have spaces around their dots.
     let starts_word = |first: char| first.is_alphanumeric() || "._".contains(first);
-    let words = tokens.iter().take_while(|(_, word)| word.starts_with(starts_word)).count();
+    let words = tokens
+        .iter()
+        .take_while(|(_, word)| word.starts_with(starts_word))
+        .count();
     match tokens.get(words) {
-        Some((_, "{")) if words > 1 && keyword.eq_ignore_ascii_case("testcase") => Ok(&tokens[words + 1..]),
+        Some((_, "{")) if words > 1 && keyword.eq_ignore_ascii_case("testcase") => {
+            Ok(&tokens[words + 1..])
+        }
         _ => Err(OffsetError(start, "expected `testcase NAME {`".into())),
     }
 }
 
 /// The tokens up to the next `;`, and those after it.
-fn split_statement<'t, 'a>(tokens: &'t [Token<'a>]) -> Result<(&'t [Token<'a>], &'t [Token<'a>]), OffsetError> {
+fn split_statement<'t, 'a>(
+    tokens: &'t [Token<'a>],
+) -> Result<(&'t [Token<'a>], &'t [Token<'a>]), OffsetError> {
     match tokens.iter().position(|&(_, token)| token == ";") {
         Some(end) if is_one_statement(&tokens[..end]) => Ok((&tokens[..end], &tokens[end + 1..])),
-        _ => Err(OffsetError(tokens[0].0, "this statement has no `;` at its end".into())),
+        _ => Err(OffsetError(
+            tokens[0].0,
+            "this statement has no `;` at its end".into(),
+        )),
     }
 }
 
@@ -110,27 +131,48 @@ fn is_one_statement(tokens: &[Token]) -> bool {
 
 fn case(words: &[Token]) -> Result<Result<Case, Skip>, OffsetError> {
     let (offset, name) = words[0];
-    let Some(operator) = Operator::from_name(name) else { return Ok(Err(Skip::OtherOperator)) };
+    let Some(operator) = Operator::from_name(name) else {
+        return Ok(Err(Skip::OtherOperator));
+    };
     let is_decorated = |&(_, word): &Token| {
-        word.starts_with('_') || ["nai", "naif", "nail"].iter().any(|nai| nai.eq_ignore_ascii_case(word))
+        word.starts_with('_')
+            || ["nai", "naif", "nail"]
+                .iter()
+                .any(|nai| nai.eq_ignore_ascii_case(word))
     };
     if words.iter().any(is_decorated) {
         return Ok(Err(Skip::Decorations));
     }
-    let words = if let [words @ .., (_, "signal"), _] = words { words } else { words };
+    let words = if let [words @ .., (_, "signal"), _] = words {
+        words
+    } else {
+        words
+    };
     let after_name = &words[1..];
-    let operand_tokens = after_name.iter().take_while(|(_, word)| !["=", "<"].contains(word)).count();
+    let operand_tokens = after_name
+        .iter()
+        .take_while(|(_, word)| !["=", "<"].contains(word))
+        .count();
     let (operands, results) = after_name.split_at(operand_tokens);
     let operands = literal::all(operands)?;
-    let malformed =
-        || OffsetError(offset, format!("expected {} operand(s) of `{name}`, `=`, a result and `;`", operator.arity()));
+    let malformed = || {
+        OffsetError(
+            offset,
+            format!(
+                "expected {} operand(s) of `{name}`, `=`, a result and `;`",
+                operator.arity()
+            ),
+        )
+    };
     let expected = match results {
         _ if operands.len() != operator.arity() => return Err(malformed()),
         [(_, "<"), (_, "="), ..] => return Ok(Err(Skip::NoTightestResult)),
         [(_, "="), rest @ ..] => rest.split(|&(_, word)| word == "<").next().unwrap_or(rest),
         _ => return Err(malformed()),
     };
-    let [expected] = literal::all(expected)?[..] else { return Err(malformed()) };
+    let [expected] = literal::all(expected)?[..] else {
+        return Err(malformed());
+    };
     let expected = expected.interval()?;
     let mut all = Vec::new();
     for (position, operand) in operands.iter().enumerate() {
@@ -143,7 +185,11 @@ fn case(words: &[Token]) -> Result<Result<Case, Skip>, OffsetError> {
         }
     }
     let operands = Operands::from_fn(all.len(), |position| all[position].bounds);
-    let case = Case { operator, operands, expected: expected.bounds };
+    let case = Case {
+        operator,
+        operands,
+        expected: expected.bounds,
+    };
     all.push(expected);
     // What is tightest among floats or long doubles need not be among doubles.
     let is_foreign = all.iter().any(|interval| interval.has_suffix) && case.disputed().is_some();
@@ -166,9 +212,17 @@ mod tests {
                     sum {1.0, 2.0} = 3.0; neg [1,2]_com = [-2,-1]_com; neg [NaI] = [nai]; exp [1] <= [2,3]; }";
         let statements = parse(text).unwrap();
         let shown = statements.iter().map(|statement| match statement.case {
-            Ok(Case { operator, operands, expected }) => {
+            Ok(Case {
+                operator,
+                operands,
+                expected,
+            }) => {
                 let [x, y, _] = operands.padded();
-                format!("{} {operator:?} {:?}", statement.line, [x.lo, x.hi, y.lo, expected.lo, expected.hi])
+                format!(
+                    "{} {operator:?} {:?}",
+                    statement.line,
+                    [x.lo, x.hi, y.lo, expected.lo, expected.hi]
+                )
             }
             Err(skip) => format!("{} {} {skip:?}", statement.line, statement.operation),
         });
@@ -215,17 +269,50 @@ mod tests {
     #[test]
     fn errors_point_at_line_and_column() {
         for (text, expected) in [
-            ("add [1,2] [1,2] = [2,4];", "1:1: expected `testcase NAME {`"),
-            ("testcase t {\n foo 1 = 2\n neg [1] = [-1];\n}", "2:2: this statement has no `;`"),
-            ("testcase t { neg [1] = [-1] }", "1:14: this statement has no `;`"),
-            ("testcase t { neg [1] = [-1];", "1:1: this testcase is never closed"),
-            ("testcase t { add [1] = [2]; }", "1:14: expected 2 operand(s)"),
-            ("testcase t { neg [2,1] = [1]; }", "1:18: this is not an interval: its bounds hold no number"),
-            ("testcase t { neg [1 5] = [1]; }", "1:18: this is not an interval: write it like"),
-            ("testcase t { neg [1, 5x] = [1]; }", "1:22: `5x` is not a number"),
-            ("testcase t { pown [1] 0.5 = [1]; }", "1:23: expected an integer"),
-            ("testcase t { neg [1] = [-1] exp [1] <= [5]; }", "1:14: expected 1 operand(s)"),
-            ("testcase t { foo [1; neg [1] = [5]; }", "1:18: this `[` is never closed"),
+            (
+                "add [1,2] [1,2] = [2,4];",
+                "1:1: expected `testcase NAME {`",
+            ),
+            (
+                "testcase t {\n foo 1 = 2\n neg [1] = [-1];\n}",
+                "2:2: this statement has no `;`",
+            ),
+            (
+                "testcase t { neg [1] = [-1] }",
+                "1:14: this statement has no `;`",
+            ),
+            (
+                "testcase t { neg [1] = [-1];",
+                "1:1: this testcase is never closed",
+            ),
+            (
+                "testcase t { add [1] = [2]; }",
+                "1:14: expected 2 operand(s)",
+            ),
+            (
+                "testcase t { neg [2,1] = [1]; }",
+                "1:18: this is not an interval: its bounds hold no number",
+            ),
+            (
+                "testcase t { neg [1 5] = [1]; }",
+                "1:18: this is not an interval: write it like",
+            ),
+            (
+                "testcase t { neg [1, 5x] = [1]; }",
+                "1:22: `5x` is not a number",
+            ),
+            (
+                "testcase t { pown [1] 0.5 = [1]; }",
+                "1:23: expected an integer",
+            ),
+            (
+                "testcase t { neg [1] = [-1] exp [1] <= [5]; }",
+                "1:14: expected 1 operand(s)",
+            ),
+            (
+                "testcase t { foo [1; neg [1] = [5]; }",
+                "1:18: this `[` is never closed",
+            ),
             ("/* é", "1:1: this `/*` is never closed"),
         ] {
             let message = parse(text).unwrap_err().to_string();

@@ -75,15 +75,19 @@ impl Case {
     }
 }
 
-/// What comes of each of `statements` with `backend`: alone, and at several places in calls of many lengths.
+/// What comes of each of `statements` with `backend`: alone, and at several places in calls of many
+/// lengths.
 pub(crate) fn judge(
     backend: &Backend,
     statements: &[Statement],
     path: SimdPath,
 ) -> Result<Vec<Judgement>, BackendError> {
-    let skipped = |statement: &Statement| Outcome::Skipped(statement.case.err().unwrap_or(Skip::Unsupported));
-    let mut judgements =
-        Vec::from_iter(statements.iter().map(|one| Judgement { outcome: skipped(one), needs_batch: false }));
+    let skipped =
+        |statement: &Statement| Outcome::Skipped(statement.case.err().unwrap_or(Skip::Unsupported));
+    let mut judgements = Vec::from_iter(statements.iter().map(|one| Judgement {
+        outcome: skipped(one),
+        needs_batch: false,
+    }));
     let mut cases: BTreeMap<Operator, Vec<(usize, Case)>> = BTreeMap::new();
     for (index, statement) in statements.iter().enumerate() {
         if let Ok(case) = statement.case {
@@ -109,7 +113,10 @@ pub(crate) fn judge(
         let copies = Vec::from_iter(rows.map(|row| cases[(row + row / cases.len()) % cases.len()]));
         for (index, outcome) in outcomes(&mut evaluator, &Calls::Varied, &copies)? {
             if outcome.severity() > judgements[index].outcome.severity() {
-                judgements[index] = Judgement { outcome, needs_batch: true };
+                judgements[index] = Judgement {
+                    outcome,
+                    needs_batch: true,
+                };
             }
         }
     }
@@ -124,11 +131,14 @@ fn outcomes(
 ) -> Result<Vec<(usize, Outcome)>, BackendError> {
     let mut outcomes = Vec::new();
     for cases in cases.chunks(CHUNK) {
-        let column = |operand| BoundsColumn::from_iter(cases.iter().map(|(_, case)| case.operands[operand]));
+        let column =
+            |operand| BoundsColumn::from_iter(cases.iter().map(|(_, case)| case.operands[operand]));
         let columns = Vec::from_iter((0..cases[0].1.operands.len()).map(column));
         let operands = Vec::from_iter(columns.iter().map(BoundsColumn::operand));
         let evaluation = evaluator.evaluate_in(calls, &operands, cases.len())?;
-        evaluation.adopt_wrong_results(|row, result| matches!(cases[row].1.outcome(result), Outcome::Wrong(_)));
+        evaluation.adopt_wrong_results(|row, result| {
+            matches!(cases[row].1.outcome(result), Outcome::Wrong(_))
+        });
         for (row, (index, case)) in cases.iter().enumerate() {
             let outcome = match evaluation.failure(row) {
                 Some(failure) => Outcome::Failed(failure),

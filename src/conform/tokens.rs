@@ -7,7 +7,8 @@ pub(super) type Token<'a> = (usize, &'a str);
 
 const SIGNS: &str = "[]{};=<,";
 
-/// The tokens of `text`, without its comments: `//` and `#` to the end of the line, `/* */` and `#* *#`.
+/// The tokens of `text`, without its comments: `//` and `#` to the end of the line, `/* */` and
+/// `#* *#`.
 pub(super) fn tokens(text: &str) -> Result<Vec<Token<'_>>, OffsetError> {
     let mut tokens = Vec::new();
     let mut rest = text.trim_start_matches('\u{feff}').trim_start();
@@ -43,14 +44,17 @@ fn starts_with_comment(text: &str) -> bool {
     text.starts_with('#') || text.starts_with("//") || text.starts_with("/*")
 }
 
-/// That of the comment at the start of `text`, if there is one. `text` starts at `offset` in its file.
+/// That of the comment at the start of `text`, if there is one. `text` starts at `offset` in its
+/// file.
 fn comment_length(text: &str, offset: usize) -> Result<Option<usize>, OffsetError> {
     if !starts_with_comment(text) {
         return Ok(None);
     }
     for (opening, closing) in [("/*", "*/"), ("#*", "*#")] {
         if let Some(rest) = text.strip_prefix(opening) {
-            let inside = rest.find(closing).ok_or_else(|| never_closed(offset, opening))?;
+            let inside = rest
+                .find(closing)
+                .ok_or_else(|| never_closed(offset, opening))?;
             return Ok(Some(opening.len() + inside + closing.len()));
         }
     }
@@ -59,7 +63,11 @@ fn comment_length(text: &str, offset: usize) -> Result<Option<usize>, OffsetErro
 
 fn word_length(text: &str) -> usize {
     for (index, next) in text.char_indices().skip(1) {
-        if next.is_whitespace() || next == '"' || SIGNS.contains(next) || starts_with_comment(&text[index..]) {
+        if next.is_whitespace()
+            || next == '"'
+            || SIGNS.contains(next)
+            || starts_with_comment(&text[index..])
+        {
             return index;
         }
     }

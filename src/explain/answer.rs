@@ -42,11 +42,19 @@ pub(crate) struct Answer {
 
 impl Answer {
     /// The one in this `row` of `evaluation`, whose value is `truth`.
-    pub(super) fn of(evaluation: &Evaluation, row: usize, kernel: KernelKind, truth: Truth) -> Self {
+    pub(super) fn of(
+        evaluation: &Evaluation,
+        row: usize,
+        kernel: KernelKind,
+        truth: Truth,
+    ) -> Self {
         let failure = evaluation.failure(row);
         let mut bounds = evaluation.bounds.get(row);
         // What it gave in a call that changed the environment counts only if it is wrong.
-        if let Ok(index) = evaluation.disturbed.binary_search_by_key(&row, |&(row, _)| row) {
+        if let Ok(index) = evaluation
+            .disturbed
+            .binary_search_by_key(&row, |&(row, _)| row)
+        {
             let (_, disturbed) = evaluation.disturbed[index];
             if Verdict::of(disturbed, failure, truth).is_wrong() {
                 bounds = disturbed;
@@ -74,7 +82,12 @@ impl Answer {
 
     /// Whether the library did the same.
     pub(super) fn is_same_as(&self, other: &Self) -> bool {
-        let bounds = |answer: &Self| Some(Bounds { lo: answer.lo?.0, hi: answer.hi?.0 });
+        let bounds = |answer: &Self| {
+            Some(Bounds {
+                lo: answer.lo?.0,
+                hi: answer.hi?.0,
+            })
+        };
         match (bounds(self), bounds(other)) {
             (Some(ours), Some(theirs)) => ours.is_same_as(theirs),
             _ => self.cause == other.cause,

@@ -1,4 +1,5 @@
-//! Asking a backend for one sample as a run did, and finding what the answer depends on besides that sample.
+//! Asking a backend for one sample as a run did, and finding what the answer depends on besides
+//! that sample.
 
 use super::{Answer, Dependence, Place};
 use crate::{
@@ -18,8 +19,8 @@ pub(crate) struct Surroundings {
 }
 
 impl Surroundings {
-    /// Those of `sample`, as far as `influence` reaches. If the number of `samples` in the run is not known, it is
-    /// taken to end with the sample's call.
+    /// Those of `sample`, as far as `influence` reaches. If the number of `samples` in the run is
+    /// not known, it is taken to end with the sample's call.
     pub(crate) fn draw(
         sampler: &mut Sampler,
         sample: u64,
@@ -28,17 +29,25 @@ impl Surroundings {
     ) -> Result<Self, SampleError> {
         let last = sample / CHUNK as u64;
         let row = (sample % CHUNK as u64) as usize;
-        let in_run = samples.map(|samples| (samples - last * CHUNK as u64).min(CHUNK as u64) as usize);
+        let in_run =
+            samples.map(|samples| (samples - last * CHUNK as u64).min(CHUNK as u64) as usize);
         let through_call = varied_call(row).end.min(in_run.unwrap_or(CHUNK));
         let (first, rows) = match influence {
             Influence::Nothing => (last, row + 1),
             Influence::Call => (last, through_call),
-            Influence::History => (last - last % CHUNKS_PER_PROCESS, in_run.unwrap_or(through_call)),
+            Influence::History => (
+                last - last % CHUNKS_PER_PROCESS,
+                in_run.unwrap_or(through_call),
+            ),
         };
         let mut chunks = Vec::new();
         for chunk in first..=last {
             let mut samples = Samples::default();
-            sampler.fill(chunk, if chunk == last { rows } else { CHUNK }, &mut samples)?;
+            sampler.fill(
+                chunk,
+                if chunk == last { rows } else { CHUNK },
+                &mut samples,
+            )?;
             chunks.push(samples);
         }
         Ok(Self { chunks, row })
@@ -63,17 +72,24 @@ pub(crate) struct Question<'a, 'b> {
 }
 
 impl<'a, 'b> Question<'a, 'b> {
-    /// About `program` at `inputs`, where its value is `truth`. Nothing if the backend lacks an operator.
+    /// About `program` at `inputs`, where its value is `truth`. Nothing if the backend lacks an
+    /// operator.
     pub(crate) fn new(
         evaluator: &'a mut Evaluator<'b>,
         program: &Program,
         inputs: &'a [Bounds],
         truth: Truth,
     ) -> Option<Self> {
-        Some(Self { kernel: evaluator.prepare(program)?, evaluator, inputs, truth })
+        Some(Self {
+            kernel: evaluator.prepare(program)?,
+            evaluator,
+            inputs,
+            truth,
+        })
     }
 
-    /// The answer for the sample alone; or if that is right, a faulty one at some place in a longer call.
+    /// The answer for the sample alone; or if that is right, a faulty one at some place in a longer
+    /// call.
     pub(crate) fn anywhere(&mut self) -> Result<Answer, BackendError> {
         let alone = self.alone()?;
         let rows = self.evaluator.backend().rows_for_every_place();
@@ -84,7 +100,8 @@ impl<'a, 'b> Question<'a, 'b> {
         self.evaluator.forget();
         let evaluation = self.evaluator.evaluate(&copies.operands(0..rows), rows)?;
         let asked = (0..rows).filter(|&row| evaluation.failure(row) != Some(Failure::GivenUp));
-        let mut answers = asked.map(|row| (row, Answer::of(evaluation, row, self.kernel, self.truth)));
+        let mut answers =
+            asked.map(|row| (row, Answer::of(evaluation, row, self.kernel, self.truth)));
         match answers.find(|(_, answer)| answer.is_faulty()) {
             Some((row, answer)) => self.with_dependence(answer, alone, &copies, row),
             None => Ok(alone),
@@ -92,7 +109,10 @@ impl<'a, 'b> Question<'a, 'b> {
     }
 
     /// The answer that a run got.
-    pub(crate) fn as_in_run(&mut self, surroundings: &Surroundings) -> Result<Answer, BackendError> {
+    pub(crate) fn as_in_run(
+        &mut self,
+        surroundings: &Surroundings,
+    ) -> Result<Answer, BackendError> {
         let alone = self.alone()?;
         if self.truth.is_cut_off() {
             return Ok(alone);
@@ -105,7 +125,10 @@ impl<'a, 'b> Question<'a, 'b> {
             Influence::History => {
                 self.evaluator.forget();
                 for samples in &surroundings.chunks {
-                    self.evaluator.evaluate(&samples.without_cut_off().operands(0..samples.rows()), samples.rows())?;
+                    self.evaluator.evaluate(
+                        &samples.without_cut_off().operands(0..samples.rows()),
+                        samples.rows(),
+                    )?;
                 }
                 Answer::of(self.evaluator.evaluation(), row, self.kernel, self.truth)
             }
@@ -129,11 +152,14 @@ impl<'a, 'b> Question<'a, 'b> {
         let Place { begin, end, .. } = Place::of(row, samples.rows(), self.kernel);
         self.evaluator.forget();
         let spared = samples.without_cut_off();
-        let evaluation = self.evaluator.evaluate_in(&Calls::Only(begin..end), &spared.operands(0..end), end)?;
+        let evaluation =
+            self.evaluator
+                .evaluate_in(&Calls::Only(begin..end), &spared.operands(0..end), end)?;
         Ok(Answer::of(evaluation, row, self.kernel, self.truth))
     }
 
-    /// `answer`, which `row` of `samples` got, with the reason why it is not that of the sample `alone`.
+    /// `answer`, which `row` of `samples` got, with the reason why it is not that of the sample
+    /// `alone`.
     fn with_dependence(
         &mut self,
         answer: Answer,
@@ -144,11 +170,18 @@ impl<'a, 'b> Question<'a, 'b> {
         let place = Place::of(row, samples.rows(), self.kernel);
         let dependence = if !self.in_own_call(samples, row)?.is_same_as(&answer) {
             Dependence::EarlierCalls
-        } else if self.in_own_call(&Samples::repeated(self.inputs, place.end), row)?.is_same_as(&answer) {
+        } else if self
+            .in_own_call(&Samples::repeated(self.inputs, place.end), row)?
+            .is_same_as(&answer)
+        {
             Dependence::Place(place)
         } else {
             Dependence::OtherSamples(place)
         };
-        Ok(Answer { depends_on: Some(dependence), alone: Some(Box::new(alone)), ..answer })
+        Ok(Answer {
+            depends_on: Some(dependence),
+            alone: Some(Box::new(alone)),
+            ..answer
+        })
     }
 }

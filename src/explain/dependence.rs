@@ -39,6 +39,10 @@ impl Place {
             start = start.max(row / TILE * TILE);
             end = end.min((row + 1).next_multiple_of(TILE));
         }
-        Self { row, begin: start, end: end.min(rows) }
+        Self {
+            row,
+            begin: start,
+            end: end.min(rows),
+        }
     }
 }

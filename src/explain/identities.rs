@@ -1,7 +1,8 @@
 //! Steps that do nothing over the reals, such as the subtraction in `(x + c) - c`.
 //!
-//! Code that is meant to round looks like that, since only the rounding is left of it. Two polynomials are taken as
-//! equal if they agree at a random point modulo a prime; different ones of degree `d` do so once in `2^61 / d` times.
+//! Code that is meant to round looks like that, since only the rounding is left of it. Two
+//! polynomials are taken as equal if they agree at a random point modulo a prime; different ones of
+//! degree `d` do so once in `2^61 / d` times.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -34,7 +35,9 @@ impl<'a> Identities<'a> {
         for (index, step) in steps.iter().enumerate() {
             let known = match *step {
                 Step::Constant(ref constant) => residue(constant),
-                Step::Apply(operator, operands) => polynomial(operator, operands.map(|step| values[step])),
+                Step::Apply(operator, operands) => {
+                    polynomial(operator, operands.map(|step| values[step]))
+                }
                 _ => None,
             };
             let value = known.unwrap_or_else(|| random.below(PRIME as u64).into()) % PRIME;
@@ -80,7 +83,9 @@ fn polynomial(operator: Operator, operands: Operands<u128>) -> Option<u128> {
 }
 
 fn residue(constant: &Constant) -> Option<u128> {
-    let Real::Rational(value) = Real::from(constant) else { return None };
+    let Real::Rational(value) = Real::from(constant) else {
+        return None;
+    };
     let prime = Integer::from(PRIME);
     let inverse = value.denom().clone().invert(&prime).ok()?;
     (inverse * value.numer()).modulo(&prime).to_u128()

@@ -1,4 +1,5 @@
-//! From a verdict to its cause: one sample step by step, and the profile of an expression over many.
+//! From a verdict to its cause: one sample step by step, and the profile of an expression over
+//! many.
 
 mod answer;
 mod circumstances;

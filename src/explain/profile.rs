@@ -1,4 +1,5 @@
-//! Where an expression loses accuracy in plain doubles, and gains width in each backend, over many samples.
+//! Where an expression loses accuracy in plain doubles, and gains width in each backend, over many
+//! samples.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -32,7 +33,14 @@ pub(crate) struct Bits {
 
 impl Bits {
     fn add(all: &mut Option<Self>, bits: f64) {
-        Self::merge(all, Self { max: bits, mean: bits, count: 1 });
+        Self::merge(
+            all,
+            Self {
+                max: bits,
+                mean: bits,
+                count: 1,
+            },
+        );
     }
 
     fn merge(all: &mut Option<Self>, more: Self) {
@@ -50,7 +58,8 @@ pub(crate) struct StepProfile {
     pub local: Option<Bits>,
     /// Their error when all steps are in plain doubles.
     pub accumulated: Option<Bits>,
-    /// That error against a reference in which the precision-specific operations are in doubles, if that was asked for.
+    /// That error against a reference in which the precision-specific operations are in doubles, if
+    /// that was asked for.
     pub corrected: Option<Bits>,
     /// For each operand of a sum, the samples on which it is not zero and yet leaves no trace.
     pub absorbed: [u64; 2],
@@ -71,7 +80,8 @@ pub(crate) struct Profile<'a> {
     pub points: u64,
     /// Those on which a loop is cut off.
     pub cut_off: u64,
-    /// For each backend, those on which a step has no result. That step and the later ones do not count for them.
+    /// For each backend, those on which a step has no result. That step and the later ones do not
+    /// count for them.
     pub without_result: BTreeMap<String, u64>,
     /// One for each operation.
     pub operations: Vec<StepProfile>,
@@ -87,7 +97,10 @@ struct Values {
 
 impl Values {
     fn error(&self, step: usize, row: usize) -> f64 {
-        error_in_bits(error_in_ulps(self.plain[step].lo[row], self.real[step].lo[row]))
+        error_in_bits(error_in_ulps(
+            self.plain[step].lo[row],
+            self.real[step].lo[row],
+        ))
     }
 }
 
@@ -107,10 +120,18 @@ impl<'a> Profile<'a> {
         }
     }
 
-    /// Measures plain doubles and each of `evaluators`, which have all the operators, on more samples.
-    pub(crate) fn add(&mut self, samples: &Samples, evaluators: &mut [Evaluator]) -> Result<(), BackendError> {
+    /// Measures plain doubles and each of `evaluators`, which have all the operators, on more
+    /// samples.
+    pub(crate) fn add(
+        &mut self,
+        samples: &Samples,
+        evaluators: &mut [Evaluator],
+    ) -> Result<(), BackendError> {
         let steps = self.steps;
-        let each = evaluators.par_iter_mut().with_max_len(1).map(|evaluator| growths(steps, samples, evaluator));
+        let each = evaluators
+            .par_iter_mut()
+            .with_max_len(1)
+            .map(|evaluator| growths(steps, samples, evaluator));
         let ((), growths) = rayon::join(|| self.add_doubles(samples), || Vec::from_par_iter(each));
         for (evaluator, growths) in evaluators.iter().zip(growths) {
             let (growths, without_result) = growths?;
@@ -124,7 +145,9 @@ impl<'a> Profile<'a> {
             }
         }
         self.samples += samples.rows() as u64;
-        self.cut_off += (0..samples.rows()).filter(|&row| samples.is_cut_off(row)).count() as u64;
+        self.cut_off += (0..samples.rows())
+            .filter(|&row| samples.is_cut_off(row))
+            .count() as u64;
         Ok(())
     }
 
@@ -137,14 +160,18 @@ impl<'a> Profile<'a> {
         }
     }
 
-    /// Whether the operation at `position` inflates the error on most samples, and does nothing over the reals.
+    /// Whether the operation at `position` inflates the error on most samples, and does nothing
+    /// over the reals.
     pub(crate) fn is_precision_specific(&self, position: usize) -> bool {
         self.detour(position).is_some()
     }
 
     /// The precision-specific steps, and those that lead up to them.
     pub(crate) fn steps_meant_to_round(&self) -> BTreeSet<usize> {
-        (0..self.operations.len()).filter_map(|position| self.detour(position)).flatten().collect()
+        (0..self.operations.len())
+            .filter_map(|position| self.detour(position))
+            .flatten()
+            .collect()
     }
 
     fn detour(&self, position: usize) -> Option<BTreeSet<usize>> {
@@ -180,16 +207,29 @@ impl<'a> Profile<'a> {
             let mut trace = |row| {
                 let point = Bounds::points(&samples.inputs(row))?;
                 let traced = exact.trace(&point, false)?;
-                let nearest: Option<Vec<_>> = traced.into_iter().map(|(_, nearest)| nearest).collect();
+                let nearest: Option<Vec<_>> =
+                    traced.into_iter().map(|(_, nearest)| nearest).collect();
                 Some((row, nearest?))
             };
-            let traces = Vec::from_iter(rows.filter(|&row| !samples.is_cut_off(row)).filter_map(&mut trace));
-            let column = |step: usize| traces.iter().map(|(_, trace)| Bounds::point(trace[step])).collect();
+            let traces = Vec::from_iter(
+                rows.filter(|&row| !samples.is_cut_off(row))
+                    .filter_map(&mut trace),
+            );
+            let column = |step: usize| {
+                traces
+                    .iter()
+                    .map(|(_, trace)| Bounds::point(trace[step]))
+                    .collect()
+            };
             let rows = traces.len();
             let mut points = Samples::default();
             points.append(samples, traces.iter().map(|&(row, _)| row));
             let plain = steps.in_doubles(&points.operands(0..rows), rows);
-            Values { real: (0..plain.len()).map(column).collect(), plain, rows }
+            Values {
+                real: (0..plain.len()).map(column).collect(),
+                plain,
+                rows,
+            }
         })
     }
 }
@@ -199,13 +239,20 @@ impl StepProfile {
         let local = operation.in_doubles(&values.real, values.rows);
         let step = operation.step;
         for row in 0..values.rows {
-            Bits::add(&mut self.local, error_in_bits(error_in_ulps(local.lo[row], values.real[step].lo[row])));
+            Bits::add(
+                &mut self.local,
+                error_in_bits(error_in_ulps(local.lo[row], values.real[step].lo[row])),
+            );
             Bits::add(&mut self.accumulated, values.error(step, row));
-            let inherited = operation.operands.iter().map(|&operand| values.error(operand, row)).fold(0.0, f64::max);
+            let inherited = operation
+                .operands
+                .iter()
+                .map(|&operand| values.error(operand, row))
+                .fold(0.0, f64::max);
             self.inflated += u64::from(values.error(step, row) - inherited >= INFLATION);
             if matches!(operation.operator, Some(Operator::Add | Operator::Sub)) {
-                let [x, y, sum] =
-                    [operation.operands[0], operation.operands[1], step].map(|step| values.plain[step].lo[row].abs());
+                let [x, y, sum] = [operation.operands[0], operation.operands[1], step]
+                    .map(|step| values.plain[step].lo[row].abs());
                 let smaller_operand = usize::from(y < x);
                 let is_absorbed = x.min(y) != 0.0 && sum == x.max(y);
                 self.absorbed[smaller_operand] += u64::from(is_absorbed);
@@ -224,9 +271,12 @@ fn growths(
     let mut all = vec![None; steps.operations.len()];
     let mut without_result = 0;
     for rows in pieces(0..samples.rows(), TILE) {
-        let (columns, _) = steps.with_backend(evaluator, &samples.operands(rows.clone()), rows.len())?;
+        let (columns, _) =
+            steps.with_backend(evaluator, &samples.operands(rows.clone()), rows.len())?;
         let results = rows.clone().zip(columns[columns.len() - 1].iter());
-        without_result += results.filter(|&(row, result)| result.is_empty() && !samples.is_cut_off(row)).count() as u64;
+        without_result += results
+            .filter(|&(row, result)| result.is_empty() && !samples.is_cut_off(row))
+            .count() as u64;
         for (operation, bits) in steps.operations.iter().zip(&mut all) {
             for row in 0..rows.len() {
                 if let Some(growth) = operation.growth(&columns, row) {

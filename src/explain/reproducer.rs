@@ -28,8 +28,8 @@ pub(crate) struct Reproducer {
 }
 
 impl Reproducer {
-    /// The smallest for `operation`, or for the first wrong one inside it, with the first row of `columns` as the
-    /// steps.
+    /// The smallest for `operation`, or for the first wrong one inside it, with the first row of
+    /// `columns` as the steps.
     pub(super) fn find(
         operation: &Operation,
         columns: &[BoundsColumn],
@@ -49,7 +49,10 @@ impl Reproducer {
             return (Program::single(self.operator), &self.operands);
         }
         let mut builder = Builder::default();
-        let operands = [builder.variable(0), builder.constant(Constant::integer(self.operands[1].lo as i64))];
+        let operands = [
+            builder.variable(0),
+            builder.constant(Constant::integer(self.operands[1].lo as i64)),
+        ];
         let power = builder.apply(Operator::Pow, &operands);
         (builder.finish(power), &self.operands[..1])
     }
@@ -63,14 +66,31 @@ impl Reproducer {
         if tightest.is_empty() || result.covers(tightest) {
             return None;
         }
-        Some(Self { operator, operands, result, tightest })
+        Some(Self {
+            operator,
+            operands,
+            result,
+            tightest,
+        })
     }
 
-    /// Follows a branch or a loop, and asks the backend for each operation, until one is wrong or fails.
-    fn inside(program: &Program, inputs: &[Bounds], evaluator: &mut Evaluator) -> Result<Option<Self>, BackendError> {
+    /// Follows a branch or a loop, and asks the backend for each operation, until one is wrong or
+    /// fails.
+    fn inside(
+        program: &Program,
+        inputs: &[Bounds],
+        evaluator: &mut Evaluator,
+    ) -> Result<Option<Self>, BackendError> {
         let mut ending = None;
-        let apply = |operator: Operator, Ports { operands, target: [lo, hi] }: &mut Ports<2>| {
-            let operands = &*operands.map(|[lo, hi]| Bounds { lo: lo[0], hi: hi[0] });
+        let apply = |operator: Operator,
+                     Ports {
+                         operands,
+                         target: [lo, hi],
+                     }: &mut Ports<2>| {
+            let operands = &*operands.map(|[lo, hi]| Bounds {
+                lo: lo[0],
+                hi: hi[0],
+            });
             // With NaN for every result, any loop ends.
             lo[0] = f64::NAN;
             hi[0] = f64::NAN;
@@ -102,11 +122,16 @@ impl Reproducer {
     fn shrunk(mut self, evaluator: &mut Evaluator) -> Result<Self, BackendError> {
         for side in 0..self.operands.len() {
             let Bounds { lo, hi } = self.operands[side];
-            for end in [lo, hi].into_iter().filter(|end| lo < hi && end.is_finite()) {
+            for end in [lo, hi]
+                .into_iter()
+                .filter(|end| lo < hi && end.is_finite())
+            {
                 let mut operands = self.operands.clone();
                 operands[side] = Bounds::point(end);
                 let result = ask(evaluator, self.operator, &operands)?;
-                if let Some(smaller) = result.and_then(|result| Self::of(self.operator, operands, result)) {
+                if let Some(smaller) =
+                    result.and_then(|result| Self::of(self.operator, operands, result))
+                {
                     self = smaller;
                     break;
                 }
@@ -117,8 +142,15 @@ impl Reproducer {
 }
 
 /// The result of one operation; nothing if the backend fails.
-fn ask(evaluator: &mut Evaluator, operator: Operator, operands: &[Bounds]) -> Result<Option<Bounds>, BackendError> {
+fn ask(
+    evaluator: &mut Evaluator,
+    operator: Operator,
+    operands: &[Bounds],
+) -> Result<Option<Bounds>, BackendError> {
     evaluator.prepare_stepwise(&Program::single(operator));
     let evaluation = evaluator.evaluate(&Operand::of_one(operands), 1)?;
-    Ok(evaluation.failures.is_empty().then(|| evaluation.bounds.get(0)))
+    Ok(evaluation
+        .failures
+        .is_empty()
+        .then(|| evaluation.bounds.get(0)))
 }

@@ -12,10 +12,15 @@ use crate::{
 
 /// The steps between two doubles. A NaN is as far from anything as can be.
 pub(crate) fn error_in_ulps(computed: f64, correct: f64) -> u64 {
-    if computed.is_nan() { u64::MAX } else { steps_between(computed, correct) }
+    if computed.is_nan() {
+        u64::MAX
+    } else {
+        steps_between(computed, correct)
+    }
 }
 
-/// The bits that it takes to count to `ulps`: 0 for equal doubles, 1 for neighbours, and at most 64.
+/// The bits that it takes to count to `ulps`: 0 for equal doubles, 1 for neighbours, and at most
+/// 64.
 pub(crate) fn error_in_bits(ulps: u64) -> f64 {
     libm::log2(ulps as f64 + 1.0)
 }
@@ -40,14 +45,24 @@ pub(crate) struct Operation {
 
 impl Operation {
     fn operands_in<'a>(&self, columns: &'a [BoundsColumn]) -> Vec<Operand<'a>> {
-        self.operands.iter().map(|&step| columns[step].operand()).collect()
+        self.operands
+            .iter()
+            .map(|&step| columns[step].operand())
+            .collect()
     }
 
     /// Its results in plain doubles, from a column for each step.
     pub(crate) fn in_doubles(&self, columns: &[BoundsColumn], rows: usize) -> BoundsColumn {
         let mut results = BoundsColumn::filled(Bounds::NAN, rows);
-        let mut machine = IntervalMachine::new(self.program.steps(), |constant| Bounds::point(constant.nearest()));
-        let cut_off = machine.run_columns(SimdPath::default(), plain_step, &self.operands_in(columns), &mut results);
+        let mut machine = IntervalMachine::new(self.program.steps(), |constant| {
+            Bounds::point(constant.nearest())
+        });
+        let cut_off = machine.run_columns(
+            SimdPath::default(),
+            plain_step,
+            &self.operands_in(columns),
+            &mut results,
+        );
         for row in cut_off {
             results.set(row, Bounds::NAN);
         }
@@ -55,33 +70,55 @@ impl Operation {
     }
 
     /// The tightest intervals around its results.
-    pub(crate) fn tightest(&self, columns: &[BoundsColumn], rows: usize, path: SimdPath) -> BoundsColumn {
+    pub(crate) fn tightest(
+        &self,
+        columns: &[BoundsColumn],
+        rows: usize,
+        path: SimdPath,
+    ) -> BoundsColumn {
         let mut results = BoundsColumn::filled(Bounds::NAN, rows);
-        Batch::<Tight>::new(&self.program, path).evaluate_columns(&self.operands_in(columns), &mut results);
+        Batch::<Tight>::new(&self.program, path)
+            .evaluate_columns(&self.operands_in(columns), &mut results);
         results
     }
 
-    /// A backend's results, and the rows on which it failed. It is spared those with an empty operand.
+    /// A backend's results, and the rows on which it failed. It is spared those with an empty
+    /// operand.
     pub(crate) fn with_backend(
         &self,
         evaluator: &mut Evaluator,
         columns: &[BoundsColumn],
         rows: usize,
     ) -> Result<(BoundsColumn, Failures), BackendError> {
-        let has_operands = |&row: &usize| self.operands.iter().all(|&step| !columns[step].get(row).is_empty());
+        let has_operands = |&row: &usize| {
+            self.operands
+                .iter()
+                .all(|&step| !columns[step].get(row).is_empty())
+        };
         let live = Vec::from_iter((0..rows).filter(has_operands));
         let mut results = BoundsColumn::filled(Bounds::NAN, rows);
         if live.is_empty() {
             return Ok((results, Vec::new()));
         }
-        let packed = |&step: &usize| BoundsColumn::from_iter(live.iter().map(|&row| columns[step].get(row)));
+        let packed =
+            |&step: &usize| BoundsColumn::from_iter(live.iter().map(|&row| columns[step].get(row)));
         let operands = Vec::from_iter(self.operands.iter().map(packed));
         evaluator.prepare_stepwise(&self.program);
-        let evaluation = evaluator.evaluate(&Vec::from_iter(operands.iter().map(BoundsColumn::operand)), live.len())?;
+        let evaluation = evaluator.evaluate(
+            &Vec::from_iter(operands.iter().map(BoundsColumn::operand)),
+            live.len(),
+        )?;
         for (&row, bounds) in live.iter().zip(evaluation.bounds.iter()) {
             results.set(row, bounds);
         }
-        Ok((results, evaluation.failures.iter().map(|&(row, failure)| (live[row], failure)).collect()))
+        Ok((
+            results,
+            evaluation
+                .failures
+                .iter()
+                .map(|&(row, failure)| (live[row], failure))
+                .collect(),
+        ))
     }
 }
 
@@ -117,15 +154,32 @@ impl Steps {
             };
             let arity = operator.map_or(step.operands().len(), Operator::arity);
             let operands = step.operands()[..arity].to_vec();
-            let text = text(step, &Vec::from_iter(operands.iter().map(|&operand| names[operand].as_str())));
-            operations.push(Operation { step: index, operator, operands, text, program: program.step_alone(index) });
+            let text = text(
+                step,
+                &Vec::from_iter(operands.iter().map(|&operand| names[operand].as_str())),
+            );
+            operations.push(Operation {
+                step: index,
+                operator,
+                operands,
+                text,
+                program: program.step_alone(index),
+            });
             names.push(format!("#{}", operations.len()));
         }
         let doubles = |constant: &Constant| {
             let (lo, hi) = constant.enclosure();
             (Bounds { lo, hi }, constant.nearest())
         };
-        Self { operations, names, all: program.steps().iter().map(|step| step.with_constants(&doubles)).collect() }
+        Self {
+            operations,
+            names,
+            all: program
+                .steps()
+                .iter()
+                .map(|step| step.with_constants(&doubles))
+                .collect(),
+        }
     }
 
     /// What the operation at this position is called.
@@ -135,12 +189,14 @@ impl Steps {
 
     /// A column for each step, in plain doubles.
     pub(crate) fn in_doubles(&self, inputs: &[Operand], rows: usize) -> Vec<BoundsColumn> {
-        let apply = |operation: &Operation, columns: &[_]| Ok::<_, !>(operation.in_doubles(columns, rows));
+        let apply =
+            |operation: &Operation, columns: &[_]| Ok::<_, !>(operation.in_doubles(columns, rows));
         let Ok(columns) = self.walk(inputs, rows, |_, nearest| Bounds::point(nearest), apply);
         columns
     }
 
-    /// A column for each step from a backend that has all the operators, and the rows on which it failed, with how.
+    /// A column for each step from a backend that has all the operators, and the rows on which it
+    /// failed, with how.
     pub(crate) fn with_backend(
         &self,
         evaluator: &mut Evaluator,
@@ -153,7 +209,8 @@ impl Steps {
             all_failures.extend(failures);
             Ok(results)
         };
-        self.walk(inputs, rows, |enclosure, _| enclosure, apply).map(|columns| (columns, all_failures))
+        self.walk(inputs, rows, |enclosure, _| enclosure, apply)
+            .map(|columns| (columns, all_failures))
     }
 
     fn walk<E>(
@@ -167,9 +224,16 @@ impl Steps {
         let mut operations = self.operations.iter();
         for step in &self.all {
             columns.push(match *step {
-                Step::Variable(variable) => (0..rows).map(|row| inputs[variable].get(row)).collect(),
-                Step::Constant((enclosure, nearest)) => BoundsColumn::filled(constant(enclosure, nearest), rows),
-                _ => apply(operations.next().expect("each other step is an operation"), &columns)?,
+                Step::Variable(variable) => {
+                    (0..rows).map(|row| inputs[variable].get(row)).collect()
+                }
+                Step::Constant((enclosure, nearest)) => {
+                    BoundsColumn::filled(constant(enclosure, nearest), rows)
+                }
+                _ => apply(
+                    operations.next().expect("each other step is an operation"),
+                    &columns,
+                )?,
             });
         }
         Ok(columns)
@@ -180,12 +244,18 @@ impl Steps {
 fn short(constant: &Constant) -> String {
     let exact = constant.to_string();
     let nearest = format!("{:?}", constant.nearest());
-    if exact.len() < nearest.len() || !constant.nearest().is_normal() { exact } else { nearest }
+    if exact.len() < nearest.len() || !constant.nearest().is_normal() {
+        exact
+    } else {
+        nearest
+    }
 }
 
 fn text(step: &Step, operands: &[&str]) -> String {
     let name = match step {
-        Step::Apply(operator, _) if operator.is_infix() => return operands.join(&format!(" {} ", operator.symbol())),
+        Step::Apply(operator, _) if operator.is_infix() => {
+            return operands.join(&format!(" {} ", operator.symbol()));
+        }
         Step::Apply(operator, _) => operator.symbol(),
         Step::Control(control) => match control.kind {
             ControlKind::Test(_) => "compare",

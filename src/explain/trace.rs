@@ -23,8 +23,14 @@ pub(crate) struct Reference {
 }
 
 impl Reference {
-    /// That of each step, where the last has the values `whole`; nothing if the sample has no value.
-    pub(crate) fn of_all(program: &Program, steps: &Steps, inputs: &[Bounds], whole: Truth) -> Option<Vec<Self>> {
+    /// That of each step, where the last has the values `whole`; nothing if the sample has no
+    /// value.
+    pub(crate) fn of_all(
+        program: &Program,
+        steps: &Steps,
+        inputs: &[Bounds],
+        whole: Truth,
+    ) -> Option<Vec<Self>> {
         let mut exact = ExactTier::new(program, Overflow::Allowed);
         let mut all = match Bounds::points(inputs) {
             Some(point) => {
@@ -32,7 +38,11 @@ impl Reference {
                 let in_doubles = steps.in_doubles(&Operand::of_one(inputs), 1);
                 let mut all = Vec::new();
                 for ((truth, nearest), plain) in traced.into_iter().zip(in_doubles) {
-                    all.push(Self { truth, nearest, plain: Some(plain.lo[0]) });
+                    all.push(Self {
+                        truth,
+                        nearest,
+                        plain: Some(plain.lo[0]),
+                    });
                 }
                 all
             }
@@ -47,8 +57,14 @@ impl Reference {
     fn at_probes(exact: &mut ExactTier, inputs: &[Bounds]) -> Option<Vec<Self>> {
         let mut traces = probes(inputs).filter_map(|point| exact.trace(&point, true));
         let first = traces.next()?;
-        let mut all: Vec<Self> =
-            first.into_iter().map(|(truth, _)| Self { truth, nearest: None, plain: None }).collect();
+        let mut all: Vec<Self> = first
+            .into_iter()
+            .map(|(truth, _)| Self {
+                truth,
+                nearest: None,
+                plain: None,
+            })
+            .collect();
         for trace in traces {
             for (reference, (truth, _)) in all.iter_mut().zip(trace) {
                 reference.truth = reference.truth.and(truth);
@@ -113,7 +129,11 @@ impl Trace {
         let mut results = Vec::new();
         for operation in &steps.operations {
             let bounds = columns[operation.step].get(0);
-            let failure = if bounds.is_empty() { failures.first().map(|&(_, failure)| failure) } else { None };
+            let failure = if bounds.is_empty() {
+                failures.first().map(|&(_, failure)| failure)
+            } else {
+                None
+            };
             let verdict = Verdict::of(bounds, failure, references[operation.step].truth);
             results.push(StepResult { bounds, verdict });
             if bounds.is_empty() {
@@ -123,16 +143,23 @@ impl Trace {
         let first_lost = results.iter().position(|result| result.verdict.is_wrong());
         let widest = greatest_growth(&steps.operations[..results.len()], &columns);
 
-        let answered = (0..results.len()).filter(|&position| results[position].verdict != Verdict::Failed);
+        let answered =
+            (0..results.len()).filter(|&position| results[position].verdict != Verdict::Failed);
         let others = answered.filter(|&position| Some(position) != first_lost);
         let mut reproducer = None;
         for position in first_lost.into_iter().chain(others) {
-            if let Some(found) = Reproducer::find(&steps.operations[position], &columns, evaluator)? {
+            if let Some(found) = Reproducer::find(&steps.operations[position], &columns, evaluator)?
+            {
                 reproducer = Some((position, found));
                 break;
             }
         }
-        Ok(Self { results, first_lost, widest, reproducer })
+        Ok(Self {
+            results,
+            first_lost,
+            widest,
+            reproducer,
+        })
     }
 
     /// Where the fault lies if `answer`, for the whole expression, is wrong and that can be told.
@@ -140,8 +167,14 @@ impl Trace {
         if !answer.verdict.is_wrong() {
             return None;
         }
-        let all_hold = self.results.iter().all(|result| result.verdict == Verdict::Enclosed);
-        let is_right_alone = answer.alone.as_ref().is_some_and(|alone| !alone.verdict.is_wrong());
+        let all_hold = self
+            .results
+            .iter()
+            .all(|result| result.verdict == Verdict::Enclosed);
+        let is_right_alone = answer
+            .alone
+            .as_ref()
+            .is_some_and(|alone| !alone.verdict.is_wrong());
         if is_right_alone {
             Some(Cause::Circumstances)
         } else if all_hold && answer.changed_environment {
@@ -156,7 +189,8 @@ impl Trace {
     }
 }
 
-/// The position of the first operation that adds the most width, if any adds some, and the bits that it adds.
+/// The position of the first operation that adds the most width, if any adds some, and the bits
+/// that it adds.
 fn greatest_growth(operations: &[Operation], columns: &[BoundsColumn]) -> Option<(usize, f64)> {
     let mut greatest = None;
     let mut most_bits = 0.0;
@@ -172,9 +206,15 @@ fn greatest_growth(operations: &[Operation], columns: &[BoundsColumn]) -> Option
 }
 
 impl Operation {
-    /// The bits by which its width in ulps is greater than that of its widest operand; nothing if it has no result.
+    /// The bits by which its width in ulps is greater than that of its widest operand; nothing if
+    /// it has no result.
     pub(super) fn growth(&self, columns: &[BoundsColumn], row: usize) -> Option<f64> {
-        let widest = self.operands.iter().map(|&step| columns[step].get(row).ulps()).max().unwrap_or(0);
+        let widest = self
+            .operands
+            .iter()
+            .map(|&step| columns[step].get(row).ulps())
+            .max()
+            .unwrap_or(0);
         let result = columns[self.step].get(row);
         if result.is_empty() {
             return None;

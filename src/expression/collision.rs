@@ -1,14 +1,19 @@
 //! The functions of the two interval root finders for continuous collision detection.
 //!
-//! Four points move in straight lines from `t = 0` to 1: a vertex and a triangle, or the ends of two edges. The
-//! variables are the four points at `t = 0`, the four at `t = 1`, and then the parameters.
+//! Four points move in straight lines from `t = 0` to 1: a vertex and a triangle, or the ends of
+//! two edges. The variables are the four points at `t = 0`, the four at `t = 1`, and then the
+//! parameters.
 
 use super::{Builder, Program};
 use crate::operator::Operator;
 
 /// What may collide.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "kebab-case"))]
+#[cfg_attr(
+    feature = "cli",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 pub(crate) enum Contact {
     /// The point p, and the triangle a, b, c.
     VertexFace,
@@ -51,8 +56,8 @@ impl Contact {
         vectors.0.finish(root[0])
     }
 
-    /// Functions of `t` alone: one that is zero when the points are coplanar, and three whose signs then tell whether
-    /// the two touch.
+    /// Functions of `t` alone: one that is zero when the points are coplanar, and three whose signs
+    /// then tell whether the two touch.
     pub(crate) fn coplanarity_and_sides(self) -> [Program; 4] {
         let mut vectors = VectorBuilder::default();
         let t = vectors.0.variable(24);
@@ -61,7 +66,8 @@ impl Contact {
                 let offset = vectors.minus(p, a);
                 let normal = vectors.normal([a, b], [a, c]);
                 let sides = [[a, b, c], [b, a, c], [c, a, b]].map(|[q, r, s]| {
-                    let [towards_p, towards_q] = [p, q].map(|point| vectors.normal([r, s], [r, point]));
+                    let [towards_p, towards_q] =
+                        [p, q].map(|point| vectors.normal([r, s], [r, point]));
                     vectors.dot(towards_p, towards_q)
                 });
                 [vectors.dot(offset, normal), sides[0], sides[1], sides[2]]
@@ -84,7 +90,12 @@ impl Contact {
     pub(crate) fn programs() -> Vec<Program> {
         Self::ALL
             .into_iter()
-            .flat_map(|contact| contact.coplanarity_and_sides().into_iter().chain([contact.gap()]))
+            .flat_map(|contact| {
+                contact
+                    .coplanarity_and_sides()
+                    .into_iter()
+                    .chain([contact.gap()])
+            })
             .collect()
     }
 }
@@ -96,13 +107,18 @@ struct VectorBuilder(Builder);
 impl VectorBuilder {
     fn positions<const D: usize>(&mut self, t: usize) -> [[usize; D]; 4] {
         std::array::from_fn(|point| {
-            let [start, end] =
-                [point, point + 4].map(|row| std::array::from_fn(|axis| self.0.variable(D * row + axis)));
+            let [start, end] = [point, point + 4]
+                .map(|row| std::array::from_fn(|axis| self.0.variable(D * row + axis)));
             self.between(start, end, t)
         })
     }
 
-    fn zip<const D: usize>(&mut self, operator: Operator, x: [usize; D], y: [usize; D]) -> [usize; D] {
+    fn zip<const D: usize>(
+        &mut self,
+        operator: Operator,
+        x: [usize; D],
+        y: [usize; D],
+    ) -> [usize; D] {
         std::array::from_fn(|axis| self.0.apply(operator, &[x[axis], y[axis]]))
     }
 
@@ -111,7 +127,12 @@ impl VectorBuilder {
     }
 
     /// `(to - from) share + from`
-    fn between<const D: usize>(&mut self, from: [usize; D], to: [usize; D], share: usize) -> [usize; D] {
+    fn between<const D: usize>(
+        &mut self,
+        from: [usize; D],
+        to: [usize; D],
+        share: usize,
+    ) -> [usize; D] {
         let way = self.minus(to, from);
         let part = self.zip(Operator::Mul, way, [share; D]);
         self.zip(Operator::Add, part, from)

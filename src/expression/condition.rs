@@ -7,7 +7,8 @@ use super::{Program, Relation};
 /// A statement about the inputs, over the reals, with every `not` pushed into the comparisons.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Condition {
-    /// The left side minus the right side, compared with zero. False where either side is undefined.
+    /// The left side minus the right side, compared with zero. False where either side is
+    /// undefined.
     Compare(Program, Relation),
     /// A conjunction; true when empty.
     All(Vec<Condition>),

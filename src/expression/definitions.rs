@@ -26,14 +26,23 @@ impl<'a> Definitions<'a> {
         self.0.contains_key(name)
     }
 
-    /// The form that a call of `name` on so many `operands` means in the form at `position`: the last one before it, or
-    /// else the first from there on. FPCore's own word gives way only to an earlier form that the call fits, since an
-    /// identifier may be no more than the name of an expression.
-    pub(super) fn find(&self, name: &str, operands: usize, position: usize) -> Option<&Definition<'a>> {
+    /// The form that a call of `name` on so many `operands` means in the form at `position`: the
+    /// last one before it, or else the first from there on. FPCore's own word gives way only to an
+    /// earlier form that the call fits, since an identifier may be no more than the name of an
+    /// expression.
+    pub(super) fn find(
+        &self,
+        name: &str,
+        operands: usize,
+        position: usize,
+    ) -> Option<&Definition<'a>> {
         let all = self.0.get(name)?;
-        let (earlier, later) = all.split_at(all.partition_point(|definition| definition.position < position));
+        let (earlier, later) =
+            all.split_at(all.partition_point(|definition| definition.position < position));
         if is_built_in(name) {
-            earlier.last().filter(|definition| definition.parameters.len() == operands)
+            earlier
+                .last()
+                .filter(|definition| definition.parameters.len() == operands)
         } else {
             earlier.last().or(later.first())
         }

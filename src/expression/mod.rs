@@ -48,9 +48,11 @@ pub struct Expression {
     pub precondition: Condition,
     /// The formula.
     pub program: Program,
-    /// The precisions other than binary64 that the form asks for. It is run in binary64 all the same.
+    /// The precisions other than binary64 that the form asks for. It is run in binary64 all the
+    /// same.
     pub other_precisions: Vec<String>,
-    /// If it is one of the expressions that a form's `:steps` makes: the form's name, and its number of steps.
+    /// If it is one of the expressions that a form's `:steps` makes: the form's name, and its
+    /// number of steps.
     pub series: Option<(String, u32)>,
 }
 
@@ -62,9 +64,18 @@ impl Expression {
             && !self.program.is_constant()
     }
 
-    /// A hash of the formula and the precondition, the same on every platform and for every spelling.
+    /// A hash of the formula and the precondition, the same on every platform and for every
+    /// spelling.
     pub fn definition(&self) -> u64 {
-        fingerprint(format!("{} {} {}", self.variables.len(), self.program, self.precondition).as_bytes())
+        fingerprint(
+            format!(
+                "{} {} {}",
+                self.variables.len(),
+                self.program,
+                self.precondition
+            )
+            .as_bytes(),
+        )
     }
 }
 
@@ -90,8 +101,12 @@ pub enum Group {
 
 impl Group {
     /// Every group, in the order of the summary's columns.
-    pub const ALL: [Self; 4] =
-        [Self::Arithmetic, Self::Transcendental, Self::CompositeArithmetic, Self::CompositeTranscendental];
+    pub const ALL: [Self; 4] = [
+        Self::Arithmetic,
+        Self::Transcendental,
+        Self::CompositeArithmetic,
+        Self::CompositeTranscendental,
+    ];
 
     /// The name in results and in `:group`.
     pub fn name(self) -> &'static str {
@@ -106,7 +121,9 @@ impl Group {
     fn of(program: &Program) -> Self {
         match (
             program.operators().count() > 1 || !program.is_straight(),
-            program.operators().all(|operator| operator.spec().is_rational),
+            program
+                .operators()
+                .all(|operator| operator.spec().is_rational),
         ) {
             (false, true) => Self::Arithmetic,
             (false, false) => Self::Transcendental,
@@ -120,11 +137,17 @@ impl Group {
 pub(crate) const OPERATORS_SUITE: &str = "operators";
 
 /// The built-in suite that runs only on request: its name and FPCore text.
-pub(crate) const PROGRAMS_SUITE: (&str, &str) = ("programs", include_str!("../../expressions/programs.fpcore"));
+pub(crate) const PROGRAMS_SUITE: (&str, &str) = (
+    "programs",
+    include_str!("../../expressions/programs.fpcore"),
+);
 
 /// The other built-in suites.
 pub(crate) const BUILT_IN_SUITES: [(&str, &str); 3] = [
     ("basic", include_str!("../../expressions/basic.fpcore")),
     ("fpbench", include_str!("../../expressions/fpbench.fpcore")),
-    (OPERATORS_SUITE, include_str!("../../expressions/operators.fpcore")),
+    (
+        OPERATORS_SUITE,
+        include_str!("../../expressions/operators.fpcore"),
+    ),
 ];

@@ -12,8 +12,9 @@ use crate::{
 
 /// A formula as a list of steps, the last of which is its value.
 ///
-/// A subexpression stands once however often the text repeats it, and steps are in the order in which a left-to-right
-/// evaluation first needs them. So `let`, spacing, variable names and the spelling of numbers leave no trace.
+/// A subexpression stands once however often the text repeats it, and steps are in the order in
+/// which a left-to-right evaluation first needs them. So `let`, spacing, variable names and the
+/// spelling of numbers leave no trace.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Program {
     steps: Vec<Step>,
@@ -23,7 +24,10 @@ impl Program {
     /// The program that applies `operator` to as many variables as it takes.
     pub fn single(operator: Operator) -> Self {
         let mut steps: Vec<Step> = (0..operator.arity()).map(Step::Variable).collect();
-        steps.push(Step::Apply(operator, Operands::from_fn(operator.arity(), |index| index)));
+        steps.push(Step::Apply(
+            operator,
+            Operands::from_fn(operator.arity(), |index| index),
+        ));
         Self { steps }
     }
 
@@ -52,17 +56,23 @@ impl Program {
 
     /// Whether it has neither branches nor loops.
     pub fn is_straight(&self) -> bool {
-        !self.steps.iter().any(|step| matches!(step, Step::Control(_)))
+        !self
+            .steps
+            .iter()
+            .any(|step| matches!(step, Step::Control(_)))
     }
 
     /// Whether it has a loop.
     pub fn has_loop(&self) -> bool {
-        self.all_steps().iter().any(|step| matches!(step, Step::Control(control) if control.kind == ControlKind::While))
+        self.all_steps().iter().any(
+            |step| matches!(step, Step::Control(control) if control.kind == ControlKind::While),
+        )
     }
 
     /// Whether a side of some comparison may be undefined.
     pub fn may_compare_undefined(&self) -> bool {
-        !self.is_straight() && may_compare_undefined(&self.steps, &|constant| constant.enclosure().into())
+        !self.is_straight()
+            && may_compare_undefined(&self.steps, &|constant| constant.enclosure().into())
     }
 
     /// The operator of each step that has one.
@@ -75,7 +85,10 @@ impl Program {
 
     /// Whether it reads no variable.
     pub fn is_constant(&self) -> bool {
-        !self.steps.iter().any(|step| matches!(step, Step::Variable(_)))
+        !self
+            .steps
+            .iter()
+            .any(|step| matches!(step, Step::Variable(_)))
     }
 
     /// The value of `step`, if it is a constant that an integer operand can be.
@@ -90,16 +103,23 @@ impl Program {
             Step::Control(control) => {
                 let arguments = Vec::from_iter(0..control.arguments.len());
                 let mut steps = Vec::from_iter(arguments.iter().copied().map(Step::Variable));
-                steps.push(Step::Control(Box::new(Control { arguments, ..*control.clone() })));
+                steps.push(Step::Control(Box::new(Control {
+                    arguments,
+                    ..*control.clone()
+                })));
                 Self { steps }
             }
-            leaf => Self { steps: vec![leaf.clone()] },
+            leaf => Self {
+                steps: vec![leaf.clone()],
+            },
         }
     }
 
     /// The program whose value is that of step `root`.
     pub fn subprogram(&self, root: usize) -> Self {
-        Program { steps: canonical(&self.steps, &[root]).steps }
+        Program {
+            steps: canonical(&self.steps, &[root]).steps,
+        }
     }
 }
 
@@ -128,11 +148,14 @@ impl Builder {
         self.intern(Step::Constant(constant))
     }
 
-    /// Adds an operation. `(- 3)` becomes the literal `-3`, and `pow` with an integer literal exponent `pown`.
+    /// Adds an operation. `(- 3)` becomes the literal `-3`, and `pow` with an integer literal
+    /// exponent `pown`.
     pub(crate) fn apply(&mut self, operator: Operator, operands: &[usize]) -> usize {
         let last = &self.steps[operands[operands.len() - 1]];
         match (operator, last) {
-            (Operator::Neg, Step::Constant(Constant::Rational(value))) => self.constant(Constant::Rational(-value)),
+            (Operator::Neg, Step::Constant(Constant::Rational(value))) => {
+                self.constant(Constant::Rational(-value))
+            }
             (Operator::Pow, exponent) if small_integer(exponent).is_some() => {
                 self.apply_as_is(Operator::Pown, operands)
             }
@@ -148,8 +171,8 @@ impl Builder {
         self.intern(Step::Apply(operator, Operands::new(operands)))
     }
 
-    /// `x^n` for an `n` that no library's integer power takes. An even power is that of `|x|`, and an odd one is `x`
-    /// times the even one next to it on the side of zero, or that over `x`.
+    /// `x^n` for an `n` that no library's integer power takes. An even power is that of `|x|`, and
+    /// an odd one is `x` times the even one next to it on the side of zero, or that over `x`.
     fn huge_power(&mut self, x: usize, n: IBig) -> usize {
         let size = self.apply(Operator::Fabs, &[x]);
         let is_odd = n.bit(0);
@@ -166,7 +189,9 @@ impl Builder {
 
     /// The program whose value is that of step `root`.
     pub(crate) fn finish(&self, root: usize) -> Program {
-        Program { steps: canonical(&self.steps, &[root]).steps }
+        Program {
+            steps: canonical(&self.steps, &[root]).steps,
+        }
     }
 
     /// Adds a comparison, a branch or a loop.
@@ -198,7 +223,8 @@ fn small_integer(step: &Step) -> Option<i32> {
     }
 }
 
-/// The steps that `roots` depend on, in post-order. A chain of `let`s can be too deep for recursion.
+/// The steps that `roots` depend on, in post-order. A chain of `let`s can be too deep for
+/// recursion.
 fn canonical(source: &[Step], roots: &[usize]) -> Block {
     let mut steps = Vec::new();
     let mut placed = HashMap::new();
@@ -225,5 +251,8 @@ fn canonical(source: &[Step], roots: &[usize]) -> Block {
         placed.insert(index, steps.len());
         steps.push(step);
     }
-    Block { steps, outputs: roots.iter().map(|root| placed[root]).collect() }
+    Block {
+        steps,
+        outputs: roots.iter().map(|root| placed[root]).collect(),
+    }
 }

@@ -1,4 +1,5 @@
-//! The steps of a form while it is being read: a builder for each open branch or loop, and the names in force.
+//! The steps of a form while it is being read: a builder for each open branch or loop, and the
+//! names in force.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -21,13 +22,18 @@ pub(super) struct Binding {
     pub value: Value,
     /// For a condition, the step of its negation, where that is not simply the opposite.
     pub negation: Option<usize>,
-    /// For a condition in a precondition: it with its comparisons apart, and the terms that this took.
+    /// For a condition in a precondition: it with its comparisons apart, and the terms that this
+    /// took.
     pub condition: Option<(Condition, usize)>,
 }
 
 impl From<Value> for Binding {
     fn from(value: Value) -> Self {
-        Self { value, negation: None, condition: None }
+        Self {
+            value,
+            negation: None,
+            condition: None,
+        }
     }
 }
 
@@ -38,7 +44,8 @@ pub(super) type Names<'a> = HashMap<&'a str, Vec<(usize, Binding)>>;
 #[derive(Debug, Default)]
 pub(super) struct Frame {
     pub builder: Builder,
-    /// For each of its variables, the step of the frame around it that gives its value, or its first value.
+    /// For each of its variables, the step of the frame around it that gives its value, or its
+    /// first value.
     arguments: Vec<usize>,
     /// How many of the first variables a loop changes.
     states: usize,
@@ -52,11 +59,18 @@ pub(super) struct Scope<'a> {
 
 impl<'a> Scope<'a> {
     pub(super) fn new() -> Self {
-        Self { frames: vec![Frame::default()], names: HashMap::new() }
+        Self {
+            frames: vec![Frame::default()],
+            names: HashMap::new(),
+        }
     }
 
     pub(super) fn builder(&mut self) -> &mut Builder {
-        &mut self.frames.last_mut().expect("the form's frame stays").builder
+        &mut self
+            .frames
+            .last_mut()
+            .expect("the form's frame stays")
+            .builder
     }
 
     pub(super) fn depth(&self) -> usize {
@@ -64,7 +78,10 @@ impl<'a> Scope<'a> {
     }
 
     pub(super) fn bind(&mut self, name: &'a str, binding: impl Into<Binding>) {
-        self.names.entry(name).or_default().push((self.frames.len() - 1, binding.into()));
+        self.names
+            .entry(name)
+            .or_default()
+            .push((self.frames.len() - 1, binding.into()));
     }
 
     pub(super) fn binding(&self, name: &str) -> Option<&Binding> {
@@ -81,12 +98,21 @@ impl<'a> Scope<'a> {
     }
 
     pub(super) fn names(&self) -> impl Iterator<Item = &'a str> + '_ {
-        self.names.iter().filter(|(_, values)| !values.is_empty()).map(|(&name, _)| name)
+        self.names
+            .iter()
+            .filter(|(_, values)| !values.is_empty())
+            .map(|(&name, _)| name)
     }
 
     /// The value of `name`.
     pub(super) fn look_up(&mut self, name: &str) -> Option<Value> {
-        let &(home, Binding { value: (step, kind), .. }) = self.names.get(name)?.last()?;
+        let &(
+            home,
+            Binding {
+                value: (step, kind),
+                ..
+            },
+        ) = self.names.get(name)?.last()?;
         Some((self.pass_in(home, step), kind))
     }
 
@@ -100,13 +126,20 @@ impl<'a> Scope<'a> {
     fn pass_in(&mut self, home: usize, mut step: usize) -> usize {
         for depth in home + 1..self.frames.len() {
             let (outer, inner) = self.frames.split_at_mut(depth);
-            let Frame { builder, arguments, states } = &mut inner[0];
+            let Frame {
+                builder,
+                arguments,
+                states,
+            } = &mut inner[0];
             step = match outer[depth - 1].builder.step(step) {
                 Step::Constant(constant) => builder.constant(constant.clone()),
                 _ => {
-                    let known = arguments[*states..].iter().position(|&argument| argument == step);
+                    let known = arguments[*states..]
+                        .iter()
+                        .position(|&argument| argument == step);
                     arguments.extend(known.is_none().then_some(step));
-                    builder.variable(known.map_or(arguments.len() - 1, |position| *states + position))
+                    builder
+                        .variable(known.map_or(arguments.len() - 1, |position| *states + position))
                 }
             };
         }
@@ -114,29 +147,58 @@ impl<'a> Scope<'a> {
     }
 
     pub(super) fn truth(&mut self, holds: bool) -> Value {
-        (self.builder().constant(Constant::integer(holds.into())), Type::Truth)
+        (
+            self.builder().constant(Constant::integer(holds.into())),
+            Type::Truth,
+        )
     }
 
-    /// Opens a frame whose first variables start as the steps `states`. Returns the steps of those variables.
+    /// Opens a frame whose first variables start as the steps `states`. Returns the steps of those
+    /// variables.
     pub(super) fn open(&mut self, states: Vec<usize>) -> Vec<usize> {
         let count = states.len();
-        self.frames.push(Frame { builder: Builder::default(), arguments: states, states: count });
-        (0..count).map(|state| self.builder().variable(state)).collect()
+        self.frames.push(Frame {
+            builder: Builder::default(),
+            arguments: states,
+            states: count,
+        });
+        (0..count)
+            .map(|state| self.builder().variable(state))
+            .collect()
     }
 
-    /// Closes a frame that has no states, with the two outcomes of `condition`, a step of the frame around it.
+    /// Closes a frame that has no states, with the two outcomes of `condition`, a step of the frame
+    /// around it.
     pub(super) fn close_if(&mut self, condition: usize, branches: [usize; 2]) -> usize {
         let frame = self.frames.pop().expect("a frame is open");
         let blocks = branches.map(|branch| frame.builder.block(&[branch]));
         // No block reads the condition.
-        self.finish(frame, ControlKind::If, vec![usize::MAX], Some(condition), blocks.into())
+        self.finish(
+            frame,
+            ControlKind::If,
+            vec![usize::MAX],
+            Some(condition),
+            blocks.into(),
+        )
     }
 
-    /// Closes the frame of a loop. A state on which neither `condition` nor `result` depends is left out.
-    pub(super) fn close_while(&mut self, condition: usize, updates: &[usize], result: usize) -> usize {
+    /// Closes the frame of a loop. A state on which neither `condition` nor `result` depends is
+    /// left out.
+    pub(super) fn close_while(
+        &mut self,
+        condition: usize,
+        updates: &[usize],
+        result: usize,
+    ) -> usize {
         let frame = self.frames.pop().expect("a frame is open");
         let states_in = |outputs: &[usize]| {
-            Vec::from_iter(frame.builder.block(outputs).variables().filter(|&variable| variable < frame.states))
+            Vec::from_iter(
+                frame
+                    .builder
+                    .block(outputs)
+                    .variables()
+                    .filter(|&variable| variable < frame.states),
+            )
         };
         let mut needed = BTreeSet::new();
         let mut pending = states_in(&[condition, result]);
@@ -146,11 +208,19 @@ impl<'a> Scope<'a> {
             pending.retain(|state| !needed.contains(state));
         }
         let updates = Vec::from_iter(needed.iter().map(|&state| updates[state]));
-        let blocks = [&[condition], &updates[..], &[result]].map(|outputs| frame.builder.block(outputs));
-        self.finish(frame, ControlKind::While, Vec::from_iter(needed), None, blocks.into())
+        let blocks =
+            [&[condition], &updates[..], &[result]].map(|outputs| frame.builder.block(outputs));
+        self.finish(
+            frame,
+            ControlKind::While,
+            Vec::from_iter(needed),
+            None,
+            blocks.into(),
+        )
     }
 
-    /// Adds the step whose arguments are the variables in `order`, and then the others that `blocks` read.
+    /// Adds the step whose arguments are the variables in `order`, and then the others that
+    /// `blocks` read.
     fn finish(
         &mut self,
         frame: Frame,
@@ -165,9 +235,18 @@ impl<'a> Scope<'a> {
                 order.push(variable);
             }
         }
-        let arguments =
-            order.iter().filter_map(|&variable| frame.arguments.get(variable).copied().or(condition)).collect();
-        let blocks = blocks.into_iter().map(|block| block.renumbered(&order)).collect();
-        self.builder().control(Control { kind, arguments, blocks })
+        let arguments = order
+            .iter()
+            .filter_map(|&variable| frame.arguments.get(variable).copied().or(condition))
+            .collect();
+        let blocks = blocks
+            .into_iter()
+            .map(|block| block.renumbered(&order))
+            .collect();
+        self.builder().control(Control {
+            kind,
+            arguments,
+            blocks,
+        })
     }
 }

@@ -50,18 +50,36 @@ struct Position {
 }
 
 impl Position {
-    const START: Self = Self { offset: 0, line: 1, column: 1 };
+    const START: Self = Self {
+        offset: 0,
+        line: 1,
+        column: 1,
+    };
 }
 
 impl<'a> Locator<'a> {
     pub(crate) fn new(text: &'a str) -> Self {
-        Self { text, last: Position::START }
+        Self {
+            text,
+            last: Position::START,
+        }
     }
 
     pub(crate) fn locate(&mut self, OffsetError(offset, message): OffsetError) -> SyntaxError {
-        let start = if self.last.offset <= offset { self.last } else { Position::START };
-        let Position { mut line, mut column, .. } = start;
-        for character in self.text[start.offset..offset].replace("\r\n", "\n").chars() {
+        let start = if self.last.offset <= offset {
+            self.last
+        } else {
+            Position::START
+        };
+        let Position {
+            mut line,
+            mut column,
+            ..
+        } = start;
+        for character in self.text[start.offset..offset]
+            .replace("\r\n", "\n")
+            .chars()
+        {
             if matches!(character, '\n' | '\r') {
                 line += 1;
                 column = 1;
@@ -69,8 +87,16 @@ impl<'a> Locator<'a> {
                 column += 1;
             }
         }
-        self.last = Position { offset, line, column };
-        SyntaxError { line, column, message }
+        self.last = Position {
+            offset,
+            line,
+            column,
+        };
+        SyntaxError {
+            line,
+            column,
+            message,
+        }
     }
 }
 
@@ -131,31 +157,53 @@ pub(super) fn read(text: &str) -> Result<Vec<Node<'_>>, OffsetError> {
         match character {
             ';' => skip_until(&mut characters, |next| matches!(next, '\n' | '\r')),
             '(' | '[' if open.len() == MAX_NESTING => {
-                return Err(OffsetError(offset, format!("nested deeper than the limit of {MAX_NESTING} brackets")));
+                return Err(OffsetError(
+                    offset,
+                    format!("nested deeper than the limit of {MAX_NESTING} brackets"),
+                ));
             }
             '(' | '[' => {
                 let closer = if character == '(' { ')' } else { ']' };
-                open.push(OpenList { offset, closer, earlier_siblings: std::mem::take(&mut nodes) });
+                open.push(OpenList {
+                    offset,
+                    closer,
+                    earlier_siblings: std::mem::take(&mut nodes),
+                });
             }
             ')' | ']' => {
-                let list =
-                    open.pop().ok_or_else(|| OffsetError(offset, format!("this `{character}` closes nothing")))?;
+                let list = open.pop().ok_or_else(|| {
+                    OffsetError(offset, format!("this `{character}` closes nothing"))
+                })?;
                 if list.closer != character {
-                    return Err(OffsetError(offset, format!("expected `{}`, found `{character}`", list.closer)));
+                    return Err(OffsetError(
+                        offset,
+                        format!("expected `{}`, found `{character}`", list.closer),
+                    ));
                 }
                 let items = std::mem::replace(&mut nodes, list.earlier_siblings);
-                nodes.push(Node { offset: list.offset, kind: Kind::List(items) });
+                nodes.push(Node {
+                    offset: list.offset,
+                    kind: Kind::List(items),
+                });
             }
             '"' => {
-                let string =
-                    string(&mut characters).ok_or_else(|| OffsetError(offset, "this string never ends".into()))?;
-                nodes.push(Node { offset, kind: Kind::Text(string) });
+                let string = string(&mut characters)
+                    .ok_or_else(|| OffsetError(offset, "this string never ends".into()))?;
+                nodes.push(Node {
+                    offset,
+                    kind: Kind::Text(string),
+                });
             }
             _ if character.is_whitespace() => {}
             _ => {
-                skip_until(&mut characters, |next| next.is_whitespace() || "()[];\"".contains(next));
+                skip_until(&mut characters, |next| {
+                    next.is_whitespace() || "()[];\"".contains(next)
+                });
                 let end = next_offset(&mut characters, text);
-                nodes.push(Node { offset, kind: Kind::Atom(&text[offset..end]) });
+                nodes.push(Node {
+                    offset,
+                    kind: Kind::Atom(&text[offset..end]),
+                });
             }
         }
         let length = next_offset(&mut characters, text) - offset;
@@ -167,9 +215,13 @@ pub(super) fn read(text: &str) -> Result<Vec<Node<'_>>, OffsetError> {
         }
     }
     match open.last() {
-        Some(list) => {
-            Err(OffsetError(list.offset, format!("this bracket is never closed: a `{}` is missing", list.closer)))
-        }
+        Some(list) => Err(OffsetError(
+            list.offset,
+            format!(
+                "this bracket is never closed: a `{}` is missing",
+                list.closer
+            ),
+        )),
         None => Ok(nodes),
     }
 }

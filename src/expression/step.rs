@@ -92,7 +92,8 @@ impl Relation {
     }
 }
 
-/// Steps that run only where control reaches them. Their variables are the arguments of their [`Control`].
+/// Steps that run only where control reaches them. Their variables are the arguments of their
+/// [`Control`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
 pub struct Block<C = Constant> {
@@ -118,11 +119,13 @@ pub struct Control<C = Constant> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
 pub enum ControlKind {
-    /// Whether the first argument minus the second stands in this relation to zero. It has no blocks.
+    /// Whether the first argument minus the second stands in this relation to zero. It has no
+    /// blocks.
     Test(Relation),
     /// The first block if the first argument is true, and else the second.
     If,
-    /// While the first block is true, the outputs of the second replace the first arguments. Then the third block.
+    /// While the first block is true, the outputs of the second replace the first arguments. Then
+    /// the third block.
     While,
 }
 
@@ -135,11 +138,18 @@ impl<C> Step<C> {
             Self::Apply(operator, operands) => Step::Apply(*operator, *operands),
             Self::Control(control) => {
                 let block = |Block { steps, outputs }: &Block<C>| Block {
-                    steps: steps.iter().map(|step| step.with_constants(represent)).collect(),
+                    steps: steps
+                        .iter()
+                        .map(|step| step.with_constants(represent))
+                        .collect(),
                     outputs: outputs.clone(),
                 };
                 let blocks = control.blocks.iter().map(block).collect();
-                Step::Control(Box::new(Control { kind: control.kind, arguments: control.arguments.clone(), blocks }))
+                Step::Control(Box::new(Control {
+                    kind: control.kind,
+                    arguments: control.arguments.clone(),
+                    blocks,
+                }))
             }
         }
     }
@@ -148,14 +158,23 @@ impl<C> Step<C> {
 impl Block {
     /// The variables that it reads.
     pub(super) fn variables(&self) -> impl Iterator<Item = usize> + '_ {
-        self.steps.iter().filter_map(|step| if let Step::Variable(variable) = *step { Some(variable) } else { None })
+        self.steps.iter().filter_map(|step| {
+            if let Step::Variable(variable) = *step {
+                Some(variable)
+            } else {
+                None
+            }
+        })
     }
 
     /// Renumbers each variable to its position in `order`.
     pub(super) fn renumbered(mut self, order: &[usize]) -> Self {
         for step in &mut self.steps {
             if let Step::Variable(variable) = step {
-                *variable = order.iter().position(|old| old == variable).expect("it has a place");
+                *variable = order
+                    .iter()
+                    .position(|old| old == variable)
+                    .expect("it has a place");
             }
         }
         self

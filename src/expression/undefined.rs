@@ -5,14 +5,19 @@ use crate::operator::Membership;
 
 /// Whether a side of some comparison in `steps` may be undefined. `bounds` encloses a constant.
 ///
-/// Such a comparison is false, so in these steps an undefined value does not at once leave the whole without one.
-pub(crate) fn may_compare_undefined<C>(steps: &[Step<C>], bounds: &impl Fn(&C) -> [f64; 2]) -> bool {
+/// Such a comparison is false, so in these steps an undefined value does not at once leave the
+/// whole without one.
+pub(crate) fn may_compare_undefined<C>(
+    steps: &[Step<C>],
+    bounds: &impl Fn(&C) -> [f64; 2],
+) -> bool {
     let mut is_found = false;
     may_be_undefined(steps, &|_| false, bounds, &mut is_found);
     is_found
 }
 
-/// For each step, whether it may be undefined, given that of each variable. Sets `is_compared` if such a one is.
+/// For each step, whether it may be undefined, given that of each variable. Sets `is_compared` if
+/// such a one is.
 fn may_be_undefined<C>(
     steps: &[Step<C>],
     variable: &dyn Fn(usize) -> bool,
@@ -32,7 +37,11 @@ fn may_be_undefined<C>(
             Step::Apply(operator, operands) => {
                 let ranges = operands.map(range);
                 inherits
-                    || operator.spec().domain.membership(|operand| ranges[operand].each_ref()) != Membership::Inside
+                    || operator
+                        .spec()
+                        .domain
+                        .membership(|operand| ranges[operand].each_ref())
+                        != Membership::Inside
             }
             Step::Control(control) if let ControlKind::Test(_) = control.kind => {
                 *is_compared |= inherits;
@@ -46,12 +55,21 @@ fn may_be_undefined<C>(
                 };
                 match &control.blocks[..] {
                     [condition, update, body] => {
-                        // If one state may become undefined, all count as such in the other two blocks.
-                        let states = if inside(update, 0) { update.outputs.len() } else { 0 };
-                        let has_control = update.steps.iter().any(|step| matches!(step, Step::Control(_)));
+                        // If one state may become undefined, all count as such in the other two
+                        // blocks.
+                        let states = if inside(update, 0) {
+                            update.outputs.len()
+                        } else {
+                            0
+                        };
+                        let has_control = update
+                            .steps
+                            .iter()
+                            .any(|step| matches!(step, Step::Control(_)));
                         inside(condition, states);
                         let result = inside(body, states);
-                        // Looking into the update again would take exponential time in nested loops.
+                        // Looking into the update again would take exponential time in nested
+                        // loops.
                         *is_compared |= states > 0 && has_control;
                         result
                     }

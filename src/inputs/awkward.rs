@@ -36,7 +36,8 @@ const LANDMARKS: [f64; 30] = [
     power_of_two(-511),
     power_of_two(512),
     power_of_two(600),
-    // Where `exp` turns subnormal, overflows and reaches the last subnormal, and where `sinh` overflows.
+    // Where `exp` turns subnormal, overflows and reaches the last subnormal, and where `sinh`
+    // overflows.
     708.396_418_532_264_1,
     709.782_712_893_384,
     744.440_071_921_381_2,
@@ -54,7 +55,8 @@ const LANDMARKS: [f64; 30] = [
 #[derive(Clone, Debug)]
 pub(crate) struct Awkward {
     range: Bounds,
-    /// Those of the landmarks and of the range's ends, with their neighbours, that are in the range.
+    /// Those of the landmarks and of the range's ends, with their neighbours, that are in the
+    /// range.
     landmarks: Vec<f64>,
     hard_cases: Vec<f64>,
     /// The finite range of ordinary values.
@@ -71,21 +73,39 @@ impl Awkward {
         Self::new(range, program, 2, 1_075)
     }
 
-    /// The ends of `--inputs wide`. They leave underflow and overflow to `edge`, so that the two tell faults apart.
+    /// The ends of `--inputs wide`. They leave underflow and overflow to `edge`, so that the two
+    /// tell faults apart.
     pub(crate) fn wide(range: Bounds, program: &Program) -> Self {
         Self::new(range, program, 6, 70)
     }
 
     fn new(range: Bounds, program: &Program, ordinary_share: u64, reach: i32) -> Self {
-        let range = Bounds { lo: range.lo.max(f64::MIN), hi: range.hi.min(f64::MAX) };
-        let near_zero = Bounds { lo: range.lo.max(-8.0), hi: range.hi.min(8.0) };
+        let range = Bounds {
+            lo: range.lo.max(f64::MIN),
+            hi: range.hi.min(f64::MAX),
+        };
+        let near_zero = Bounds {
+            lo: range.lo.max(-8.0),
+            hi: range.hi.min(8.0),
+        };
         let is_vast = (range.lo == f64::MIN || range.hi == f64::MAX) && !near_zero.is_empty();
         let ordinary = if is_vast { near_zero } else { range };
-        let mut awkward =
-            Self { range, landmarks: Vec::new(), hard_cases: Vec::new(), ordinary, ordinary_share, reach };
-        let signed = LANDMARKS.into_iter().flat_map(|size| [size, -size]).chain([range.lo, range.hi]);
-        awkward.landmarks =
-            signed.flat_map(|x| [x, x, x.next_down(), x.next_up()]).filter(|&x| awkward.allows(x)).collect();
+        let mut awkward = Self {
+            range,
+            landmarks: Vec::new(),
+            hard_cases: Vec::new(),
+            ordinary,
+            ordinary_share,
+            reach,
+        };
+        let signed = LANDMARKS
+            .into_iter()
+            .flat_map(|size| [size, -size])
+            .chain([range.lo, range.hi]);
+        awkward.landmarks = signed
+            .flat_map(|x| [x, x, x.next_down(), x.next_up()])
+            .filter(|&x| awkward.allows(x))
+            .collect();
         let mut operators = Vec::from_iter(program.operators());
         operators.sort_unstable();
         operators.dedup();

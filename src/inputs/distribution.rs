@@ -30,14 +30,21 @@ pub(crate) enum Distribution {
 impl Distribution {
     /// That of `--inputs uniform` on a range that is not empty.
     pub(crate) fn uniform(range: Bounds) -> Self {
-        if range.is_finite() { Self::Reals(range) } else { Self::bits(range) }
+        if range.is_finite() {
+            Self::Reals(range)
+        } else {
+            Self::bits(range)
+        }
     }
 
     /// That of `--inputs bits`.
     pub(crate) fn bits(range: Bounds) -> Self {
         let first = ordinal(range.lo.max(f64::MIN));
         let last = ordinal(range.hi.min(f64::MAX));
-        Self::Doubles { first, count: last.abs_diff(first) + 1 }
+        Self::Doubles {
+            first,
+            count: last.abs_diff(first) + 1,
+        }
     }
 
     /// For a range without bound: sizes from 1/64 to 64, as far as the range has them.
@@ -45,8 +52,14 @@ impl Distribution {
         if range.is_finite() {
             return Self::uniform(range);
         }
-        let negative = Bounds { lo: f64::max(-64.0, range.lo), hi: f64::min(-1.0 / 64.0, range.hi) };
-        let positive = Bounds { lo: f64::max(1.0 / 64.0, range.lo), hi: f64::min(64.0, range.hi) };
+        let negative = Bounds {
+            lo: f64::max(-64.0, range.lo),
+            hi: f64::min(-1.0 / 64.0, range.hi),
+        };
+        let positive = Bounds {
+            lo: f64::max(1.0 / 64.0, range.lo),
+            hi: f64::min(64.0, range.hi),
+        };
         match (negative.is_empty(), positive.is_empty()) {
             (false, false) => Self::Mixture([Self::bits(negative), Self::bits(positive)].into()),
             (false, true) => Self::bits(negative),
@@ -59,7 +72,9 @@ impl Distribution {
     pub(crate) fn draw(&self, random: &mut Random) -> f64 {
         match *self {
             Self::Reals(range) => random.real(range),
-            Self::Doubles { first, count } => from_ordinal(first.wrapping_add(random.below(count) as i64)),
+            Self::Doubles { first, count } => {
+                from_ordinal(first.wrapping_add(random.below(count) as i64))
+            }
             Self::Awkward(ref awkward) => awkward.draw(random),
             Self::Mixture(ref parts) => parts[random.below(2) as usize].draw(random),
         }

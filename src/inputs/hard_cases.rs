@@ -2,8 +2,8 @@
 
 use crate::operator::Operator;
 
-/// The bits of arguments whose values are within `2^-50` ulp of a double. Most are among the worst cases that Lefèvre
-/// and Muller found by exhaustive search.
+/// The bits of arguments whose values are within `2^-50` ulp of a double. Most are among the worst
+/// cases that Lefèvre and Muller found by exhaustive search.
 const CASES: [(Operator, &[u64]); 11] = [
     (
         Operator::Exp,
@@ -18,21 +18,61 @@ const CASES: [(Operator, &[u64]); 11] = [
             0x4031_d5c2_daeb_e367,
         ],
     ),
-    (Operator::Log, &[0x6a56_2a88_6136_29b6, 0x202e_a71d_85ce_e020, 0x3172_6e9c_4d32_7960, 0x3feb_aded_30cb_f1c4]),
-    (Operator::Sin, &[0x3fdf_e767_739d_0f6d, 0x3ebe_0000_0000_01c2, 0x3fa9_2835_8650_3fe0, 0x3fad_7bdc_d778_049f]),
-    (Operator::Cos, &[0x3f99_7ccd_3d2c_438f, 0x3e88_0000_0000_0009, 0x3f60_6b50_5550_e6b2, 0x3fa5_49ec_0c0c_5afa]),
+    (
+        Operator::Log,
+        &[
+            0x6a56_2a88_6136_29b6,
+            0x202e_a71d_85ce_e020,
+            0x3172_6e9c_4d32_7960,
+            0x3feb_aded_30cb_f1c4,
+        ],
+    ),
+    (
+        Operator::Sin,
+        &[
+            0x3fdf_e767_739d_0f6d,
+            0x3ebe_0000_0000_01c2,
+            0x3fa9_2835_8650_3fe0,
+            0x3fad_7bdc_d778_049f,
+        ],
+    ),
+    (
+        Operator::Cos,
+        &[
+            0x3f99_7ccd_3d2c_438f,
+            0x3e88_0000_0000_0009,
+            0x3f60_6b50_5550_e6b2,
+            0x3fa5_49ec_0c0c_5afa,
+        ],
+    ),
     (Operator::Tan, &[0x3ead_ffff_ffff_fc7c]),
     (Operator::Asin, &[0x3fde_9950_730c_4696]),
     (Operator::Acos, &[0x3f4f_d737_be91_4578]),
-    (Operator::Atan, &[0x3eae_0000_0000_0546, 0x3fcd_7688_0448_7b07, 0x3fe7_ba49_f739_829f]),
-    (Operator::Sinh, &[0x404e_07e7_1bfc_f06f, 0x3ebd_ffff_ffff_fe3e]),
-    (Operator::Cosh, &[0x3e87_ffff_ffff_fff7, 0x3fea_6031_cd5f_93ba]),
+    (
+        Operator::Atan,
+        &[
+            0x3eae_0000_0000_0546,
+            0x3fcd_7688_0448_7b07,
+            0x3fe7_ba49_f739_829f,
+        ],
+    ),
+    (
+        Operator::Sinh,
+        &[0x404e_07e7_1bfc_f06f, 0x3ebd_ffff_ffff_fe3e],
+    ),
+    (
+        Operator::Cosh,
+        &[0x3e87_ffff_ffff_fff7, 0x3fea_6031_cd5f_93ba],
+    ),
     (Operator::Tanh, &[0x3eae_0000_0000_0384]),
 ];
 
 /// The known arguments of `operator` that are hard to round.
 pub(crate) fn hard_to_round(operator: Operator) -> Vec<f64> {
-    let cases = CASES.iter().filter(|(of, _)| *of == operator).flat_map(|(_, cases)| *cases);
+    let cases = CASES
+        .iter()
+        .filter(|(of, _)| *of == operator)
+        .flat_map(|(_, cases)| *cases);
     cases.map(|&bits| f64::from_bits(bits)).collect()
 }
 
@@ -46,7 +86,10 @@ mod tests {
     #[test]
     fn each_case_is_as_hard_as_claimed() {
         for (operator, _) in CASES {
-            for x in hard_to_round(operator).into_iter().map(|x| Float::with_val(300, x)) {
+            for x in hard_to_round(operator)
+                .into_iter()
+                .map(|x| Float::with_val(300, x))
+            {
                 let value = reference(operator, &x, &x).unwrap();
                 let distance = (value.clone() / value.to_f64() - 1u8).abs();
                 assert!(distance < power_of_two(-103), "{operator:?} {x}");

@@ -28,9 +28,11 @@ pub enum InputKind {
     Uniform,
     /// Points drawn evenly from the doubles in those ranges, so that every magnitude is met
     Bits,
-    /// Zeros, subnormals, overflow, borders of domains, huge angles, hard-to-round cases and unbounded operands
+    /// Zeros, subnormals, overflow, borders of domains, huge angles, hard-to-round cases and
+    /// unbounded operands
     Edge,
-    /// Intervals from one ulp to many periods wide, with ends on, beside and across extrema and poles
+    /// Intervals from one ulp to many periods wide, with ends on, beside and across extrema and
+    /// poles
     Wide,
 }
 
@@ -40,11 +42,19 @@ impl InputKind {
 
     /// `name`, with the kind in brackets unless it is `uniform`.
     pub fn qualify(self, name: &str) -> String {
-        if self == Self::Uniform { name.into() } else { format!("{name} ({self})") }
+        if self == Self::Uniform {
+            name.into()
+        } else {
+            format!("{name} ({self})")
+        }
     }
 
     /// Whether a sample's steps may exceed the largest double.
     pub fn overflow(self) -> Overflow {
-        if self == Self::Edge { Overflow::Limited } else { Overflow::Refused }
+        if self == Self::Edge {
+            Overflow::Limited
+        } else {
+            Overflow::Refused
+        }
     }
 }

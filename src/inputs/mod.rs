@@ -1,9 +1,10 @@
 //! Seeded, valid samples.
 //!
-//! Samples come in chunks. Each chunk has a PCG stream for each variable, seeded from the seed, the formula's canonical
-//! form, the kind of inputs and the chunk's number, and takes the valid candidates of those streams in order. Validity
-//! is a fact about real numbers, so neither the platform nor the tier that establishes it has any influence. A sample
-//! of intervals starts as such a point, which one more stream widens so that it is a corner.
+//! Samples come in chunks. Each chunk has a PCG stream for each variable, seeded from the seed, the
+//! formula's canonical form, the kind of inputs and the chunk's number, and takes the valid
+//! candidates of those streams in order. Validity is a fact about real numbers, so neither the
+//! platform nor the tier that establishes it has any influence. A sample of intervals starts as
+//! such a point, which one more stream widens so that it is a corner.
 
 mod awkward;
 mod distribution;
@@ -34,12 +35,13 @@ use crate::{
 pub const DEFAULT_SEED: u64 = 1;
 /// The samples in a chunk.
 pub const CHUNK: usize = 8_192;
-/// A library that may remember earlier calls starts afresh after this many chunks, so that what it has seen before a
-/// sample does not depend on the threads.
+/// A library that may remember earlier calls starts afresh after this many chunks, so that what it
+/// has seen before a sample does not depend on the threads.
 pub(crate) const CHUNKS_PER_PROCESS: u64 = 16;
 /// The exact tier audits one sample in this many, and as large a share of the rejected candidates.
 pub(crate) const AUDIT_PERIOD: usize = 1_024;
-/// An expression is refused unless this many valid samples turn up among the first [`TRIAL_CANDIDATES`].
+/// An expression is refused unless this many valid samples turn up among the first
+/// [`TRIAL_CANDIDATES`].
 const TRIAL_SAMPLES: usize = 32;
 const TRIAL_CANDIDATES: u64 = 1 << 16;
 /// A candidate that defeats the exact tier takes about as long as this many others.
@@ -53,7 +55,8 @@ pub enum SampleError {
     EmptyRange(String),
     /// Nearly all candidates are invalid.
     #[error(
-        "it has almost no valid samples: {valid} of {candidates} drawn from its ranges. On the last one, {reason}. {advice}"
+        "it has almost no valid samples: {valid} of {candidates} drawn from its ranges. On the \
+         last one, {reason}. {advice}"
     )]
     Scarce {
         /// How many were valid.
@@ -105,7 +108,8 @@ pub struct Sampler {
     /// One for each variable; none if the samples are points.
     widenings: Vec<Widening>,
     tiles: Vec<Tile>,
-    /// Whether a tile may take so long that it pays to fill it with candidates that meet the precondition.
+    /// Whether a tile may take so long that it pays to fill it with candidates that meet the
+    /// precondition.
     is_costly: bool,
     /// The least and the greatest value of each variable.
     pub ranges: Vec<Bounds>,
@@ -131,7 +135,9 @@ impl Sampler {
             InputBox::of(expression)
         };
         if let Some(variable) = ranges.iter().position(|range| !range.holds_a_real()) {
-            return Err(SampleError::EmptyRange(expression.variables[variable].clone()));
+            return Err(SampleError::EmptyRange(
+                expression.variables[variable].clone(),
+            ));
         }
         let oracle = Oracle::new(program, &rest, kind.overflow(), kernels);
         let distribution = |&range| match kind {
@@ -142,9 +148,11 @@ impl Sampler {
         };
         let is_exact = expression.is_one_operator() && oracle.has_exact_ranges();
         let widening = |&range| match kind {
-            InputKind::Wide => {
-                Some(Widening::Wide { range, ends: Awkward::wide(range, program), may_surround: is_exact })
-            }
+            InputKind::Wide => Some(Widening::Wide {
+                range,
+                ends: Awkward::wide(range, program),
+                may_surround: is_exact,
+            }),
             InputKind::Edge if is_exact => Some(Widening::Unbounded),
             _ => None,
         };
@@ -171,15 +179,23 @@ impl Sampler {
         Ok(sampler)
     }
 
-    /// Nearly all doubles are tiny or huge, and an expression may have no valid samples among those. Then `bits` are
-    /// mixed with ordinary values, and after that variables without bounds get moderate sizes alone.
-    fn moderate_if_need_be(&mut self, kind: InputKind, ranges: &[Bounds]) -> Result<(), SampleError> {
+    /// Nearly all doubles are tiny or huge, and an expression may have no valid samples among
+    /// those. Then `bits` are mixed with ordinary values, and after that variables without bounds
+    /// get moderate sizes alone.
+    fn moderate_if_need_be(
+        &mut self,
+        kind: InputKind,
+        ranges: &[Bounds],
+    ) -> Result<(), SampleError> {
         if kind == InputKind::Bits {
             if self.has_enough_samples(TRIAL_CANDIDATES / 16)? {
                 return Ok(());
             }
-            let mixed =
-                |&range| Distribution::Mixture([Distribution::bits(range), Distribution::moderate(range)].into());
+            let mixed = |&range| {
+                Distribution::Mixture(
+                    [Distribution::bits(range), Distribution::moderate(range)].into(),
+                )
+            };
             self.distributions = ranges.iter().map(mixed).collect();
             self.is_moderated = true;
         }
@@ -190,7 +206,8 @@ impl Sampler {
         Ok(())
     }
 
-    /// Whether the samples of a trial turn up within `budget` candidates, and fewer candidates of unknown validity.
+    /// Whether the samples of a trial turn up within `budget` candidates, and fewer candidates of
+    /// unknown validity.
     fn has_enough_samples(&mut self, budget: u64) -> Result<bool, SampleError> {
         match self.draw(0, TRIAL_SAMPLES, budget, &mut Samples::default()) {
             Ok(effort) => Ok(effort.of_unknown_validity < TRIAL_SAMPLES as u64),
@@ -207,9 +224,19 @@ impl Sampler {
     }
 
     /// Replaces `samples` by the first `rows` of `chunk`.
-    pub fn fill(&mut self, chunk: u64, rows: usize, samples: &mut Samples) -> Result<SamplingCounts, SampleError> {
+    pub fn fill(
+        &mut self,
+        chunk: u64,
+        rows: usize,
+        samples: &mut Samples,
+    ) -> Result<SamplingCounts, SampleError> {
         // So generous that an expression that passed its trial does not run into it by chance.
-        self.draw(chunk, rows, TRIAL_CANDIDATES * rows.max(TRIAL_SAMPLES) as u64, samples)
+        self.draw(
+            chunk,
+            rows,
+            TRIAL_CANDIDATES * rows.max(TRIAL_SAMPLES) as u64,
+            samples,
+        )
     }
 
     /// Gives the first `count` samples to `visit`, a chunk at a time.
@@ -234,7 +261,8 @@ impl Sampler {
         budget: u64,
         samples: &mut Samples,
     ) -> Result<SamplingCounts, SampleError> {
-        let mut generators = Vec::from_iter((0..self.tiles.len()).map(|variable| self.stream(chunk, variable)));
+        let mut generators =
+            Vec::from_iter((0..self.tiles.len()).map(|variable| self.stream(chunk, variable)));
         samples.reset(chunk * CHUNK as u64, self.tiles.len());
 
         let mut effort = SamplingCounts::default();
@@ -257,21 +285,42 @@ impl Sampler {
             }
             let accepted = &lanes[..count.min(rows - samples.rows())];
             let rejected_before = effort.candidates as usize - samples.rows();
-            let first_rejected = || screening.valid.iter().position(|&valid| valid != Certainty::Yes);
+            let first_rejected = || {
+                screening
+                    .valid
+                    .iter()
+                    .position(|&valid| valid != Certainty::Yes)
+            };
             let audited = [
-                accepted.get(until_audit(samples.rows())).map(|&lane| usize::from(lane)),
-                if until_audit(rejected_before) < TILE - count { first_rejected() } else { None },
+                accepted
+                    .get(until_audit(samples.rows()))
+                    .map(|&lane| usize::from(lane)),
+                if until_audit(rejected_before) < TILE - count {
+                    first_rejected()
+                } else {
+                    None
+                },
             ];
-            for lane in audited.into_iter().flatten().filter(|&lane| claims[lane] != Certainty::Unknown) {
+            for lane in audited
+                .into_iter()
+                .flatten()
+                .filter(|&lane| claims[lane] != Certainty::Unknown)
+            {
                 effort.exact_for_audit += 1;
-                self.oracle.audit(&self.candidate(lane), lane, claims[lane])?;
+                self.oracle
+                    .audit(&self.candidate(lane), lane, claims[lane])?;
             }
             samples.extend(&self.tiles, &screening, accepted);
             effort.candidates += TILE as u64;
 
-            let is_spent = effort.candidates + undecided * UNDECIDED_COST >= budget && samples.rows() < rows;
+            let is_spent =
+                effort.candidates + undecided * UNDECIDED_COST >= budget && samples.rows() < rows;
             if is_spent && let Some(lane) = first_rejected() {
-                let reason = self.oracle.validate(&self.candidate(lane)).err().unwrap_or(Invalid::Undecided);
+                let reason = self
+                    .oracle
+                    .validate(&self.candidate(lane))
+                    .err()
+                    .unwrap_or(Invalid::Undecided);
                 return Err(SampleError::Scarce {
                     valid: samples.rows(),
                     candidates: effort.candidates,
@@ -286,8 +335,8 @@ impl Sampler {
         Ok(effort)
     }
 
-    /// Packs into the tiles, in order, those of them and of the next ones that the precondition does not refute. What
-    /// fills them up is refuted.
+    /// Packs into the tiles, in order, those of them and of the next ones that the precondition
+    /// does not refute. What fills them up is refuted.
     fn sieve(
         &mut self,
         generators: &mut [Random],
@@ -299,14 +348,19 @@ impl Sampler {
         let mut packed = 0;
         loop {
             let allowed = self.oracle.screen_precondition(&drawn);
-            let (kept, refuted): (Vec<_>, Vec<_>) = (0..TILE).partition(|&lane| allowed[lane] != Certainty::No);
+            let (kept, refuted): (Vec<_>, Vec<_>) =
+                (0..TILE).partition(|&lane| allowed[lane] != Certainty::No);
             if refuted.is_empty() || packed + kept.len() > TILE {
                 return Ok(());
             }
             let filler = refuted[0];
             if effort.candidates.is_multiple_of(AUDIT_PERIOD as u64) {
                 effort.exact_for_audit += 1;
-                self.oracle.audit(&Vec::from_iter(drawn.iter().map(|tile| tile.0[filler])), filler, Certainty::No)?;
+                self.oracle.audit(
+                    &Vec::from_iter(drawn.iter().map(|tile| tile.0[filler])),
+                    filler,
+                    Certainty::No,
+                )?;
             }
             for (tile, drawn) in self.tiles.iter_mut().zip(&drawn) {
                 tile.0[packed..].fill(drawn.0[filler]);
@@ -328,36 +382,61 @@ impl Sampler {
     }
 
     fn stream(&self, chunk: u64, number: usize) -> Random {
-        Random::new(fingerprint([self.key, chunk, number as u64].map(u64::to_le_bytes).as_flattened()))
+        Random::new(fingerprint(
+            [self.key, chunk, number as u64]
+                .map(u64::to_le_bytes)
+                .as_flattened(),
+        ))
     }
 
-    /// Turns points into intervals, and returns the trips to the exact tier that their brackets took.
+    /// Turns points into intervals, and returns the trips to the exact tier that their brackets
+    /// took.
     fn widen(&mut self, chunk: u64, samples: &mut Samples) -> u64 {
         let mut random = self.stream(chunk, self.widenings.len());
         let rows = samples.rows();
         samples.uppers.clone_from(&samples.columns);
         for row in 0..rows {
             let side = random.sign();
-            for ((widening, lower), upper) in self.widenings.iter().zip(&mut samples.columns).zip(&mut samples.uppers) {
-                Bounds { lo: lower[row], hi: upper[row] } = widening.widen(lower[row], side, &mut random);
+            for ((widening, lower), upper) in self
+                .widenings
+                .iter()
+                .zip(&mut samples.columns)
+                .zip(&mut samples.uppers)
+            {
+                Bounds {
+                    lo: lower[row],
+                    hi: upper[row],
+                } = widening.widen(lower[row], side, &mut random);
             }
         }
         let mut brackets = std::mem::take(&mut samples.brackets);
-        let trips = self.oracle.bracket_boxes(&samples.operands(0..rows), &mut brackets);
+        let trips = self
+            .oracle
+            .bracket_boxes(&samples.operands(0..rows), &mut brackets);
         samples.brackets = brackets;
         samples.are_tightest = self.oracle.has_exact_ranges();
         trips
     }
 
-    /// Asks the exact tier about the candidates that the fast one left open, until `wanted` are valid. Returns how
-    /// many took it to its highest precision in vain.
-    fn settle(&mut self, screening: &mut Screening, mut wanted: usize, effort: &mut SamplingCounts) -> u64 {
+    /// Asks the exact tier about the candidates that the fast one left open, until `wanted` are
+    /// valid. Returns how many took it to its highest precision in vain.
+    fn settle(
+        &mut self,
+        screening: &mut Screening,
+        mut wanted: usize,
+        effort: &mut SamplingCounts,
+    ) -> u64 {
         let mut undecided = 0;
         // A fold, unlike `any`, is vectorised.
-        if screening.valid.iter().fold(false, |open, &valid| open | (valid == Certainty::Unknown)) {
+        if screening
+            .valid
+            .iter()
+            .fold(false, |open, &valid| open | (valid == Certainty::Unknown))
+        {
             for lane in 0..TILE {
                 if wanted == 0 || screening.valid[lane] != Certainty::Unknown {
-                    wanted = wanted.saturating_sub(usize::from(screening.valid[lane] == Certainty::Yes));
+                    wanted =
+                        wanted.saturating_sub(usize::from(screening.valid[lane] == Certainty::Yes));
                     continue;
                 }
                 effort.exact_for_validity += 1;
@@ -382,7 +461,10 @@ impl Sampler {
     pub fn advice(&self) -> String {
         match &self.unbounded[..] {
             [] => "Narrow the ranges in its :pre".into(),
-            names => format!("Give constant bounds in its :pre to what has none: {}", names.join(", ")),
+            names => format!(
+                "Give constant bounds in its :pre to what has none: {}",
+                names.join(", ")
+            ),
         }
     }
 

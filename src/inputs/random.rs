@@ -44,7 +44,9 @@ impl Random {
 
     /// One of `choices`, if there are any.
     pub(crate) fn pick<T: Copy>(&mut self, choices: &[T]) -> Option<T> {
-        choices.get(self.below(choices.len() as u64) as usize).copied()
+        choices
+            .get(self.below(choices.len() as u64) as usize)
+            .copied()
     }
 
     /// `x`, or a neighbour.
@@ -55,12 +57,19 @@ impl Random {
     /// A number between 1 and 2, times 2 to the power of one of `exponents`.
     pub(crate) fn scaled(&mut self, exponents: Range<i32>) -> f64 {
         let significand = f64::from_bits(1f64.to_bits() | self.below(1 << 52));
-        libm::scalbn(significand, exponents.start + self.below(exponents.len() as u64) as i32)
+        libm::scalbn(
+            significand,
+            exponents.start + self.below(exponents.len() as u64) as i32,
+        )
     }
 
     /// A number between `2^-54` and 1/4, as often above `2^-8` as below.
     pub(crate) fn of_any_smallness(&mut self) -> f64 {
-        if self.below(2) == 0 { self.scaled(-8..-2) } else { self.scaled(-54..-8) }
+        if self.below(2) == 0 {
+            self.scaled(-8..-2)
+        } else {
+            self.scaled(-54..-8)
+        }
     }
 }
 

@@ -17,8 +17,8 @@ pub struct Samples {
     pub columns: Vec<Vec<f64>>,
     /// Their upper bounds; none if all are points.
     pub uppers: Vec<Vec<f64>>,
-    /// Proven bounds on each one's real value, or on those of its values that the oracle tries. NaN if a loop is cut
-    /// off.
+    /// Proven bounds on each one's real value, or on those of its values that the oracle tries. NaN
+    /// if a loop is cut off.
     pub brackets: BoundsColumn,
     /// Whether each bracket is the tightest interval around all of the values.
     pub are_tightest: bool,
@@ -32,16 +32,30 @@ impl Samples {
 
     /// The inputs of one.
     pub fn inputs(&self, row: usize) -> Vec<Bounds> {
-        self.bounds().map(|(lower, upper)| Bounds { lo: lower[row], hi: upper[row] }).collect()
+        self.bounds()
+            .map(|(lower, upper)| Bounds {
+                lo: lower[row],
+                hi: upper[row],
+            })
+            .collect()
     }
 
     /// The inputs of some, as a kernel takes them.
     pub fn operands(&self, rows: Range<usize>) -> Vec<Operand<'_>> {
-        self.bounds().map(|(lower, upper)| Operand { lo: &lower[rows.clone()], hi: &upper[rows.clone()] }).collect()
+        self.bounds()
+            .map(|(lower, upper)| Operand {
+                lo: &lower[rows.clone()],
+                hi: &upper[rows.clone()],
+            })
+            .collect()
     }
 
     fn bounds(&self) -> impl Iterator<Item = (&Vec<f64>, &Vec<f64>)> {
-        self.columns.iter().zip(if self.uppers.is_empty() { &self.columns } else { &self.uppers })
+        self.columns.iter().zip(if self.uppers.is_empty() {
+            &self.columns
+        } else {
+            &self.uppers
+        })
     }
 
     /// Whether the loops of one take too many rounds for it to have a value.
@@ -49,7 +63,8 @@ impl Samples {
         self.brackets.lo[row].is_nan()
     }
 
-    /// The same samples with NaN inputs for those that are cut off, which spares a backend their loops.
+    /// The same samples with NaN inputs for those that are cut off, which spares a backend their
+    /// loops.
     pub fn without_cut_off(&self) -> Cow<'_, Self> {
         let mut spared = Cow::Borrowed(self);
         for row in (0..self.rows()).filter(|&row| self.is_cut_off(row)) {
@@ -62,19 +77,37 @@ impl Samples {
 
     /// The inputs of one, so many `times`.
     pub fn repeated(inputs: &[Bounds], times: usize) -> Self {
-        let column = |bound: fn(&Bounds) -> f64| Vec::from_iter(inputs.iter().map(|input| vec![bound(input); times]));
-        let uppers = if Bounds::points(inputs).is_some() { Vec::new() } else { column(|input| input.hi) };
+        let column = |bound: fn(&Bounds) -> f64| {
+            Vec::from_iter(inputs.iter().map(|input| vec![bound(input); times]))
+        };
+        let uppers = if Bounds::points(inputs).is_some() {
+            Vec::new()
+        } else {
+            column(|input| input.hi)
+        };
         let brackets = BoundsColumn::filled(Bounds::ENTIRE, times);
-        Self { columns: column(|input| input.lo), uppers, brackets, ..Self::default() }
+        Self {
+            columns: column(|input| input.lo),
+            uppers,
+            brackets,
+            ..Self::default()
+        }
     }
 
     /// Appends some `rows` of `other`.
     pub fn append(&mut self, other: &Self, rows: impl Iterator<Item = usize> + Clone) {
         self.columns.resize(other.columns.len(), Vec::new());
         self.uppers.resize(other.uppers.len(), Vec::new());
-        let ours =
-            self.columns.iter_mut().chain(&mut self.uppers).chain([&mut self.brackets.lo, &mut self.brackets.hi]);
-        let theirs = other.columns.iter().chain(&other.uppers).chain([&other.brackets.lo, &other.brackets.hi]);
+        let ours = self
+            .columns
+            .iter_mut()
+            .chain(&mut self.uppers)
+            .chain([&mut self.brackets.lo, &mut self.brackets.hi]);
+        let theirs = other
+            .columns
+            .iter()
+            .chain(&other.uppers)
+            .chain([&other.brackets.lo, &other.brackets.hi]);
         for (ours, theirs) in ours.zip(theirs) {
             ours.extend(rows.clone().map(|row| theirs[row]));
         }
@@ -94,7 +127,10 @@ impl Samples {
 
     /// Appends some `lanes` of a tile of points, in rising order.
     pub(super) fn extend(&mut self, tiles: &[Tile], screening: &Screening, lanes: &[u8]) {
-        let targets = self.columns.iter_mut().chain([&mut self.brackets.lo, &mut self.brackets.hi]);
+        let targets = self
+            .columns
+            .iter_mut()
+            .chain([&mut self.brackets.lo, &mut self.brackets.hi]);
         for (column, tile) in targets.zip(tiles.iter().chain(&screening.brackets)) {
             if lanes.len() == TILE {
                 column.extend_from_slice(&tile.0);

@@ -15,7 +15,8 @@ pub(super) enum Widening {
         range: Bounds,
         /// Places for the other end.
         ends: Awkward,
-        /// Whether the point may also lie inside the interval, so that both ends can be outside a domain.
+        /// Whether the point may also lie inside the interval, so that both ends can be outside a
+        /// domain.
         may_surround: bool,
     },
 }
@@ -29,20 +30,36 @@ impl Widening {
                 1..4 => (point, side * f64::INFINITY),
                 _ => return Bounds::point(point),
             },
-            Self::Wide { range, ends, may_surround } => {
+            Self::Wide {
+                range,
+                ends,
+                may_surround,
+            } => {
                 let is_inside = *may_surround && random.below(8) == 0;
-                let mut end =
-                    |side| far_end(point, side, ends, random).clamp(range.lo.max(f64::MIN), range.hi.min(f64::MAX));
+                let mut end = |side| {
+                    far_end(point, side, ends, random)
+                        .clamp(range.lo.max(f64::MIN), range.hi.min(f64::MAX))
+                };
                 (if is_inside { end(-side) } else { point }, end(side))
             }
         };
-        if side < 0.0 { Bounds { lo: far, hi: near } } else { Bounds { lo: near, hi: far } }
+        if side < 0.0 {
+            Bounds { lo: far, hi: near }
+        } else {
+            Bounds { lo: near, hi: far }
+        }
     }
 }
 
 /// A double that is at least one step from `point`.
 fn far_end(point: f64, side: f64, ends: &Awkward, random: &mut Random) -> f64 {
-    let aim = |target: f64| if (target - point) * side > 0.0 { target } else { point + (point - target) };
+    let aim = |target: f64| {
+        if (target - point) * side > 0.0 {
+            target
+        } else {
+            point + (point - target)
+        }
+    };
     let end = match random.below(12) {
         0 => point,
         1 => point + side * point.abs() * random.scaled(-52..0),
@@ -54,15 +71,21 @@ fn far_end(point: f64, side: f64, ends: &Awkward, random: &mut Random) -> f64 {
         }
         // Just under and over a period, where reducing the two ends apart goes wrong.
         5..8 => {
-            point + side * [TAU, TAU, PI][random.below(3) as usize] * (1.0 + random.sign() * random.of_any_smallness())
+            point
+                + side
+                    * [TAU, TAU, PI][random.below(3) as usize]
+                    * (1.0 + random.sign() * random.of_any_smallness())
         }
         8 => point + side * random.scaled(3..40),
         9 => aim([0.0, -point * random.scaled(-2..2)][random.below(2) as usize]),
         _ => aim(ends.draw(random)),
     };
     let is_on_its_side = (end - point) * side > 0.0;
-    let position =
-        if is_on_its_side { ordinal(end) } else { ordinal(point) + (1 + random.below(3) as i64) * side as i64 };
+    let position = if is_on_its_side {
+        ordinal(end)
+    } else {
+        ordinal(point) + (1 + random.below(3) as i64) * side as i64
+    };
     let last = ordinal(f64::MAX);
     from_ordinal(position.clamp(-last, last))
 }

@@ -1,7 +1,9 @@
-//! Balls of integers times a power of two, with the exponential, the logarithm, the sine and the cosine at any precision.
+//! Balls of integers times a power of two, with the exponential, the logarithm, the sine and the
+//! cosine at any precision.
 //!
-//! This is the last resort of [`Tight`](super::Tight), and shares nothing with the oracle. Sums and products are exact.
-//! The functions work in fixed point, on integers that count *units* of `2^-bits`.
+//! This is the last resort of [`Tight`](super::Tight), and shares nothing with the oracle. Sums and
+//! products are exact. The functions work in fixed point, on integers that count *units* of
+//! `2^-bits`.
 
 use core::{
     cmp::Ordering,
@@ -14,7 +16,8 @@ use dashu_int::{
     ops::{DivEuclid, RemEuclid, UnsignedAbs},
 };
 
-/// The precisions that are tried in turn. No function of one double is known to need more than the second.
+/// The precisions that are tried in turn. No function of one double is known to need more than the
+/// second.
 pub(super) const PRECISIONS: [usize; 3] = [124, 320, 960];
 
 /// The bits after the point of π/4, which reach past the highest precision for the largest double.
@@ -85,12 +88,20 @@ impl Dyadic {
     /// A finite double, exactly.
     pub(super) fn of(x: f64) -> Self {
         let (significand, exponent) = odd_times_power_of_two(x);
-        Self { mid: significand.into(), radius: UBig::ZERO, exponent }
+        Self {
+            mid: significand.into(),
+            radius: UBig::ZERO,
+            exponent,
+        }
     }
 
     /// So many units of `2^-bits`, give or take `error` of them.
     fn fixed(units: impl Into<IBig>, error: impl Into<UBig>, bits: usize) -> Self {
-        Self { mid: units.into(), radius: error.into(), exponent: -(bits as isize) }
+        Self {
+            mid: units.into(),
+            radius: error.into(),
+            exponent: -(bits as isize),
+        }
     }
 
     /// The number between 0 and 1 whose bits are `words`, to at least `bits` of them.
@@ -100,7 +111,11 @@ impl Dyadic {
         for (target, word) in bytes.as_chunks_mut().0.iter_mut().zip(words) {
             *target = word.to_be_bytes();
         }
-        Self::fixed(UBig::from_be_bytes(&bytes[..size_of_val(words)]), 1_u8, 64 * words.len())
+        Self::fixed(
+            UBig::from_be_bytes(&bytes[..size_of_val(words)]),
+            1_u8,
+            64 * words.len(),
+        )
     }
 
     /// How the number compares with zero, if the ball shows that.
@@ -110,24 +125,38 @@ impl Dyadic {
     }
 
     fn scaled(self, exponent: isize) -> Self {
-        Self { exponent: self.exponent + exponent, ..self }
-    }
-
-    /// The same number with this `exponent`. Cutting bits off the midpoint and off the radius costs a unit each.
-    fn with_exponent(self, exponent: isize) -> Self {
-        let shift = self.exponent.abs_diff(exponent);
-        if exponent <= self.exponent {
-            Self { mid: self.mid << shift, radius: self.radius << shift, exponent }
-        } else {
-            Self { mid: self.mid >> shift, radius: (self.radius >> shift) + 2_u8, exponent }
+        Self {
+            exponent: self.exponent + exponent,
+            ..self
         }
     }
 
-    /// `e^x`, as `2^k e^r` with `|r| <= ln(2) / 2`. Beyond ±2,000 it is that of ±2,000, which is as far outside the doubles.
+    /// The same number with this `exponent`. Cutting bits off the midpoint and off the radius costs
+    /// a unit each.
+    fn with_exponent(self, exponent: isize) -> Self {
+        let shift = self.exponent.abs_diff(exponent);
+        if exponent <= self.exponent {
+            Self {
+                mid: self.mid << shift,
+                radius: self.radius << shift,
+                exponent,
+            }
+        } else {
+            Self {
+                mid: self.mid >> shift,
+                radius: (self.radius >> shift) + 2_u8,
+                exponent,
+            }
+        }
+    }
+
+    /// `e^x`, as `2^k e^r` with `|r| <= ln(2) / 2`. Beyond ±2,000 it is that of ±2,000, which is as
+    /// far outside the doubles.
     pub(super) fn exp(x: f64, bits: usize) -> Self {
         let x = x.clamp(-2_000.0, 2_000.0);
         let k = libm::round(x * LOG2_E);
-        let [s0, s1, s2, s3] = (Self::of(x) - Self::of(k) * Self::constant(&LN_2, bits + 12)).taylor_sums(bits);
+        let [s0, s1, s2, s3] =
+            (Self::of(x) - Self::of(k) * Self::constant(&LN_2, bits + 12)).taylor_sums(bits);
         (s0 + s1 + s2 + s3).scaled(k as isize)
     }
 
@@ -148,11 +177,13 @@ impl Dyadic {
         }
     }
 
-    /// For `r` of at most 0.8 in size, the sums of `r^n / n!` over the `n` that are 0, 1, 2 and 3 modulo 4.
+    /// For `r` of at most 0.8 in size, the sums of `r^n / n!` over the `n` that are 0, 1, 2 and 3
+    /// modulo 4.
     ///
-    /// A term is the one before times `|r|`, cut, over `n`, cut. So its error is at most `(0.8 e + 1) / n + 1`, with `e`
-    /// that of the one before, and stays below 3 units. The first term that comes out as zero is thus below 3, and with
-    /// all later ones below `3 / (1 - 0.8) = 15`. The slope of each sum is below `e^0.8 < 3`.
+    /// A term is the one before times `|r|`, cut, over `n`, cut. So its error is at most
+    /// `(0.8 e + 1) / n + 1`, with `e` that of the one before, and stays below 3 units. The first
+    /// term that comes out as zero is thus below 3, and with all later ones below
+    /// `3 / (1 - 0.8) = 15`. The slope of each sum is below `e^0.8 < 3`.
     fn taylor_sums(self, bits: usize) -> [Self; 4] {
         let Self { mid, radius, .. } = self.with_exponent(-(bits as isize));
         let (sign, size) = mid.into_parts();
@@ -164,17 +195,24 @@ impl Dyadic {
         }
         let error = (radius + n) * 3_u8 + 15_u8;
         let [s0, s1, s2, s3] = sums;
-        [s0.into(), sign * s1, s2.into(), sign * s3].map(|sum: IBig| Self::fixed(sum, error.clone(), bits))
+        [s0.into(), sign * s1, s2.into(), sign * s3]
+            .map(|sum: IBig| Self::fixed(sum, error.clone(), bits))
     }
 
-    /// `ln x` for `x > 0`, as `e ln 2 + 2 atanh t`, where `x = m 2^e` and `t = (m - 1) / (m + 1)` is below 0.172 in size.
+    /// `ln x` for `x > 0`, as `e ln 2 + 2 atanh t`, where `x = m 2^e` and `t = (m - 1) / (m + 1)`
+    /// is below 0.172 in size.
     ///
-    /// `t` is off by less than a unit, and so `t²` by less than 2. A power of `t` is then off by at most
-    /// `0.03 e + 0.172 · 2 + 1`, with `e` the error of the one before, which stays below 2; and a term by less than 3. The
-    /// first power that comes out as zero is below 2, and with all later ones below 3.
+    /// `t` is off by less than a unit, and so `t²` by less than 2. A power of `t` is then off by at
+    /// most `0.03 e + 0.172 · 2 + 1`, with `e` the error of the one before, which stays below 2;
+    /// and a term by less than 3. The first power that comes out as zero is below 2, and with all
+    /// later ones below 3.
     pub(super) fn log(x: f64, bits: usize) -> Self {
         let (m, e) = libm::frexp(x);
-        let (m, e) = if m < FRAC_1_SQRT_2 { (2.0 * m, e - 1) } else { (m, e) };
+        let (m, e) = if m < FRAC_1_SQRT_2 {
+            (2.0 * m, e - 1)
+        } else {
+            (m, e)
+        };
         let (one, m) = (1_i64 << 53, libm::scalbn(m, 53) as i64);
         let (sign, t) = ((IBig::from(m - one) << bits) / (m + one)).into_parts();
         let square = t.sqr() >> bits;
@@ -184,7 +222,8 @@ impl Dyadic {
             power = (power * &square) >> bits;
             terms += 1;
         }
-        Self::fixed(sign * sum, 3 * terms + 3, bits).scaled(1) + Self::of(e.into()) * Self::constant(&LN_2, bits + 12)
+        Self::fixed(sign * sum, 3 * terms + 3, bits).scaled(1)
+            + Self::of(e.into()) * Self::constant(&LN_2, bits + 12)
     }
 }
 
@@ -193,16 +232,21 @@ fn odd_times_power_of_two(x: f64) -> (i64, isize) {
     let (fraction, exponent) = libm::frexp(x);
     let significand = libm::scalbn(fraction, 53) as i64;
     let zeros = significand.trailing_zeros().min(53);
-    (significand >> zeros, exponent as isize - 53 + zeros as isize)
+    (
+        significand >> zeros,
+        exponent as isize - 53 + zeros as isize,
+    )
 }
 
 /// Whether `x^y` is exactly `power`, for positive `x` and `power`.
 ///
-/// With `x = a 2^e` and `power = b 2^f` for odd `a` and `b`, that takes `e y = f` and `a^y = b`. Unless `a = 1`, then
-/// `y = n / 2^k` needs `a` to be a `2^k`-th power and `b` an `n`-th, and as both are below `2^53`, `k <= 5` and `n <= 33`.
+/// With `x = a 2^e` and `power = b 2^f` for odd `a` and `b`, that takes `e y = f` and `a^y = b`.
+/// Unless `a = 1`, then `y = n / 2^k` needs `a` to be a `2^k`-th power and `b` an `n`-th, and as
+/// both are below `2^53`, `k <= 5` and `n <= 33`.
 pub(super) fn is_exact_power(x: f64, y: f64, power: f64) -> bool {
     let [(a, e), (b, f)] = [x, power].map(odd_times_power_of_two);
-    if (Dyadic::of(e as f64) * Dyadic::of(y) - Dyadic::of(f as f64)).sign() != Some(Ordering::Equal) {
+    if (Dyadic::of(e as f64) * Dyadic::of(y) - Dyadic::of(f as f64)).sign() != Some(Ordering::Equal)
+    {
         return false;
     }
     if a == 1 {
@@ -210,14 +254,19 @@ pub(super) fn is_exact_power(x: f64, y: f64, power: f64) -> bool {
     }
     let k = (-odd_times_power_of_two(y).1).max(0) as i32;
     let n = libm::scalbn(y, k);
-    k <= 5 && (0.0..=33.0).contains(&n) && IBig::from(a).pow(n as usize) == IBig::from(b).pow(1 << k)
+    k <= 5
+        && (0.0..=33.0).contains(&n)
+        && IBig::from(a).pow(n as usize) == IBig::from(b).pow(1 << k)
 }
 
 impl Neg for Dyadic {
     type Output = Self;
 
     fn neg(self) -> Self {
-        Self { mid: -self.mid, ..self }
+        Self {
+            mid: -self.mid,
+            ..self
+        }
     }
 }
 
@@ -227,7 +276,11 @@ impl Add for Dyadic {
     fn add(self, other: Self) -> Self {
         let exponent = self.exponent.min(other.exponent);
         let (x, y) = (self.with_exponent(exponent), other.with_exponent(exponent));
-        Self { mid: x.mid + y.mid, radius: x.radius + y.radius, exponent }
+        Self {
+            mid: x.mid + y.mid,
+            radius: x.radius + y.radius,
+            exponent,
+        }
     }
 }
 
@@ -244,9 +297,13 @@ impl Mul for Dyadic {
 
     /// `|xy - ab| <= ra (|b| + rb) + rb |a|`
     fn mul(self, other: Self) -> Self {
-        let radius =
-            self.radius * ((&other.mid).unsigned_abs() + &other.radius) + other.radius * (&self.mid).unsigned_abs();
-        Self { mid: self.mid * other.mid, radius, exponent: self.exponent + other.exponent }
+        let radius = self.radius * ((&other.mid).unsigned_abs() + &other.radius)
+            + other.radius * (&self.mid).unsigned_abs();
+        Self {
+            mid: self.mid * other.mid,
+            radius,
+            exponent: self.exponent + other.exponent,
+        }
     }
 }
 
@@ -260,15 +317,21 @@ mod tests {
     const BITS: u32 = 2_200;
 
     fn holds(ball: &Dyadic, exact: Float) -> bool {
-        let [mid, radius] =
-            [ball.mid.to_string(), ball.radius.to_string()].map(|digits| digits.parse::<Integer>().unwrap());
+        let [mid, radius] = [ball.mid.to_string(), ball.radius.to_string()]
+            .map(|digits| digits.parse::<Integer>().unwrap());
         ((exact >> ball.exponent as i32) - mid).abs() <= radius
     }
 
     #[test]
     fn the_constants_are_mpfrs() {
-        assert!(holds(&Dyadic::constant(&QUARTER_PI, 2_048), Float::with_val(BITS, Constant::Pi) / 4));
-        assert!(holds(&Dyadic::constant(&LN_2, 1_024), Float::with_val(BITS, Constant::Log2)));
+        assert!(holds(
+            &Dyadic::constant(&QUARTER_PI, 2_048),
+            Float::with_val(BITS, Constant::Pi) / 4
+        ));
+        assert!(holds(
+            &Dyadic::constant(&LN_2, 1_024),
+            Float::with_val(BITS, Constant::Log2)
+        ));
     }
 
     #[test]
@@ -277,21 +340,34 @@ mod tests {
         for (x, bits) in (0..6_000).map(|round| (doubles.finite(), PRECISIONS[round % 3])) {
             let exact = || Float::with_val(BITS, x);
             let (sin, cos) = Dyadic::sin_cos(x, bits);
-            assert!(holds(&sin, exact().sin()) && holds(&cos, exact().cos()), "{x:e}");
+            assert!(
+                holds(&sin, exact().sin()) && holds(&cos, exact().cos()),
+                "{x:e}"
+            );
             assert!(sin.radius < UBig::from(1_000_u16), "{x:e}");
-            assert!(x.abs() > 2_000.0 || holds(&Dyadic::exp(x, bits), exact().exp()), "{x:e}");
-            assert!(x <= 0.0 || holds(&Dyadic::log(x, bits), exact().ln()), "{x:e}");
+            assert!(
+                x.abs() > 2_000.0 || holds(&Dyadic::exp(x, bits), exact().exp()),
+                "{x:e}"
+            );
+            assert!(
+                x <= 0.0 || holds(&Dyadic::log(x, bits), exact().ln()),
+                "{x:e}"
+            );
         }
     }
 
     #[test]
     fn exact_powers_are_recognised() {
         let cube = 3_f64.powi(32);
-        for (x, y, power) in
-            [(81.0, 0.25, 3.0), (cube, 33.0 / 32.0, 3.0 * cube), (0.25, -512.0 + 0.5, 2_f64.powi(1023))]
-        {
+        for (x, y, power) in [
+            (81.0, 0.25, 3.0),
+            (cube, 33.0 / 32.0, 3.0 * cube),
+            (0.25, -512.0 + 0.5, 2_f64.powi(1023)),
+        ] {
             assert!(
-                is_exact_power(x, y, power) && !is_exact_power(x, y, power.next_up()) && !is_exact_power(x, -y, power)
+                is_exact_power(x, y, power)
+                    && !is_exact_power(x, y, power.next_up())
+                    && !is_exact_power(x, -y, power)
             );
         }
     }

@@ -1,7 +1,7 @@
 //! The image of an interval under each operator, from the values at the points where it is extreme.
 //!
-//! Operators have IEEE 1788's set-based meaning: the result holds the image of those points of the operands at which
-//! the operator is defined. If the values are enclosed tightly, so is the image.
+//! Operators have IEEE 1788's set-based meaning: the result holds the image of those points of the
+//! operands at which the operator is defined. If the values are enclosed tightly, so is the image.
 
 use super::{
     lane_interval::LaneInterval,
@@ -18,7 +18,9 @@ use crate::{
 
 /// The image of as many of the operands as the operator has. An integer operand is a point.
 #[inline(always)]
-pub(super) fn image<L: Lanes, M: Mode, const OP: usize>([x, y, _]: [LaneInterval<L>; MAX_OPERANDS]) -> LaneInterval<L> {
+pub(super) fn image<L: Lanes, M: Mode, const OP: usize>(
+    [x, y, _]: [LaneInterval<L>; MAX_OPERANDS],
+) -> LaneInterval<L> {
     match_operator!(OP {
         Operator::Add => x.add(y),
         Operator::Sub => x.add(y.neg()),
@@ -56,12 +58,23 @@ fn at_ends<L: Lanes, const N: usize>(
         return values;
     }
     let first = function(lower[0], lower[1]);
-    [first, if (x.lo.eq(x.hi) & y.lo.eq(y.hi)).all() { first } else { function(upper[0], upper[1]) }]
+    [
+        first,
+        if (x.lo.eq(x.hi) & y.lo.eq(y.hi)).all() {
+            first
+        } else {
+            function(upper[0], upper[1])
+        },
+    ]
 }
 
-/// For an operator that is least at the `lo`s and greatest at the `hi`s, which may be in either order.
+/// For an operator that is least at the `lo`s and greatest at the `hi`s, which may be in either
+/// order.
 #[inline(always)]
-fn between<L: Lanes, M: Mode, const OP: usize>(x: LaneInterval<L>, y: LaneInterval<L>) -> LaneInterval<L> {
+fn between<L: Lanes, M: Mode, const OP: usize>(
+    x: LaneInterval<L>,
+    y: LaneInterval<L>,
+) -> LaneInterval<L> {
     let [[lo, _], [_, hi]] = at_ends(
         x,
         if Operator::ALL[OP].arity() == 2 { y } else { x },
@@ -78,17 +91,30 @@ fn monotonic<L: Lanes, M: Mode, const OP: usize>(x: LaneInterval<L>) -> LaneInte
         Domain::All => (x, None),
         Domain::Within { lo, hi } => {
             let inside = x.within(lo.at, hi.at);
-            let is_past_start = if lo.is_open { x.hi.gt(lo.at) } else { x.hi.ge(lo.at) };
-            let is_before_end = if hi.is_open { x.lo.lt(hi.at) } else { x.lo.le(hi.at) };
+            let is_past_start = if lo.is_open {
+                x.hi.gt(lo.at)
+            } else {
+                x.hi.ge(lo.at)
+            };
+            let is_before_end = if hi.is_open {
+                x.lo.lt(hi.at)
+            } else {
+                x.lo.le(hi.at)
+            };
             (inside, Some(!(is_past_start & is_before_end)))
         }
         _ => unreachable!("this domain needs an arm of its own in `image`"),
     };
     let ends = match const { Operator::ALL[OP].spec().shape } {
         Shape::Rising => inside,
-        Shape::Falling => LaneInterval { lo: inside.hi, hi: inside.lo },
+        Shape::Falling => LaneInterval {
+            lo: inside.hi,
+            hi: inside.lo,
+        },
         Shape::Even => inside.abs(),
-        Shape::Periodic | Shape::Other => unreachable!("this shape needs an arm of its own in `image`"),
+        Shape::Periodic | Shape::Other => {
+            unreachable!("this shape needs an arm of its own in `image`")
+        }
     };
     let values = between::<L, M, OP>(ends, ends);
     match is_outside {
@@ -97,10 +123,12 @@ fn monotonic<L: Lanes, M: Mode, const OP: usize>(x: LaneInterval<L>) -> LaneInte
     }
 }
 
-/// The sine is greatest at the end of quadrant 0 and least at that of 2, and there the tangent has its poles.
+/// The sine is greatest at the end of quadrant 0 and least at that of 2, and there the tangent has
+/// its poles.
 ///
-/// The quadrants of the ends give the number `n` of multiples of π/2 between them modulo 4, and the width the rest:
-/// it is below `(n + 1) π/2`, and with four more above `(n + 3) π/2`. For `n <= 3`, `1.5 n + 3` lies well between.
+/// The quadrants of the ends give the number `n` of multiples of π/2 between them modulo 4, and the
+/// width the rest: it is below `(n + 1) π/2`, and with four more above `(n + 3) π/2`. For `n <= 3`,
+/// `1.5 n + 3` lies well between.
 #[inline(always)]
 fn periodic<L: Lanes, M: Mode, const OP: usize>(x: LaneInterval<L>) -> LaneInterval<L> {
     let width = x.hi - x.lo;
@@ -115,46 +143,78 @@ fn periodic<L: Lanes, M: Mode, const OP: usize>(x: LaneInterval<L>) -> LaneInter
             [lo, hi, quadrant]
         },
     );
-    let hull = LaneInterval { lo, hi }.hull(LaneInterval { lo: other_lo, hi: other_hi });
+    let hull = LaneInterval { lo, hi }.hull(LaneInterval {
+        lo: other_lo,
+        hi: other_hi,
+    });
     if (start.eq(end) & width.lt(3.0)).all() {
         return hull;
     }
     let passed = Angle::modulo_4(end - start);
     let passed = passed.unless(width.gt(passed.fma(1.5, 3.0)), 4.0);
-    let (leaves_0, leaves_2) = (Angle::modulo_4(-start).lt(passed), Angle::modulo_4(-start + 2.0).lt(passed));
+    let (leaves_0, leaves_2) = (
+        Angle::modulo_4(-start).lt(passed),
+        Angle::modulo_4(-start + 2.0).lt(passed),
+    );
     match Operator::ALL[OP] {
         Operator::Tan => hull.entire_if(leaves_0 | leaves_2),
-        _ => LaneInterval { lo: hull.lo.unless(leaves_2, -1.0), hi: hull.hi.unless(leaves_0, 1.0) },
+        _ => LaneInterval {
+            lo: hull.lo.unless(leaves_2, -1.0),
+            hi: hull.hi.unless(leaves_0, 1.0),
+        },
     }
     .empty_if(x.is_empty())
 }
 
-/// A box that reaches the negative x-axis from below has all angles. Any other has its extremes at two corners.
+/// A box that reaches the negative x-axis from below has all angles. Any other has its extremes at
+/// two corners.
 #[inline(always)]
-fn atan2<L: Lanes, M: Mode, const OP: usize>(y: LaneInterval<L>, x: LaneInterval<L>) -> LaneInterval<L> {
+fn atan2<L: Lanes, M: Mode, const OP: usize>(
+    y: LaneInterval<L>,
+    x: LaneInterval<L>,
+) -> LaneInterval<L> {
     let (dips, is_below) = (y.lo.lt(0.0), y.lo.lt(0.0) & y.hi.le(0.0));
-    let bases = LaneInterval { lo: x.hi.unless(dips, x.lo), hi: x.lo.unless(is_below, x.hi) };
-    // The angle rises with the height on the right, and falls on the left. On the y-axis only the sign counts.
-    let heights = LaneInterval {
-        lo: y.lo.unless(bases.lo.lt(0.0) | bases.lo.eq(0.0) & !dips, y.hi),
-        hi: y.hi.unless(bases.hi.lt(0.0) | bases.hi.eq(0.0) & is_below, y.lo),
+    let bases = LaneInterval {
+        lo: x.hi.unless(dips, x.lo),
+        hi: x.lo.unless(is_below, x.hi),
     };
-    // A corner is the origin only if the box lies on the x-axis, and then its other end has the angle.
+    // The angle rises with the height on the right, and falls on the left. On the y-axis only the
+    // sign counts.
+    let heights = LaneInterval {
+        lo: y
+            .lo
+            .unless(bases.lo.lt(0.0) | bases.lo.eq(0.0) & !dips, y.hi),
+        hi: y
+            .hi
+            .unless(bases.hi.lt(0.0) | bases.hi.eq(0.0) & is_below, y.lo),
+    };
+    // A corner is the origin only if the box lies on the x-axis, and then its other end has the
+    // angle.
     let bases = LaneInterval {
         lo: bases.lo.unless(y.is_zero() & bases.lo.eq(0.0), x.lo),
         hi: bases.hi.unless(y.is_zero() & bases.hi.eq(0.0), x.hi),
     };
     let half_turn = (2.0 * HALF_PI[0]).next_up();
     between::<L, M, OP>(heights, bases)
-        .unless(dips & y.hi.ge(0.0) & x.lo.lt(0.0), x.like(-half_turn, half_turn))
+        .unless(
+            dips & y.hi.ge(0.0) & x.lo.lt(0.0),
+            x.like(-half_turn, half_turn),
+        )
         .empty_if(x.is_empty() | y.is_empty() | x.is_zero() & y.is_zero())
 }
 
-/// `x^y = e^(y ln x)` is extreme where that product is, so its corners are chosen as those of a product are.
+/// `x^y = e^(y ln x)` is extreme where that product is, so its corners are chosen as those of a
+/// product are.
 #[inline(always)]
-fn pow<L: Lanes, M: Mode, const OP: usize>(x: LaneInterval<L>, y: LaneInterval<L>) -> LaneInterval<L> {
+fn pow<L: Lanes, M: Mode, const OP: usize>(
+    x: LaneInterval<L>,
+    y: LaneInterval<L>,
+) -> LaneInterval<L> {
     let base = x.within(0.0, f64::INFINITY);
-    let reversed = LaneInterval { lo: base.hi, hi: base.lo };
+    let reversed = LaneInterval {
+        lo: base.hi,
+        hi: base.lo,
+    };
     let mut power = raised::<L, M, OP>(base.unless(y.lo.lt(0.0), reversed), y);
     if y.straddles_zero().any() {
         power = power.unless(y.straddles_zero(), power.hull(raised::<L, M, OP>(base, y)));
@@ -165,19 +225,32 @@ fn pow<L: Lanes, M: Mode, const OP: usize>(x: LaneInterval<L>, y: LaneInterval<L
 
 /// The least power of `bases.lo`, and the greatest of `bases.hi`, to an exponent in `y`.
 #[inline(always)]
-fn raised<L: Lanes, M: Mode, const OP: usize>(bases: LaneInterval<L>, y: LaneInterval<L>) -> LaneInterval<L> {
-    let exponents = LaneInterval { lo: y.lo.unless(bases.lo.lt(1.0), y.hi), hi: y.hi.unless(bases.hi.lt(1.0), y.lo) };
+fn raised<L: Lanes, M: Mode, const OP: usize>(
+    bases: LaneInterval<L>,
+    y: LaneInterval<L>,
+) -> LaneInterval<L> {
+    let exponents = LaneInterval {
+        lo: y.lo.unless(bases.lo.lt(1.0), y.hi),
+        hi: y.hi.unless(bases.hi.lt(1.0), y.lo),
+    };
     between::<L, M, OP>(bases, exponents)
 }
 
-/// An odd positive power rises. Any other is monotonic in `|x|`, and an odd negative one has a pole between its signs.
+/// An odd positive power rises. Any other is monotonic in `|x|`, and an odd negative one has a pole
+/// between its signs.
 #[inline(always)]
 fn pown<L: Lanes, M: Mode, const OP: usize>(x: LaneInterval<L>, n: L) -> LaneInterval<L> {
     if n.eq(2.0).all() {
         return x.square();
     }
     let (size, falls) = (x.abs(), n.lt(0.0));
-    let ends = size.unless(n.is_odd(), x).unless(falls, LaneInterval { lo: size.hi, hi: size.lo });
+    let ends = size.unless(n.is_odd(), x).unless(
+        falls,
+        LaneInterval {
+            lo: size.hi,
+            hi: size.lo,
+        },
+    );
     let has_pole = falls & n.is_odd();
     between::<L, M, OP>(ends, LaneInterval { lo: n, hi: n })
         .neg_if(has_pole & x.hi.le(0.0))

@@ -1,4 +1,5 @@
-//! Intervals in SIMD lanes, and the operations that need no approximation. All of these are tightest.
+//! Intervals in SIMD lanes, and the operations that need no approximation. All of these are
+//! tightest.
 
 use crate::numeric::{
     Broadcast,
@@ -6,7 +7,8 @@ use crate::numeric::{
     Lanes, Mask,
 };
 
-/// The real numbers from `lo` to `hi`, where `lo < ∞` and `hi > -∞`; or the empty set, if both are NaN.
+/// The real numbers from `lo` to `hi`, where `lo < ∞` and `hi > -∞`; or the empty set, if both are
+/// NaN.
 ///
 /// A branch may depend on several lanes, but then both of its sides give a lane the same bits.
 #[derive(Clone, Copy, Debug)]
@@ -24,7 +26,10 @@ impl<L: Lanes> LaneInterval<L> {
     /// `[lo, hi]`, in lanes like these.
     #[inline(always)]
     pub(super) fn like(self, lo: f64, hi: f64) -> Self {
-        Self { lo: self.lo.splat(lo), hi: self.lo.splat(hi) }
+        Self {
+            lo: self.lo.splat(lo),
+            hi: self.lo.splat(hi),
+        }
     }
 
     #[inline(always)]
@@ -50,13 +55,19 @@ impl<L: Lanes> LaneInterval<L> {
     /// `replacement` where `mask` is true, and `self` elsewhere.
     #[inline(always)]
     pub(super) fn unless(self, mask: L::Mask, replacement: Self) -> Self {
-        Self { lo: self.lo.unless(mask, replacement.lo), hi: self.hi.unless(mask, replacement.hi) }
+        Self {
+            lo: self.lo.unless(mask, replacement.lo),
+            hi: self.hi.unless(mask, replacement.hi),
+        }
     }
 
     /// The point `value` where `mask` is true, and `self` elsewhere.
     #[inline(always)]
     pub(super) fn exactly_if(self, mask: L::Mask, value: impl Broadcast<L>) -> Self {
-        Self { lo: self.lo.unless(mask, value), hi: self.hi.unless(mask, value) }
+        Self {
+            lo: self.lo.unless(mask, value),
+            hi: self.hi.unless(mask, value),
+        }
     }
 
     #[inline(always)]
@@ -72,18 +83,27 @@ impl<L: Lanes> LaneInterval<L> {
     /// The part from `least` to `greatest`, with its ends in the wrong order if there is none.
     #[inline(always)]
     pub(super) fn within(self, least: impl Broadcast<L>, greatest: impl Broadcast<L>) -> Self {
-        Self { lo: least.like(self.lo).max(self.lo), hi: greatest.like(self.hi).min(self.hi) }
+        Self {
+            lo: least.like(self.lo).max(self.lo),
+            hi: greatest.like(self.hi).min(self.hi),
+        }
     }
 
     /// The least interval that holds two that are not empty.
     #[inline(always)]
     pub(super) fn hull(self, other: Self) -> Self {
-        Self { lo: self.lo.min(other.lo), hi: self.hi.max(other.hi) }
+        Self {
+            lo: self.lo.min(other.lo),
+            hi: self.hi.max(other.hi),
+        }
     }
 
     #[inline(always)]
     pub(super) fn neg(self) -> Self {
-        Self { lo: -self.hi, hi: -self.lo }
+        Self {
+            lo: -self.hi,
+            hi: -self.lo,
+        }
     }
 
     /// `self`, negated where `mask` is true.
@@ -95,31 +115,50 @@ impl<L: Lanes> LaneInterval<L> {
     /// Neither end is `-0`.
     #[inline(always)]
     pub(super) fn abs(self) -> Self {
-        Self { lo: self.lo.max(-self.hi).at_least(0.0).abs(), hi: self.lo.abs().max(self.hi.abs()) }
+        Self {
+            lo: self.lo.max(-self.hi).at_least(0.0).abs(),
+            hi: self.lo.abs().max(self.hi.abs()),
+        }
     }
 
     #[inline(always)]
     pub(super) fn max(self, other: Self) -> Self {
-        Self { lo: self.lo.max(other.lo), hi: self.hi.max(other.hi) }.empty_if(self.is_empty())
+        Self {
+            lo: self.lo.max(other.lo),
+            hi: self.hi.max(other.hi),
+        }
+        .empty_if(self.is_empty())
     }
 
     #[inline(always)]
     pub(super) fn add(self, other: Self) -> Self {
-        Self { lo: Down.sum(self.lo, other.lo), hi: Up.sum(self.hi, other.hi) }
+        Self {
+            lo: Down.sum(self.lo, other.lo),
+            hi: Up.sum(self.hi, other.hi),
+        }
     }
 
-    /// A factor of one sign keeps the order of the ends of `self` or reverses it, so two products do. Otherwise either
-    /// end may give either bound, and `0 × ∞` counts as 0.
+    /// A factor of one sign keeps the order of the ends of `self` or reverses it, so two products
+    /// do. Otherwise either end may give either bound, and `0 × ∞` counts as 0.
     #[inline(always)]
     pub(super) fn mul(self, factor: Self) -> Self {
-        let reversed = Self { lo: self.hi, hi: self.lo };
+        let reversed = Self {
+            lo: self.hi,
+            hi: self.lo,
+        };
         let product = self.unless(factor.lo.lt(0.0), reversed).stretched(factor);
         let is_awkward = factor.straddles_zero() | !product.lo.le(product.hi);
         if !is_awkward.any() {
             return product;
         }
-        let general = self.stretched(factor).zero_for_nan().hull(reversed.stretched(factor).zero_for_nan());
-        product.unless(is_awkward, general.empty_if(self.is_empty() | factor.is_empty()))
+        let general = self
+            .stretched(factor)
+            .zero_for_nan()
+            .hull(reversed.stretched(factor).zero_for_nan());
+        product.unless(
+            is_awkward,
+            general.empty_if(self.is_empty() | factor.is_empty()),
+        )
     }
 
     /// The least product of `lo`, and the greatest of `hi`, with a number in `factor`.
@@ -133,11 +172,15 @@ impl<L: Lanes> LaneInterval<L> {
 
     #[inline(always)]
     fn zero_for_nan(self) -> Self {
-        Self { lo: self.lo.unless(self.lo.is_nan(), 0.0), hi: self.hi.unless(self.hi.is_nan(), 0.0) }
+        Self {
+            lo: self.lo.unless(self.lo.is_nan(), 0.0),
+            hi: self.hi.unless(self.hi.is_nan(), 0.0),
+        }
     }
 
-    /// With the divisor turned non-negative, each end of `x` is divided by the end of `y` that takes it furthest out.
-    /// Those are never `∞/∞`, and a zero end of `y` gives the infinity that it should.
+    /// With the divisor turned non-negative, each end of `x` is divided by the end of `y` that
+    /// takes it furthest out. Those are never `∞/∞`, and a zero end of `y` gives the infinity that
+    /// it should.
     #[inline(always)]
     pub(super) fn div(self, divisor: Self) -> Self {
         let is_negative = divisor.hi.le(0.0);
@@ -150,18 +193,28 @@ impl<L: Lanes> LaneInterval<L> {
         if !y.lo.le(0.0).any() {
             return quotient;
         }
-        quotient.entire_if(y.lo.lt(0.0) & x.lo.abs().max(x.hi.abs()).gt(0.0)).empty_if(y.hi.eq(0.0))
+        quotient
+            .entire_if(y.lo.lt(0.0) & x.lo.abs().max(x.hi.abs()).gt(0.0))
+            .empty_if(y.hi.eq(0.0))
     }
 
     /// The root of a negative `hi` is NaN.
     #[inline(always)]
     pub(super) fn sqrt(self) -> Self {
-        Self { lo: Down.root(self.lo.max(0.0)).unless(!self.hi.ge(0.0), f64::NAN), hi: Up.root(self.hi + 0.0) }
+        Self {
+            lo: Down
+                .root(self.lo.max(0.0))
+                .unless(!self.hi.ge(0.0), f64::NAN),
+            hi: Up.root(self.hi + 0.0),
+        }
     }
 
     #[inline(always)]
     pub(super) fn square(self) -> Self {
         let size = self.abs();
-        Self { lo: Down.product(size.lo, size.lo), hi: Up.product(size.hi, size.hi) }
+        Self {
+            lo: Down.product(size.lo, size.lo),
+            hi: Up.product(size.hi, size.hi),
+        }
     }
 }

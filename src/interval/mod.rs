@@ -1,4 +1,5 @@
-//! Intervals of doubles with IEEE 1788's set-based meaning: the backends `rust-tight` and `rust-fast` as a library.
+//! Intervals of doubles with IEEE 1788's set-based meaning: the backends `rust-tight` and
+//! `rust-fast` as a library.
 //!
 //! [`Interval`] is an ordinary number type:
 //!
@@ -17,7 +18,8 @@
 //! # Ok::<(), Box<dyn core::error::Error>>(())
 //! ```
 //!
-//! With the feature `fpcore`, a `Batch` evaluates a formula over slices in SIMD. It gives the same bits, several times as fast:
+//! With the feature `fpcore`, a `Batch` evaluates a formula over slices in SIMD. It gives the same
+//! bits, several times as fast:
 //!
 //! ```
 //! use intervalbench::interval::{Batch, Fast, Interval};
@@ -28,9 +30,10 @@
 //! # Ok::<(), Box<dyn core::error::Error>>(())
 //! ```
 //!
-//! Neither sets the rounding mode or calls the system's libm, and both give the same bits on every platform. Like all
-//! Rust code they need the default floating-point environment. A `Batch` picks its instructions at run time. On
-//! x86-64 a single [`Interval`] is at its fastest only if compiled with `-Ctarget-feature=+fma`.
+//! Neither sets the rounding mode or calls the system's libm, and both give the same bits on every
+//! platform. Like all Rust code they need the default floating-point environment. A `Batch` picks
+//! its instructions at run time. On x86-64 a single [`Interval`] is at its fastest only if compiled
+//! with `-Ctarget-feature=+fma`.
 //!
 //! | Feature | Adds |
 //! |---|---|

@@ -32,5 +32,9 @@ impl sealed::Rounding for Fast {
 
 /// That of the elementary functions in mode `M`.
 pub(super) const fn accuracy<M: Mode>() -> Accuracy {
-    if M::IS_TIGHT { Accuracy::Fine } else { Accuracy::Coarse }
+    if M::IS_TIGHT {
+        Accuracy::Fine
+    } else {
+        Accuracy::Coarse
+    }
 }

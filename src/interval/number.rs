@@ -38,7 +38,11 @@ impl<M: Mode> Interval<M> {
 
     #[inline(always)]
     pub(super) const fn of(lo: f64, hi: f64) -> Self {
-        Self { lo, hi, mode: PhantomData }
+        Self {
+            lo,
+            hi,
+            mode: PhantomData,
+        }
     }
 
     #[inline(always)]
@@ -79,7 +83,9 @@ impl<M: Mode> Interval<M> {
     /// The numbers that are in both.
     pub fn intersection(self, other: Self) -> Self {
         let common = Self::new(self.lo.max(other.lo) + 0.0, self.hi.min(other.hi) + 0.0);
-        common.filter(|_| !self.is_empty() && !other.is_empty()).unwrap_or(Self::EMPTY)
+        common
+            .filter(|_| !self.is_empty() && !other.is_empty())
+            .unwrap_or(Self::EMPTY)
     }
 
     /// The least interval that holds both.
@@ -123,11 +129,14 @@ impl<M: Mode, const OP: usize> SimdKernel<Interval<M>> for Operation<Interval<M>
     }
 }
 
-impl<M: Mode, const OP: usize> SimdKernel<Interval<M>> for Operation<[Interval<M>; MAX_OPERANDS], OP> {
+impl<M: Mode, const OP: usize> SimdKernel<Interval<M>>
+    for Operation<[Interval<M>; MAX_OPERANDS], OP>
+{
     #[inline(always)]
     fn run<L: Lanes>(self, like: L) -> Interval<M> {
         let [x, y, z] = self.0;
-        let LaneInterval { lo, hi } = image::<L, M, OP>([x.splat(like), y.splat(like), z.splat(like)]);
+        let LaneInterval { lo, hi } =
+            image::<L, M, OP>([x.splat(like), y.splat(like), z.splat(like)]);
         let mut lanes = [[0.0; 2]; 2];
         lo.store(&mut lanes[0]);
         hi.store(&mut lanes[1]);
@@ -196,7 +205,8 @@ impl<M: Mode> Neg for Interval<M> {
     }
 }
 
-/// The double itself, not the decimal that it was written as. An infinity or NaN gives the empty set.
+/// The double itself, not the decimal that it was written as. An infinity or NaN gives the empty
+/// set.
 impl<M: Mode> From<f64> for Interval<M> {
     #[inline]
     fn from(x: f64) -> Self {
@@ -223,7 +233,9 @@ impl<M: Mode> FromStr for Interval<M> {
     type Err = NumberError;
 
     fn from_str(text: &str) -> Result<Self, NumberError> {
-        Constant::parse(text.trim()).map(|number| number.enclosure()).map(|(lo, hi)| Self::of(lo, hi))
+        Constant::parse(text.trim())
+            .map(|number| number.enclosure())
+            .map(|(lo, hi)| Self::of(lo, hi))
     }
 }
 
@@ -239,7 +251,11 @@ impl<M: Mode> Eq for Interval<M> {}
 /// In hexadecimal, since a short decimal could lie inside the bound that it stands for.
 impl<M: Mode> fmt::Display for Interval<M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.is_empty() { f.write_str("[empty]") } else { Bounds::from(*self).fmt(f) }
+        if self.is_empty() {
+            f.write_str("[empty]")
+        } else {
+            Bounds::from(*self).fmt(f)
+        }
     }
 }
 

@@ -1,7 +1,8 @@
 //! Enclosures of the elementary functions at a point.
 //!
-//! An enclosure is the value itself, or has it strictly inside. So one that is no more than an ulp wide is tightest.
-//! At [`Accuracy::Coarse`] the error range is under two ulps long, and the enclosure at most three wide.
+//! An enclosure is the value itself, or has it strictly inside. So one that is no more than an ulp
+//! wide is tightest. At [`Accuracy::Coarse`] the error range is under two ulps long, and the
+//! enclosure at most three wide.
 
 use core::cmp::Ordering;
 
@@ -23,8 +24,8 @@ use crate::{
     operator::{Operator, match_operator},
 };
 
-/// The operator at `x`, and at `y` if it has two operands. At an infinity, or at a border that its domain leaves out, it
-/// is the limit.
+/// The operator at `x`, and at `y` if it has two operands. At an infinity, or at a border that its
+/// domain leaves out, it is the limit.
 #[inline(always)]
 pub(super) fn at<L: Lanes, M: Mode, const OP: usize>(x: L, y: L) -> LaneInterval<L> {
     let (accuracy, point) = (const { accuracy::<M>() }, DoubleDouble::of(x));
@@ -48,13 +49,19 @@ pub(super) fn at<L: Lanes, M: Mode, const OP: usize>(x: L, y: L) -> LaneInterval
         Operator::Pown => pown(x, y, accuracy),
         _ => unreachable!("it is rounded exactly, or periodic"),
     });
-    if M::IS_TIGHT { tighten::<L, OP>(enclosure, x, y, side) } else { enclosure }
+    if M::IS_TIGHT {
+        tighten::<L, OP>(enclosure, x, y, side)
+    } else {
+        enclosure
+    }
 }
 
-/// How the operator at `x` and `y` compares with a double `d` that is next to that value, if so many `bits` show it.
+/// How the operator at `x` and `y` compares with a double `d` that is next to that value, if so
+/// many `bits` show it.
 ///
-/// Each case is the sign of an expression in which no function has to be inverted. It is zero only for a power or a
-/// hypotenuse that is exact, since the other values are transcendental but at 0 or 1, where they are known without this.
+/// Each case is the sign of an expression in which no function has to be inverted. It is zero only
+/// for a power or a hypotenuse that is exact, since the other values are transcendental but at 0 or
+/// 1, where they are known without this.
 fn side(operator: Operator, [x, y]: [f64; 2], d: f64, bits: usize) -> Option<Ordering> {
     let (of, exp) = (Dyadic::of, |x| Dyadic::exp(x, bits));
     let sin_cos = |x| Dyadic::sin_cos(x, bits);
@@ -80,7 +87,9 @@ fn side(operator: Operator, [x, y]: [f64; 2], d: f64, bits: usize) -> Option<Ord
         Operator::Hypot => of(x) * of(x) + of(y) * of(y) - of(d) * of(d),
         Operator::Pow | Operator::Pown if is_exact_power(x.abs(), y, d.abs()) => of(0.0),
         // The power has the sign of `d`.
-        Operator::Pow | Operator::Pown => (of(y) * Dyadic::log(x.abs(), bits) - Dyadic::log(d.abs(), bits)) * of(d),
+        Operator::Pow | Operator::Pown => {
+            (of(y) * Dyadic::log(x.abs(), bits) - Dyadic::log(d.abs(), bits)) * of(d)
+        }
         _ => unreachable!("it is rounded exactly"),
     };
     excess.sign()
@@ -90,10 +99,16 @@ fn side(operator: Operator, [x, y]: [f64; 2], d: f64, bits: usize) -> Option<Ord
 #[inline(always)]
 pub(super) fn at_angle<L: Lanes, M: Mode, const OP: usize>(x: L) -> (LaneInterval<L>, L) {
     let (accuracy, angle) = (const { accuracy::<M>() }, Angle::of(x));
-    let angle = if Operator::ALL[OP] == Operator::Cos { angle.quarter_turn_on() } else { angle };
+    let angle = if Operator::ALL[OP] == Operator::Cos {
+        angle.quarter_turn_on()
+    } else {
+        angle
+    };
     let error = match accuracy {
         Accuracy::Coarse => x.splat(Accuracy::Coarse.error()),
-        finer => x.splat(Accuracy::Coarse.error()).unless(angle.is_sharp(x), finer.error()),
+        finer => x
+            .splat(Accuracy::Coarse.error())
+            .unless(angle.is_sharp(x), finer.error()),
     };
     let enclosure = match_operator!(OP {
         Operator::Tan => around(angle.tan(accuracy), error),
@@ -102,28 +117,44 @@ pub(super) fn at_angle<L: Lanes, M: Mode, const OP: usize>(x: L) -> (LaneInterva
             .exactly_if(x.eq(0.0), 1.0),
         _ => around(angle.sin(accuracy), error).within(-1.0, 1.0),
     });
-    (if M::IS_TIGHT { tighten::<L, OP>(enclosure, x, x, side) } else { enclosure }, angle.quadrant())
+    (
+        if M::IS_TIGHT {
+            tighten::<L, OP>(enclosure, x, x, side)
+        } else {
+            enclosure
+        },
+        angle.quadrant(),
+    )
 }
 
 /// One operand may be infinite.
 ///
-/// Next to the positive x-axis the angle is less than the slope, by under `2^-120` of it. A quotient of doubles is a
-/// double or further than that from one, so the angle lies in the last step up to the slope.
+/// Next to the positive x-axis the angle is less than the slope, by under `2^-120` of it. A
+/// quotient of doubles is a double or further than that from one, so the angle lies in the last
+/// step up to the slope.
 #[inline(always)]
 fn atan2<L: Lanes>(y: L, x: L, accuracy: Accuracy) -> LaneInterval<L> {
     // Beside an infinite operand, the other one is as good as zero.
     let finite = |near: L, far: L| {
-        (near * y.splat(1.0).unless(far.abs().gt(f64::MAX), 0.0)).at_most(f64::MAX).at_least(f64::MIN)
+        (near * y.splat(1.0).unless(far.abs().gt(f64::MAX), 0.0))
+            .at_most(f64::MAX)
+            .at_least(f64::MIN)
     };
     let (height, base) = (finite(y.abs(), x), finite(x, y));
     let value = elementary::atan2(DoubleDouble::of(height), DoubleDouble::of(base), accuracy);
     let slope = Up.quotient(height, base);
-    let shallow = LaneInterval { lo: slope.stepped(false, slope.gt(0.0)), hi: slope };
+    let shallow = LaneInterval {
+        lo: slope.stepped(false, slope.gt(0.0)),
+        hi: slope,
+    };
     let is_shallow = base.gt(0.0) & slope.lt(power_of_two(-60));
-    around(value, x.splat(accuracy.error())).unless(is_shallow, shallow).neg_if(y.lt(0.0))
+    around(value, x.splat(accuracy.error()))
+        .unless(is_shallow, shallow)
+        .neg_if(y.lt(0.0))
 }
 
-/// For operands that are not negative. Once the smaller is under `2^-60` of the larger, its size no longer matters.
+/// For operands that are not negative. Once the smaller is under `2^-60` of the larger, its size no
+/// longer matters.
 #[inline(always)]
 fn hypot<L: Lanes>(x: L, y: L) -> LaneInterval<L> {
     let (larger, smaller) = (x.max(y), x.min(y));
@@ -131,26 +162,38 @@ fn hypot<L: Lanes>(x: L, y: L) -> LaneInterval<L> {
     let long = larger * factor;
     let short = (smaller * factor).max(long * power_of_two(-60));
     let LaneInterval { lo, hi } = around_ball(Ball::of(long).hypot(Ball::of(short)));
-    LaneInterval { lo: Down.quotient(lo.max(long), factor), hi: Up.quotient(hi, factor) }
-        .exactly_if(smaller.eq(0.0) | larger.gt(f64::MAX), larger)
+    LaneInterval {
+        lo: Down.quotient(lo.max(long), factor),
+        hi: Up.quotient(hi, factor),
+    }
+    .exactly_if(smaller.eq(0.0) | larger.gt(f64::MAX), larger)
 }
 
 /// `x^y = e^(y ln x)` for `x >= 0`.
 ///
-/// Where that is in range, `|y ln x| < 746`, so a finer logarithm costs at most `746/1024` of a fine error, and 0.023 u
-/// of a coarse one. The series of the exponential leaves 0.049 u of the latter unused.
+/// Where that is in range, `|y ln x| < 746`, so a finer logarithm costs at most `746/1024` of a
+/// fine error, and 0.023 u of a coarse one. The series of the exponential leaves 0.049 u of the
+/// latter unused.
 #[inline(always)]
 fn pow<L: Lanes>(x: L, y: L, accuracy: Accuracy) -> LaneInterval<L> {
     let log = elementary::log(DoubleDouble::of(x), accuracy.finer());
     // An exponent this large takes the power out of range, unless the logarithm is zero.
     let product = (log * DoubleDouble::of(y).capped(power_of_two(200))).normalised();
     // So does an infinite logarithm, unless the exponent is zero.
-    let limit = y.splat(f64::MAX).times_sign(y).times_sign(x - 1.0).unless(y.eq(0.0), 0.0);
+    let limit = y
+        .splat(f64::MAX)
+        .times_sign(y)
+        .times_sign(x - 1.0)
+        .unless(y.eq(0.0), 0.0);
     let exponent = product.unless(x.eq(0.0) | x.gt(f64::MAX), DoubleDouble::of(limit));
-    around_scaled(elementary::exp(exponent, accuracy), x.splat(accuracy.error() + Accuracy::Fine.error()))
+    around_scaled(
+        elementary::exp(exponent, accuracy),
+        x.splat(accuracy.error() + Accuracy::Fine.error()),
+    )
 }
 
-/// `x^n` for an integer `n`. Products keep exact powers exact, but need some room in the range of doubles.
+/// `x^n` for an integer `n`. Products keep exact powers exact, but need some room in the range of
+/// doubles.
 #[inline(always)]
 fn pown<L: Lanes>(x: L, n: L, accuracy: Accuracy) -> LaneInterval<L> {
     let vanishes = x.eq(0.0) & n.gt(0.0);
@@ -160,5 +203,6 @@ fn pown<L: Lanes>(x: L, n: L, accuracy: Accuracy) -> LaneInterval<L> {
         let other = pow(x.abs(), n, accuracy);
         size = size.unless(is_extreme, size.within(other.lo, other.hi));
     }
-    size.exactly_if(vanishes, 0.0).neg_if(x.lt(0.0) & n.is_odd())
+    size.exactly_if(vanishes, 0.0)
+        .neg_if(x.lt(0.0) & n.is_odd())
 }

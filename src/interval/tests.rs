@@ -31,9 +31,21 @@ fn evaluate<M: Mode>(operator: Operator, cases: &[Case]) -> Vec<Bounds> {
         column.refill(cases.iter().map(|case| case[side]));
         column
     });
-    let bits = |Bounds { lo, hi }| [lo, hi].map(|bound| if bound.is_nan() { u64::MAX } else { bound.to_bits() });
+    let bits = |Bounds { lo, hi }| {
+        [lo, hi].map(|bound| {
+            if bound.is_nan() {
+                u64::MAX
+            } else {
+                bound.to_bits()
+            }
+        })
+    };
     let mut results = columns[0].clone();
-    let single = |case: &Case| operator.specialise(case.map(|Bounds { lo, hi }| Interval::<M>::of(lo, hi))).into();
+    let single = |case: &Case| {
+        operator
+            .specialise(case.map(|Bounds { lo, hi }| Interval::<M>::of(lo, hi)))
+            .into()
+    };
     let singly: Vec<Bounds> = cases.iter().map(single).collect();
     for path in SimdPath::available() {
         let operands = columns.each_ref().map(BoundsColumn::operand);
@@ -62,28 +74,53 @@ fn widen(doubles: &mut Doubles, x: f64) -> Bounds {
         24..30 => doubles.near(x) + doubles.below(6) as f64 * FRAC_PI_2,
         _ => doubles.finite(),
     };
-    Bounds { lo: x.min(other), hi: x.max(other) }
+    Bounds {
+        lo: x.min(other),
+        hi: x.max(other),
+    }
 }
 
-/// Checks `count` cases: `Tight` must give the exact range, and `Fast` at most two ulps more at each end.
+/// Checks `count` cases: `Tight` must give the exact range, and `Fast` at most two ulps more at
+/// each end.
 fn check(operator: Operator, seed: u64, count: usize, shape: fn(&mut Doubles, f64) -> Bounds) {
     let mut doubles = Doubles::new(seed);
     let case = |_| {
         let x = doubles.operand(operator);
-        let y = if operator == Operator::Pown { doubles.exponent() } else { doubles.partner(x) };
-        [shape(&mut doubles, x), if operator == Operator::Pown { Bounds::point(y) } else { shape(&mut doubles, y) }]
+        let y = if operator == Operator::Pown {
+            doubles.exponent()
+        } else {
+            doubles.partner(x)
+        };
+        [
+            shape(&mut doubles, x),
+            if operator == Operator::Pown {
+                Bounds::point(y)
+            } else {
+                shape(&mut doubles, y)
+            },
+        ]
     };
     let cases: Vec<Case> = (0..count).map(case).collect();
-    let results = evaluate::<Tight>(operator, &cases).into_iter().zip(evaluate::<Fast>(operator, &cases));
+    let results = evaluate::<Tight>(operator, &cases)
+        .into_iter()
+        .zip(evaluate::<Fast>(operator, &cases));
     for (&[x, y], (tight, fast)) in cases.iter().zip(results) {
         let exact = ExactRange::of(operator, &[x, y][..operator.arity()]).bounds;
         let is_right = if exact.is_empty() {
-            [tight.lo, tight.hi, fast.lo, fast.hi].iter().all(|bound| bound.is_nan())
+            [tight.lo, tight.hi, fast.lo, fast.hi]
+                .iter()
+                .all(|bound| bound.is_nan())
         } else {
             let excess = steps_between(fast.lo, exact.lo).max(steps_between(fast.hi, exact.hi));
-            tight == exact && fast.covers(exact) && excess <= 2 && (exact.ulps() > 1 || fast.ulps() <= 3)
+            tight == exact
+                && fast.covers(exact)
+                && excess <= 2
+                && (exact.ulps() > 1 || fast.ulps() <= 3)
         };
-        assert!(is_right, "{operator:?} {x} {y} is {exact}, not {tight} and {fast} (seed {seed})");
+        assert!(
+            is_right,
+            "{operator:?} {x} {y} is {exact}, not {tight} and {fast} (seed {seed})"
+        );
     }
 }
 
@@ -93,12 +130,16 @@ fn point(_: &mut Doubles, x: f64) -> Bounds {
 
 #[test]
 fn points_are_enclosed_tightly_or_within_three_ulps() {
-    Operator::ALL.iter().for_each(|&operator| check(operator, 0, 30_000, point));
+    Operator::ALL
+        .iter()
+        .for_each(|&operator| check(operator, 0, 30_000, point));
 }
 
 #[test]
 fn intervals_give_the_exact_range_or_a_little_more() {
-    Operator::ALL.iter().for_each(|&operator| check(operator, 0, 10_000, widen));
+    Operator::ALL
+        .iter()
+        .for_each(|&operator| check(operator, 0, 10_000, widen));
 }
 
 #[test]
@@ -107,7 +148,12 @@ fn a_hundred_million_samples_of_each_operator() {
     for &operator in Operator::ALL {
         let done = Mutex::new(0);
         (1..=10_000).into_par_iter().for_each(|seed| {
-            check(operator, seed, 10_000, if seed % 50 == 0 { widen } else { point });
+            check(
+                operator,
+                seed,
+                10_000,
+                if seed % 50 == 0 { widen } else { point },
+            );
             *done.lock().unwrap() += 10_000;
         });
         println!("{}: {} samples", operator.name(), done.lock().unwrap());
@@ -117,17 +163,29 @@ fn a_hundred_million_samples_of_each_operator() {
 #[test]
 fn a_number_is_built_only_from_bounds_that_make_an_interval() {
     const INFINITY: f64 = f64::INFINITY;
-    for (lo, hi) in [(2.0, 1.0), (INFINITY, INFINITY), (-INFINITY, -INFINITY), (f64::NAN, 1.0), (1.0, f64::NAN)] {
+    for (lo, hi) in [
+        (2.0, 1.0),
+        (INFINITY, INFINITY),
+        (-INFINITY, -INFINITY),
+        (f64::NAN, 1.0),
+        (1.0, f64::NAN),
+    ] {
         assert_eq!(Interval::<Tight>::new(lo, hi), None);
     }
     let of = |lo, hi| Interval::<Tight>::new(lo, hi).unwrap();
     assert_eq!(of(-INFINITY, INFINITY), Interval::ENTIRE);
     assert_eq!(of(0.0, -0.0), Interval::from(0));
-    assert!(Interval::<Tight>::from(INFINITY).is_empty() && !Interval::<Tight>::ENTIRE.contains(INFINITY));
+    assert!(
+        Interval::<Tight>::from(INFINITY).is_empty()
+            && !Interval::<Tight>::ENTIRE.contains(INFINITY)
+    );
     assert_eq!(of(1.0, 3.0).intersection(of(2.0, 4.0)), of(2.0, 3.0));
     assert_eq!(of(1.0, 2.0).intersection(of(3.0, 4.0)), Interval::EMPTY);
     assert_eq!(of(1.0, 2.0).intersection(Interval::EMPTY), Interval::EMPTY);
-    assert_eq!(of(1.0, 2.0).hull(Interval::EMPTY).hull(of(3.0, 4.0)), of(1.0, 4.0));
+    assert_eq!(
+        of(1.0, 2.0).hull(Interval::EMPTY).hull(of(3.0, 4.0)),
+        of(1.0, 4.0)
+    );
     let mut sum = 1.0 - of(2.0, 4.0) / 2;
     sum *= -3.0;
     assert_eq!(sum.to_string(), of(-0.0, 3.0).to_string());
@@ -137,12 +195,22 @@ fn a_number_is_built_only_from_bounds_that_make_an_interval() {
 #[test]
 fn a_batch_gives_what_single_numbers_do_at_any_length() {
     let mut doubles = Doubles::new(7);
-    let mut batch = Batch::<Tight>::parse("(FPCore (x y) (- (atan2 y x) (* 0.1 (pow x 3))))").unwrap();
+    let mut batch =
+        Batch::<Tight>::parse("(FPCore (x y) (- (atan2 y x) (* 0.1 (pow x 3))))").unwrap();
     let tenth: Interval = "0.1".parse().unwrap();
     for count in [0, 1, TILE - 1, TILE, TILE + 1, 5 * TILE] {
-        let [xs, ys] = [(); 2].map(|()| Vec::from_iter((0..count).map(|_| Interval::from(doubles.finite()))));
-        let expected = xs.iter().zip(&ys).map(|(&x, &y)| y.atan2(x) - tenth * x.pown(3));
+        let [xs, ys] =
+            [(); 2].map(|()| Vec::from_iter((0..count).map(|_| Interval::from(doubles.finite()))));
+        let expected = xs
+            .iter()
+            .zip(&ys)
+            .map(|(&x, &y)| y.atan2(x) - tenth * x.pown(3));
         assert_eq!(batch.evaluate(&[&xs, &ys]), Vec::from_iter(expected));
-        assert_eq!(Batch::parse("(FPCore (x y) y)").unwrap().evaluate(&[&xs, &ys]), ys);
+        assert_eq!(
+            Batch::parse("(FPCore (x y) y)")
+                .unwrap()
+                .evaluate(&[&xs, &ys]),
+            ys
+        );
     }
 }

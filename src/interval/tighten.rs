@@ -1,8 +1,9 @@
 //! From a fine enclosure of a value to the tightest.
 //!
-//! An enclosure that is wider than an ulp has a double very near the value. By chance that happens once in some twenty
-//! thousand times, and more bits decide. It also happens to whole classes of arguments, such as tiny ones and exact powers.
-//! Inequalities decide those first, in SIMD. Each is strict, unless it gives the value itself.
+//! An enclosure that is wider than an ulp has a double very near the value. By chance that happens
+//! once in some twenty thousand times, and more bits decide. It also happens to whole classes of
+//! arguments, such as tiny ones and exact powers. Inequalities decide those first, in SIMD. Each is
+//! strict, unless it gives the value itself.
 
 use core::cmp::Ordering;
 
@@ -16,7 +17,8 @@ use crate::{
     operator::{Operator, match_operator},
 };
 
-/// Tells how an operator at two operands compares with a double next to that value, if so many bits show it.
+/// Tells how an operator at two operands compares with a double next to that value, if so many bits
+/// show it.
 pub(super) type Side = fn(Operator, [f64; 2], f64, usize) -> Option<Ordering>;
 
 /// The tightest interval around the operator at `x` and `y`, given an `enclosure`.
@@ -30,25 +32,45 @@ pub(super) fn tighten<L: Lanes, const OP: usize>(
     if !is_loose(enclosure).any() {
         return enclosure;
     }
-    let enclosure = enclosure.unless(is_loose(enclosure), by_inequalities::<L, OP>(enclosure, x, y));
+    let enclosure = enclosure.unless(
+        is_loose(enclosure),
+        by_inequalities::<L, OP>(enclosure, x, y),
+    );
     if !is_loose(enclosure).any() {
         return enclosure;
     }
     let mut columns = [[0.0; MAX_LANES]; 4];
-    for (lanes, column) in [x, y, enclosure.lo, enclosure.hi].into_iter().zip(&mut columns) {
+    for (lanes, column) in [x, y, enclosure.lo, enclosure.hi]
+        .into_iter()
+        .zip(&mut columns)
+    {
         lanes.store(column);
     }
-    settle(Operator::ALL[OP], side, &mut columns, is_loose(enclosure).bits());
-    LaneInterval { lo: x.load(&columns[2]), hi: x.load(&columns[3]) }
+    settle(
+        Operator::ALL[OP],
+        side,
+        &mut columns,
+        is_loose(enclosure).bits(),
+    );
+    LaneInterval {
+        lo: x.load(&columns[2]),
+        hi: x.load(&columns[3]),
+    }
 }
 
 #[inline(always)]
 fn is_loose<L: Lanes>(enclosure: LaneInterval<L>) -> L::Mask {
-    (enclosure.lo + 0.0).stepped(true, enclosure.lo.lt(enclosure.hi)).lt(enclosure.hi)
+    (enclosure.lo + 0.0)
+        .stepped(true, enclosure.lo.lt(enclosure.hi))
+        .lt(enclosure.hi)
 }
 
 #[inline(always)]
-fn by_inequalities<L: Lanes, const OP: usize>(enclosure: LaneInterval<L>, x: L, y: L) -> LaneInterval<L> {
+fn by_inequalities<L: Lanes, const OP: usize>(
+    enclosure: LaneInterval<L>,
+    x: L,
+    y: L,
+) -> LaneInterval<L> {
     let one = x.splat(1.0);
     match_operator!(OP {
         Operator::Sin => beyond_cubic(enclosure, x, -6.0),
@@ -75,21 +97,42 @@ fn by_inequalities<L: Lanes, const OP: usize>(enclosure: LaneInterval<L>, x: L, 
     })
 }
 
-/// For an odd function whose series starts `x + x³/divisor`. Between 0 and 1 each of ours is above those two terms, and
-/// below `x` if the second is negative.
+/// For an odd function whose series starts `x + x³/divisor`. Between 0 and 1 each of ours is above
+/// those two terms, and below `x` if the second is negative.
 #[inline(always)]
 fn beyond_cubic<L: Lanes>(enclosure: LaneInterval<L>, x: L, divisor: f64) -> LaneInterval<L> {
     let (size, rounding) = (x.abs(), if divisor < 0.0 { Up } else { Down });
-    let term = rounding.quotient(rounding.product(rounding.product(size, size), size), x.splat(divisor.abs()));
-    let narrowed = enclosure.neg_if(x.lt(0.0)).above(size.lt(1.0), Down.sum(size, term * divisor.signum()));
-    if divisor < 0.0 { narrowed.below(size.lt(1.0), size) } else { narrowed }.neg_if(x.lt(0.0))
+    let term = rounding.quotient(
+        rounding.product(rounding.product(size, size), size),
+        x.splat(divisor.abs()),
+    );
+    let narrowed = enclosure
+        .neg_if(x.lt(0.0))
+        .above(size.lt(1.0), Down.sum(size, term * divisor.signum()));
+    if divisor < 0.0 {
+        narrowed.below(size.lt(1.0), size)
+    } else {
+        narrowed
+    }
+    .neg_if(x.lt(0.0))
 }
 
-/// For a power of `x` that is `known` times `x^excess`. That factor is on the side of 1 that `(x - 1) excess` is of 0.
+/// For a power of `x` that is `known` times `x^excess`. That factor is on the side of 1 that
+/// `(x - 1) excess` is of 0.
 #[inline(always)]
-fn beside_power<L: Lanes>(enclosure: LaneInterval<L>, x: L, excess: L, known: L) -> LaneInterval<L> {
-    let (is_one, shrinks) = (x.eq(1.0) | excess.eq(0.0), (x - 1.0).times_sign(excess).has_minus_sign());
-    enclosure.above(is_one | !shrinks, known).below(is_one | shrinks, known)
+fn beside_power<L: Lanes>(
+    enclosure: LaneInterval<L>,
+    x: L,
+    excess: L,
+    known: L,
+) -> LaneInterval<L> {
+    let (is_one, shrinks) = (
+        x.eq(1.0) | excess.eq(0.0),
+        (x - 1.0).times_sign(excess).has_minus_sign(),
+    );
+    enclosure
+        .above(is_one | !shrinks, known)
+        .below(is_one | shrinks, known)
 }
 
 /// `x²/2`
@@ -112,13 +155,19 @@ impl<L: Lanes> LaneInterval<L> {
     /// The part from `bound` up, where `mask` is true.
     #[inline(always)]
     fn above(self, mask: L::Mask, bound: L) -> Self {
-        Self { lo: self.lo.unless(mask, bound.max(self.lo)), hi: self.hi }
+        Self {
+            lo: self.lo.unless(mask, bound.max(self.lo)),
+            hi: self.hi,
+        }
     }
 
     /// The part up to `bound`, where `mask` is true.
     #[inline(always)]
     fn below(self, mask: L::Mask, bound: L) -> Self {
-        Self { lo: self.lo, hi: self.hi.unless(mask, bound.min(self.hi)) }
+        Self {
+            lo: self.lo,
+            hi: self.hi.unless(mask, bound.min(self.hi)),
+        }
     }
 }
 
@@ -128,15 +177,30 @@ fn settle(operator: Operator, side: Side, [x, y, lo, hi]: &mut [[f64; MAX_LANES]
     for lane in (0..MAX_LANES).filter(|lane| lanes >> lane & 1 == 1) {
         // A lane outside the domain has a result that nobody reads.
         let operands = [x[lane], y[lane]];
-        if operands.iter().all(|operand| operand.is_finite()) && operator.spec().domain.contains(&operands) {
-            let side = |double| PRECISIONS.into_iter().find_map(|bits| side(operator, operands, double, bits));
-            Bounds { lo: lo[lane], hi: hi[lane] } = bisect(Bounds { lo: lo[lane], hi: hi[lane] }, side);
+        if operands.iter().all(|operand| operand.is_finite())
+            && operator.spec().domain.contains(&operands)
+        {
+            let side = |double| {
+                PRECISIONS
+                    .into_iter()
+                    .find_map(|bits| side(operator, operands, double, bits))
+            };
+            Bounds {
+                lo: lo[lane],
+                hi: hi[lane],
+            } = bisect(
+                Bounds {
+                    lo: lo[lane],
+                    hi: hi[lane],
+                },
+                side,
+            );
         }
     }
 }
 
-/// Narrows an enclosure until it has no double inside. If even the highest precision does not tell the `side` of one, what
-/// is left still holds the value.
+/// Narrows an enclosure until it has no double inside. If even the highest precision does not tell
+/// the `side` of one, what is left still holds the value.
 fn bisect(mut enclosure: Bounds, side: impl Fn(f64) -> Option<Ordering>) -> Bounds {
     while enclosure.ulps() > 1 {
         let double = from_ordinal(ordinal(enclosure.lo).midpoint(ordinal(enclosure.hi)));

@@ -33,11 +33,15 @@ pub(crate) struct Judge {
 impl Judge {
     /// `path` only makes it faster.
     pub(crate) fn new(path: SimdPath) -> Self {
-        Self { path, counter: WidthCounter::default(), truths: Vec::new() }
+        Self {
+            path,
+            counter: WidthCounter::default(),
+            truths: Vec::new(),
+        }
     }
 
-    /// Asks the exact tier about each sample whose bracket some result does not cover, and returns how many those are.
-    /// An evaluation may have only the first samples.
+    /// Asks the exact tier about each sample whose bracket some result does not cover, and returns
+    /// how many those are. An evaluation may have only the first samples.
     pub(crate) fn consult(
         &mut self,
         samples: &Samples,
@@ -52,7 +56,9 @@ impl Judge {
                     let pairs = evaluation.bounds.iter().zip(samples.brackets.iter());
                     for (doubt, (bounds, bracket)) in doubtful.iter_mut().zip(pairs) {
                         // Without branches, so that it is vectorised.
-                        *doubt |= !bounds.covers(bracket) & (bounds.lo <= bounds.hi) & !bracket.lo.is_nan();
+                        *doubt |= !bounds.covers(bracket)
+                            & (bounds.lo <= bounds.hi)
+                            & !bracket.lo.is_nan();
                     }
                 },
             );
@@ -60,16 +66,25 @@ impl Judge {
         self.truths.clear();
         let mut consulted = 0;
         for row in (0..samples.rows()).filter(|&row| doubtful[row]) {
-            let with_row = evaluations.iter().filter(|evaluation| row < evaluation.bounds.lo.len());
-            let results = || with_row.clone().map(|evaluation| evaluation.bounds.get(row));
+            let with_row = evaluations
+                .iter()
+                .filter(|evaluation| row < evaluation.bounds.lo.len());
+            let results = || {
+                with_row
+                    .clone()
+                    .map(|evaluation| evaluation.bounds.get(row))
+            };
             let inputs = samples.inputs(row);
             let bracket = samples.brackets.get(row);
             // A miss needs the doubles next to the value, to tell by how much.
-            let outcome =
-                oracle.refine(&inputs, |truth| results().all(|bounds| bounds.is_empty() || bounds.covers(truth.outer)));
+            let outcome = oracle.refine(&inputs, |truth| {
+                results().all(|bounds| bounds.is_empty() || bounds.covers(truth.outer))
+            });
             self.truths.resize(row, None);
             match outcome {
-                Ok(truth) if truth.lies_in(bracket) != Certainty::No => self.truths.push(Some(truth)),
+                Ok(truth) if truth.lies_in(bracket) != Certainty::No => {
+                    self.truths.push(Some(truth))
+                }
                 _ => return Err(Disagreement::new(&inputs, Some(bracket), outcome)),
             }
             consulted += 1;
@@ -79,8 +94,16 @@ impl Judge {
 
     /// The record of one of the evaluations that [`Self::consult`] was last given.
     pub(crate) fn tally(&mut self, samples: &Samples, evaluation: &Evaluation) -> Tally {
-        let Evaluation { environment_changes, failed_calls, .. } = *evaluation;
-        let mut tally = Tally { environment_changes, failed_calls, ..Tally::default() };
+        let Evaluation {
+            environment_changes,
+            failed_calls,
+            ..
+        } = *evaluation;
+        let mut tally = Tally {
+            environment_changes,
+            failed_calls,
+            ..Tally::default()
+        };
         tally.digest = self.path.vectorize(
             #[inline(always)]
             || Digest::of_results(samples.first, &evaluation.bounds),
@@ -93,8 +116,17 @@ impl Judge {
         self.path.vectorize(
             #[inline(always)]
             || {
-                for (row, (bounds, bracket)) in evaluation.bounds.iter().zip(samples.brackets.iter()).enumerate() {
-                    if bounds.covers(bracket) { self.counter.add(bounds) } else { others.push(row) }
+                for (row, (bounds, bracket)) in evaluation
+                    .bounds
+                    .iter()
+                    .zip(samples.brackets.iter())
+                    .enumerate()
+                {
+                    if bounds.covers(bracket) {
+                        self.counter.add(bounds)
+                    } else {
+                        others.push(row)
+                    }
                 }
             },
         );
@@ -114,13 +146,23 @@ impl Judge {
     }
 
     /// Judges a result that does not cover its bracket.
-    fn tally_uncovered(&mut self, samples: &Samples, evaluation: &Evaluation, row: usize, tally: &mut Tally) {
+    fn tally_uncovered(
+        &mut self,
+        samples: &Samples,
+        evaluation: &Evaluation,
+        row: usize,
+        tally: &mut Tally,
+    ) {
         let bounds = evaluation.bounds.get(row);
         let truth = match self.truths.get(row) {
             Some(&Some(truth)) => truth,
             _ => Truth::within(samples.brackets.get(row)),
         };
-        let failure = if truth.is_cut_off() { Some(Failure::CutOff) } else { evaluation.failure(row) };
+        let failure = if truth.is_cut_off() {
+            Some(Failure::CutOff)
+        } else {
+            evaluation.failure(row)
+        };
         let verdict = Verdict::of(bounds, failure, truth);
         if verdict == Verdict::Enclosed {
             self.counter.add(bounds);

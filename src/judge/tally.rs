@@ -53,8 +53,12 @@ pub(crate) struct Tally {
 impl Tally {
     /// How many samples have `verdict`.
     pub(crate) fn count(&self, verdict: Verdict) -> u64 {
-        let found: u64 =
-            self.findings.iter().filter(|((kind, _), _)| *kind == verdict).map(|(_, finding)| finding.count).sum();
+        let found: u64 = self
+            .findings
+            .iter()
+            .filter(|((kind, _), _)| *kind == verdict)
+            .map(|(_, finding)| finding.count)
+            .sum();
         match verdict {
             Verdict::Enclosed => self.widths.count(),
             Verdict::Failed => found + self.given_up,
@@ -64,7 +68,9 @@ impl Tally {
 
     /// How many samples it hung on.
     pub(crate) fn hangs(&self) -> u64 {
-        self.findings.get(&(Verdict::Failed, Some(Failure::Hang))).map_or(0, |finding| finding.count)
+        self.findings
+            .get(&(Verdict::Failed, Some(Failure::Hang)))
+            .map_or(0, |finding| finding.count)
     }
 
     /// Counts a sample that comes after all earlier ones.
@@ -82,12 +88,27 @@ impl Tally {
         self.digest.merge(&Digest::of_absent(sample..sample + 1));
         self.record(
             (Verdict::Failed, Some(failure)),
-            Witness { sample, inputs, bounds: Bounds::NAN, ulps_missed: None },
+            Witness {
+                sample,
+                inputs,
+                bounds: Bounds::NAN,
+                ulps_missed: None,
+            },
         );
     }
 
-    fn add(&mut self, kind: (Verdict, Option<Failure>), count: u64, first: Witness, worst: Witness) {
-        let finding = self.findings.entry(kind).or_insert_with(|| Finding { count: 0, worst: first.clone(), first });
+    fn add(
+        &mut self,
+        kind: (Verdict, Option<Failure>),
+        count: u64,
+        first: Witness,
+        worst: Witness,
+    ) {
+        let finding = self.findings.entry(kind).or_insert_with(|| Finding {
+            count: 0,
+            worst: first.clone(),
+            first,
+        });
         finding.count += count;
         if worst.ulps_missed > finding.worst.ulps_missed {
             finding.worst = worst;
@@ -109,7 +130,15 @@ impl Tally {
         self.environment_changes += later.environment_changes;
         self.failed_calls += later.failed_calls;
         self.ordinary_refusal = self.ordinary_refusal.or(later.ordinary_refusal);
-        for (kind, Finding { count, first, worst }) in later.findings {
+        for (
+            kind,
+            Finding {
+                count,
+                first,
+                worst,
+            },
+        ) in later.findings
+        {
             self.add(kind, count, first, worst);
         }
     }

@@ -4,7 +4,8 @@ use rug::Rational;
 
 use crate::numeric::{Bounds, DoubleDouble, Scalar};
 
-/// A width is kept to this many bits after its leading one: exactly below 2048 ulps, and to 0.1% above.
+/// A width is kept to this many bits after its leading one: exactly below 2048 ulps, and to 0.1%
+/// above.
 const KEPT_BITS: u32 = 10;
 const BUCKETS: usize = (65 - KEPT_BITS as usize) << KEPT_BITS;
 
@@ -46,7 +47,8 @@ impl Widths {
         }
     }
 
-    /// The least width that at least `percent` of the results do not exceed, cut to its eleven leading bits.
+    /// The least width that at least `percent` of the results do not exceed, cut to its eleven
+    /// leading bits.
     pub(crate) fn percentile(&self, percent: u64) -> u64 {
         let rank = (self.count() * percent).div_ceil(100);
         let mut seen = 0;
@@ -59,8 +61,8 @@ impl Widths {
         0
     }
 
-    /// The least width, the greatest width and the count of each bin that is not empty. Widths below 8 have a bin each,
-    /// and from there on bins double.
+    /// The least width, the greatest width and the count of each bin that is not empty. Widths
+    /// below 8 have a bin each, and from there on bins double.
     pub(crate) fn histogram(&self) -> Vec<(u64, u64, u64)> {
         let mut bins: Vec<(u64, u64, u64)> = Vec::new();
         for &(bucket, count) in &self.counts {
@@ -84,16 +86,21 @@ impl Widths {
         // The sort finds the two runs and merges them.
         self.counts.extend(&other.counts);
         self.counts.sort_by_key(|&(bucket, _)| bucket);
-        self.counts.dedup_by(|(next_bucket, next_count), (kept_bucket, kept_count)| {
-            let is_same = next_bucket == kept_bucket;
-            if is_same {
-                *kept_count += *next_count;
-            }
-            is_same
-        });
+        self.counts
+            .dedup_by(|(next_bucket, next_count), (kept_bucket, kept_count)| {
+                let is_same = next_bucket == kept_bucket;
+                if is_same {
+                    *kept_count += *next_count;
+                }
+                is_same
+            });
         self.max = self.max.max(other.max);
         self.unbounded += other.unbounded;
-        self.widest = self.widest.into_iter().chain(other.widest).max_by_key(|&bounds| exact_width(bounds));
+        self.widest = self
+            .widest
+            .into_iter()
+            .chain(other.widest)
+            .max_by_key(|&bounds| exact_width(bounds));
     }
 }
 
@@ -129,11 +136,15 @@ impl WidthCounter {
     #[inline(always)]
     pub(super) fn add(&mut self, bounds: Bounds) {
         self.add_ulps(bounds.ulps());
-        // Ties are common, so they are settled without a branch. The error of a difference that overflows is NaN.
-        let DoubleDouble { hi: Scalar(width), lo: Scalar(error) } =
-            DoubleDouble::sum(Scalar(bounds.hi), Scalar(-bounds.lo));
+        // Ties are common, so they are settled without a branch. The error of a difference that
+        // overflows is NaN.
+        let DoubleDouble {
+            hi: Scalar(width),
+            lo: Scalar(error),
+        } = DoubleDouble::sum(Scalar(bounds.hi), Scalar(-bounds.lo));
         let [record_width, record_error] = self.record;
-        let is_no_wider = (width < record_width) | ((width == record_width) & (error <= record_error));
+        let is_no_wider =
+            (width < record_width) | ((width == record_width) & (error <= record_error));
         if !is_no_wider {
             self.consider_for_record(bounds, [width, error]);
         }
@@ -153,7 +164,10 @@ impl WidthCounter {
         if !bounds.is_finite() {
             self.widths.unbounded += 1;
         } else if width[0] > self.record[0]
-            || self.widths.widest.is_none_or(|widest| exact_width(bounds) > exact_width(widest))
+            || self
+                .widths
+                .widest
+                .is_none_or(|widest| exact_width(bounds) > exact_width(widest))
         {
             self.widths.widest = Some(bounds);
             self.record = width;
@@ -168,7 +182,9 @@ impl WidthCounter {
                 continue;
             }
             let counted = counts.iter().enumerate().filter(|&(_, &count)| count > 0);
-            self.widths.counts.extend(counted.map(|(offset, &count)| ((group * 64 + offset) as u16, u64::from(count))));
+            self.widths.counts.extend(
+                counted.map(|(offset, &count)| ((group * 64 + offset) as u16, u64::from(count))),
+            );
             counts.fill(0);
             *occupied = false;
         }
@@ -185,7 +201,8 @@ mod tests {
     #[test]
     fn statistics_agree_with_a_sorted_list() {
         let mut doubles = Doubles::new(3);
-        let (mut counter, mut widths, mut all) = (WidthCounter::default(), Widths::default(), Vec::new());
+        let (mut counter, mut widths, mut all) =
+            (WidthCounter::default(), Widths::default(), Vec::new());
         for row in 0..9_000 {
             let x = doubles.finite();
             let y = if row % 100 == 0 {
@@ -195,7 +212,10 @@ mod tests {
             } else {
                 doubles.near(x)
             };
-            all.push(Bounds { lo: x.min(y), hi: x.max(y) });
+            all.push(Bounds {
+                lo: x.min(y),
+                hi: x.max(y),
+            });
             counter.add(all[row]);
             if row % 1_000 == 999 {
                 widths.merge(&counter.take());
@@ -203,22 +223,49 @@ mod tests {
         }
         let mut sorted: Vec<u64> = all.iter().map(|bounds| bounds.ulps()).collect();
         sorted.sort_unstable();
-        assert_eq!((widths.count(), widths.max, widths.unbounded), (9_000, sorted[8_999], 90));
+        assert_eq!(
+            (widths.count(), widths.max, widths.unbounded),
+            (9_000, sorted[8_999], 90)
+        );
         for percent in 1..=100 {
-            let (reported, exact) = (widths.percentile(percent), sorted[90 * percent as usize - 1]);
-            assert!(reported <= exact && exact - reported <= exact / 1_024 && (exact >= 2_048 || reported == exact));
+            let (reported, exact) = (
+                widths.percentile(percent),
+                sorted[90 * percent as usize - 1],
+            );
+            assert!(
+                reported <= exact
+                    && exact - reported <= exact / 1_024
+                    && (exact >= 2_048 || reported == exact)
+            );
         }
         for (from, to, count) in widths.histogram() {
-            assert_eq!(sorted.iter().filter(|ulps| (from..=to).contains(*ulps)).count() as u64, count);
+            assert_eq!(
+                sorted
+                    .iter()
+                    .filter(|ulps| (from..=to).contains(*ulps))
+                    .count() as u64,
+                count
+            );
         }
-        assert_eq!(widths.histogram().iter().map(|bin| bin.2).sum::<u64>(), 9_000);
-        assert_eq!(widths.widest(), all.into_iter().filter(|bounds| bounds.hi.is_finite()).map(exact_width).max());
+        assert_eq!(
+            widths.histogram().iter().map(|bin| bin.2).sum::<u64>(),
+            9_000
+        );
+        assert_eq!(
+            widths.widest(),
+            all.into_iter()
+                .filter(|bounds| bounds.hi.is_finite())
+                .map(exact_width)
+                .max()
+        );
     }
 
     #[test]
     fn the_widest_result_is_found_below_the_rounding_of_its_width() {
         let mut counter = WidthCounter::default();
-        [-1e-40, -1e-30, 0.0].into_iter().for_each(|lo| counter.add(Bounds { lo, hi: 1.0 }));
+        [-1e-40, -1e-30, 0.0]
+            .into_iter()
+            .for_each(|lo| counter.add(Bounds { lo, hi: 1.0 }));
         assert_eq!(counter.take().widest().unwrap() - 1u8, 1e-30);
     }
 }

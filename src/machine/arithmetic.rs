@@ -13,12 +13,17 @@ pub(crate) type StepFunction<const N: usize> = fn(SimdPath, Operator, &mut Ports
 
 /// A way to compute with values made of `N` doubles.
 pub(crate) trait Arithmetic<const N: usize>: Sized {
-    /// The result of `Operator::ALL[OP]` in each lane, from as many of `operands` as it has. Mark it `#[inline(always)]`.
+    /// The result of `Operator::ALL[OP]` in each lane, from as many of `operands` as it has. Mark
+    /// it `#[inline(always)]`.
     fn apply<L: Lanes, const OP: usize>(operands: [[L; N]; MAX_OPERANDS]) -> [L; N];
 
     /// Applies `operator` to whole tiles.
     fn step(path: SimdPath, operator: Operator, ports: &mut Ports<N>) {
-        operator.specialise(Instruction::<Self, N> { path, ports, arithmetic: PhantomData });
+        operator.specialise(Instruction::<Self, N> {
+            path,
+            ports,
+            arithmetic: PhantomData,
+        });
     }
 }
 
@@ -29,14 +34,18 @@ struct Instruction<'a, 'b, A, const N: usize> {
 }
 
 /// An instruction for `Operator::ALL[OP]`.
-struct Specialised<'a, 'b, A, const N: usize, const OP: usize>(&'a mut Ports<'b, N>, PhantomData<A>);
+struct Specialised<'a, 'b, A, const N: usize, const OP: usize>(
+    &'a mut Ports<'b, N>,
+    PhantomData<A>,
+);
 
 impl<A: Arithmetic<N>, const N: usize> OperatorVisitor for Instruction<'_, '_, A, N> {
     type Output = ();
 
     #[inline]
     fn visit<const OP: usize>(self) {
-        self.path.run(Specialised::<A, N, OP>(self.ports, PhantomData));
+        self.path
+            .run(Specialised::<A, N, OP>(self.ports, PhantomData));
     }
 }
 
@@ -53,14 +62,21 @@ impl<A: Arithmetic<N>, const N: usize, const OP: usize> Specialised<'_, '_, A, N
     }
 }
 
-impl<A: Arithmetic<N>, const N: usize, const OP: usize> SimdKernel for Specialised<'_, '_, A, N, OP> {
+impl<A: Arithmetic<N>, const N: usize, const OP: usize> SimdKernel
+    for Specialised<'_, '_, A, N, OP>
+{
     #[inline(always)]
     fn run<L: Lanes>(self, like: L) {
-        if const { L::COUNT == 1 } { self.map(like) } else { self.map(Pair(like, like)) }
+        if const { L::COUNT == 1 } {
+            self.map(like)
+        } else {
+            self.map(Pair(like, like))
+        }
     }
 }
 
-/// Applies `function` to each group of lanes of `operands`. Those that it is given beyond them mean nothing.
+/// Applies `function` to each group of lanes of `operands`. Those that it is given beyond them mean
+/// nothing.
 #[inline(always)]
 pub(crate) fn map_tiles<L: Lanes, const N: usize, const M: usize>(
     like: L,
@@ -83,7 +99,14 @@ pub(crate) fn map_tiles<L: Lanes, const N: usize, const M: usize>(
 }
 
 /// A step in plain doubles, on intervals that are points.
-pub(crate) fn plain_step(_: SimdPath, operator: Operator, Ports { operands, target: [lo, hi] }: &mut Ports<2>) {
+pub(crate) fn plain_step(
+    _: SimdPath,
+    operator: Operator,
+    Ports {
+        operands,
+        target: [lo, hi],
+    }: &mut Ports<2>,
+) {
     for lane in 0..TILE {
         lo[lane] = operator.in_doubles(operands.padded().map(|[points, _]| points[lane]));
     }

@@ -65,7 +65,10 @@ impl Enclosing<2> for Bounds {
         let parts = [self, other].into_iter().filter(|part| !part.is_empty());
         let Self { lo, hi } = parts.fold(Self::NAN, Self::hull);
         // Of two zeros, a hull may have either.
-        Self { lo: lo + 0.0, hi: hi + 0.0 }
+        Self {
+            lo: lo + 0.0,
+            hi: hi + 0.0,
+        }
     }
 
     fn ends_the_sample(self) -> bool {

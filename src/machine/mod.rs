@@ -31,13 +31,15 @@ enum Place {
     Register(usize),
 }
 
-/// A program with registers assigned to its steps. Inputs are read, and the result is written, where they lie.
+/// A program with registers assigned to its steps. Inputs are read, and the result is written,
+/// where they lie.
 ///
 /// A value is a `V`, which is made of `N` doubles.
 #[derive(Debug)]
 pub(crate) struct Machine<V, const N: usize> {
     registers: Vec<Register<N>>,
-    /// An operator, the places of its operands, and the register of its result, which is none of them.
+    /// An operator, the places of its operands, and the register of its result, which is none of
+    /// them.
     instructions: Vec<(Operator, Operands<Place>, usize)>,
     result: Place,
     /// Whole tiles for the inputs of one that is not.
@@ -53,7 +55,10 @@ impl<V: Enclosing<N>, const N: usize> Machine<V, N> {
         if is_straight {
             return Self::straight(steps, represent);
         }
-        let steps = steps.iter().map(|step| step.with_constants(&represent)).collect();
+        let steps = steps
+            .iter()
+            .map(|step| step.with_constants(&represent))
+            .collect();
         Self {
             registers: Vec::new(),
             instructions: Vec::new(),
@@ -63,7 +68,8 @@ impl<V: Enclosing<N>, const N: usize> Machine<V, N> {
         }
     }
 
-    /// Assigns registers to steps without branches or loops. One is reused once its value is no longer needed.
+    /// Assigns registers to steps without branches or loops. One is reused once its value is no
+    /// longer needed.
     fn straight<C>(steps: &[Step<C>], represent: impl Fn(&C) -> V) -> Self {
         let mut last_use = vec![0; steps.len()];
         for (index, step) in steps.iter().enumerate() {
@@ -83,12 +89,15 @@ impl<V: Enclosing<N>, const N: usize> Machine<V, N> {
         for (index, step) in steps.iter().enumerate() {
             places.push(match *step {
                 Step::Variable(variable) => Place::Variable(variable),
-                Step::Constant(ref constant) => Place::Register(allocate(represent(constant).parts())),
+                Step::Constant(ref constant) => {
+                    Place::Register(allocate(represent(constant).parts()))
+                }
                 Step::Apply(operator, operands) => {
                     let result = free.pop().unwrap_or_else(|| allocate([0.0; N]));
                     instructions.push((operator, operands.map(|operand| places[operand]), result));
                     for &operand in operands.iter() {
-                        if let (Step::Apply(..), Place::Register(register)) = (&steps[operand], places[operand])
+                        if let (Step::Apply(..), Place::Register(register)) =
+                            (&steps[operand], places[operand])
                             && last_use[operand] == index
                         {
                             free.push(register);
@@ -102,12 +111,20 @@ impl<V: Enclosing<N>, const N: usize> Machine<V, N> {
             });
         }
         let result = places.pop().unwrap_or(Place::Variable(0));
-        Self { registers, instructions, result, padded: Vec::new(), flow: None }
+        Self {
+            registers,
+            instructions,
+            result,
+            padded: Vec::new(),
+            flow: None,
+        }
     }
 
     /// The lanes on which the last run cut a loop off.
     pub(crate) fn cut_off(&self) -> impl Iterator<Item = usize> + '_ {
-        self.flow.iter().flat_map(|flow| (0..TILE).filter(|&lane| flow.is_cut_off[lane]))
+        self.flow
+            .iter()
+            .flat_map(|flow| (0..TILE).filter(|&lane| flow.is_cut_off[lane]))
     }
 
     /// Calls `apply` for each step in turn. The last target is `output`.
@@ -122,15 +139,29 @@ impl<V: Enclosing<N>, const N: usize> Machine<V, N> {
             return flow.run(input, output, &mut apply);
         }
         let mut output = Some(output);
-        for (left, &(operator, operands, result)) in (0..self.instructions.len()).rev().zip(&self.instructions) {
+        for (left, &(operator, operands, result)) in
+            (0..self.instructions.len()).rev().zip(&self.instructions)
+        {
             let (below, rest) = self.registers.split_at_mut(result);
             let (written, above) = rest.split_first_mut().expect("the result has a register");
             let read = |place| match place {
                 Place::Variable(variable) => input(variable),
-                Place::Register(index) => source(below.get(index).unwrap_or_else(|| &above[index - result - 1])),
+                Place::Register(index) => source(
+                    below
+                        .get(index)
+                        .unwrap_or_else(|| &above[index - result - 1]),
+                ),
             };
-            let target = output.take_if(|_| left == 0).unwrap_or_else(|| target(written));
-            apply(operator, &mut Ports { operands: operands.map(read), target });
+            let target = output
+                .take_if(|_| left == 0)
+                .unwrap_or_else(|| target(written));
+            apply(
+                operator,
+                &mut Ports {
+                    operands: operands.map(read),
+                    target,
+                },
+            );
         }
         // A program without an operator is one variable or constant.
         for (part, column) in output.into_iter().flatten().enumerate() {
@@ -151,7 +182,8 @@ impl IntervalMachine {
         })
     }
 
-    /// Fills every row of `results`, with `step` for the arithmetic. Returns the rows on which a loop was cut off.
+    /// Fills every row of `results`, with `step` for the arithmetic. Returns the rows on which a
+    /// loop was cut off.
     pub(crate) fn run_columns(
         &mut self,
         path: SimdPath,
@@ -160,18 +192,34 @@ impl IntervalMachine {
         results: &mut BoundsColumn,
     ) -> Vec<usize> {
         let mut cut_off = Vec::new();
-        // A store that spans two cache lines costs twice as much, so a long column gets a short first tile.
+        // A store that spans two cache lines costs twice as much, so a long column gets a short
+        // first tile.
         let count = results.lo.len();
-        let head = if count >= 16 * TILE { results.lo.as_ptr().align_offset(align_of::<Tile>()).min(TILE) } else { 0 };
+        let head = if count >= 16 * TILE {
+            results
+                .lo
+                .as_ptr()
+                .align_offset(align_of::<Tile>())
+                .min(TILE)
+        } else {
+            0
+        };
         for rows in pieces(0..head, TILE).chain(pieces(head..count, TILE)) {
             let results = [&mut *results.lo, &mut *results.hi];
-            self.run_intervals(operands, rows.clone(), results, |operator, ports| step(path, operator, ports));
-            cut_off.extend(self.cut_off().map(|lane| rows.start + lane).filter(|row| rows.contains(row)));
+            self.run_intervals(operands, rows.clone(), results, |operator, ports| {
+                step(path, operator, ports)
+            });
+            cut_off.extend(
+                self.cut_off()
+                    .map(|lane| rows.start + lane)
+                    .filter(|row| rows.contains(row)),
+            );
         }
         cut_off
     }
 
-    /// Evaluates on intervals the given `rows` of `operands`, at most a tile of them, into the same rows of `results`.
+    /// Evaluates on intervals the given `rows` of `operands`, at most a tile of them, into the same
+    /// rows of `results`.
     pub(crate) fn run_intervals(
         &mut self,
         operands: &[Operand],
@@ -182,15 +230,26 @@ impl IntervalMachine {
         const WHOLE: &str = "the rows are a whole tile";
         let count = rows.len();
         let results = results.map(|column| &mut column[rows.clone()]);
-        let columns = |variable: usize| [&operands[variable].lo[rows.clone()], &operands[variable].hi[rows.clone()]];
+        let columns = |variable: usize| {
+            [
+                &operands[variable].lo[rows.clone()],
+                &operands[variable].hi[rows.clone()],
+            ]
+        };
         if count == TILE {
             let whole = |column| <&[f64; TILE]>::try_from(column).expect(WHOLE);
             let input = |variable| [whole(columns(variable)[0]), whole(columns(variable)[1])];
-            return self.run(input, results.map(|column| column.try_into().expect(WHOLE)), apply);
+            return self.run(
+                input,
+                results.map(|column| column.try_into().expect(WHOLE)),
+                apply,
+            );
         }
         let mut padded = std::mem::take(&mut self.padded);
         padded.resize(operands.len() + 1, [Tile([0.0; TILE]); 2]);
-        let (output, inputs) = padded.split_last_mut().expect("there is one for the output");
+        let (output, inputs) = padded
+            .split_last_mut()
+            .expect("there is one for the output");
         for (variable, register) in inputs.iter_mut().enumerate() {
             for (tile, part) in register.iter_mut().zip(columns(variable)) {
                 tile.0[..count].copy_from_slice(part);

@@ -30,7 +30,8 @@ pub(crate) fn target<const N: usize>(register: &mut Register<N>) -> TilesMut<'_,
     register.each_mut().map(|tile| &mut tile.0)
 }
 
-/// What one step reads and writes. It is passed by reference, as copying it would take as long as a quick step does.
+/// What one step reads and writes. It is passed by reference, as copying it would take as long as a
+/// quick step does.
 #[derive(Debug)]
 pub struct Ports<'a, const N: usize> {
     /// The operands.
@@ -41,5 +42,7 @@ pub struct Ports<'a, const N: usize> {
 
 /// Cuts `rows` into pieces of at most `size`.
 pub fn pieces(rows: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
-    rows.clone().step_by(size).map(move |start| start..rows.end.min(start + size))
+    rows.clone()
+        .step_by(size)
+        .map(move |start| start..rows.end.min(start + size))
 }

@@ -1,30 +1,34 @@
 //! Ball arithmetic: a double-double midpoint and a radius that accounts for every error.
 //!
-//! A radius stays zero through sums, and through exact products, quotients and roots of doubles other than zero, so
-//! that a backend whose bound is the true value itself needs no second opinion. Radii are summed rounding to nearest;
-//! [`SLACK`] makes up for that.
+//! A radius stays zero through sums, and through exact products, quotients and roots of doubles
+//! other than zero, so that a backend whose bound is the true value itself needs no second opinion.
+//! Radii are summed rounding to nearest; [`SLACK`] makes up for that.
 
 use core::ops::{Add, Div, Mul, Neg};
 
 use super::{Direction::Down, DoubleDouble, ETA, Lanes, Mask, UNIT, power_of_two};
 
-/// Covers 32 relative errors of `u`: the roundings in a radius, and the use of `|hi|` for `|hi + lo|`.
+/// Covers 32 relative errors of `u`: the roundings in a radius, and the use of `|hi|` for
+/// `|hi + lo|`.
 const SLACK: f64 = 1.0 + 32.0 * UNIT;
 /// Covers sixteen products that underflow, by `η/2` each.
 const UNDERFLOW: f64 = 8.0 * ETA;
-/// At and above this size, the error of a product and the remainder of a quotient or a root are doubles.
+/// At and above this size, the error of a product and the remainder of a quotient or a root are
+/// doubles.
 const TINY: f64 = power_of_two(-960);
 /// A ball that reaches this size may hold a number past the largest double.
 const HUGE: f64 = f64::MAX * (1.0 - power_of_two(-20));
 
 /// A real number within `radius` of the normalised `mid`.
 ///
-/// A NaN radius says that nothing is known, not even that the number exists. Every operation passes it on.
+/// A NaN radius says that nothing is known, not even that the number exists. Every operation passes
+/// it on.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Ball<L> {
     /// The midpoint.
     pub mid: DoubleDouble<L>,
-    /// The radius. After a product, quotient or root it is zero, or the number is strictly nearer than this.
+    /// The radius. After a product, quotient or root it is zero, or the number is strictly nearer
+    /// than this.
     pub radius: L,
 }
 
@@ -32,19 +36,29 @@ impl<L: Lanes> Ball<L> {
     /// A double, exactly.
     #[inline(always)]
     pub(crate) fn of(x: L) -> Self {
-        Self { mid: DoubleDouble::of(x), radius: x.splat(0.0) }
+        Self {
+            mid: DoubleDouble::of(x),
+            radius: x.splat(0.0),
+        }
     }
 
-    /// The ball around a loose `value`, from a bound on its error that leaves out underflow and its own rounding.
+    /// The ball around a loose `value`, from a bound on its error that leaves out underflow and its
+    /// own rounding.
     #[inline(always)]
     pub(crate) fn around(value: DoubleDouble<L>, error: L) -> Self {
-        Self { mid: value.normalised(), radius: error * SLACK + UNDERFLOW }
+        Self {
+            mid: value.normalised(),
+            radius: error * SLACK + UNDERFLOW,
+        }
     }
 
     /// From the two parts of the midpoint, and the radius.
     #[inline(always)]
     pub(crate) const fn from_parts([hi, lo, radius]: [L; 3]) -> Self {
-        Self { mid: DoubleDouble { hi, lo }, radius }
+        Self {
+            mid: DoubleDouble { hi, lo },
+            radius,
+        }
     }
 
     /// The inverse of [`Self::from_parts`].
@@ -79,7 +93,10 @@ impl<L: Lanes> Ball<L> {
     /// `replacement` where `mask` is true, and `self` elsewhere.
     #[inline(always)]
     pub(crate) fn unless(self, mask: L::Mask, replacement: Self) -> Self {
-        Self { mid: self.mid.unless(mask, replacement.mid), radius: self.radius.unless(mask, replacement.radius) }
+        Self {
+            mid: self.mid.unless(mask, replacement.mid),
+            radius: self.radius.unless(mask, replacement.radius),
+        }
     }
 
     /// `self`, but not known where it or a step towards it may have passed the largest double.
@@ -91,19 +108,29 @@ impl<L: Lanes> Ball<L> {
     /// `self` where `known` is true, and not known elsewhere.
     #[inline(always)]
     pub(crate) fn known_if(self, known: L::Mask) -> Self {
-        Self { mid: self.mid, radius: self.radius.splat(f64::NAN).unless(known, self.radius) }
+        Self {
+            mid: self.mid,
+            radius: self.radius.splat(f64::NAN).unless(known, self.radius),
+        }
     }
 
-    /// `|√x - √a| <= ra / √a`, and `√a = s + (a - s²) / (√a + s)`. The remainder `a - s²` and its quotient by `2s`
-    /// round once each, and `2s` is within `u` of the true divisor.
+    /// `|√x - √a| <= ra / √a`, and `√a = s + (a - s²) / (√a + s)`. The remainder `a - s²` and its
+    /// quotient by `2s` round once each, and `2s` is within `u` of the true divisor.
     #[inline(always)]
     pub(crate) fn sqrt(self) -> Self {
         let root = self.mid.hi.sqrt();
         let remainder = (-root).fma(root, self.mid.hi) + self.mid.lo;
-        let underflow = underflow_unless((remainder.abs() + self.radius).eq(0.0) & self.mid.hi.ge(TINY), root);
-        let radius = (remainder.abs().fma(2.0 * UNIT, self.radius) + underflow) / root * SLACK + underflow;
-        Self { mid: DoubleDouble::ordered_sum(root, remainder / (root + root)), radius }
-            .known_if(self.is_well_off_zero() & self.mid.hi.gt(0.0))
+        let underflow = underflow_unless(
+            (remainder.abs() + self.radius).eq(0.0) & self.mid.hi.ge(TINY),
+            root,
+        );
+        let radius =
+            (remainder.abs().fma(2.0 * UNIT, self.radius) + underflow) / root * SLACK + underflow;
+        Self {
+            mid: DoubleDouble::ordered_sum(root, remainder / (root + root)),
+            radius,
+        }
+        .known_if(self.is_well_off_zero() & self.mid.hi.gt(0.0))
     }
 
     /// Whether the radius is below half the midpoint's size.
@@ -118,10 +145,14 @@ impl<L: Lanes> Ball<L> {
         (self * self + other * other).sqrt()
     }
 
-    /// The power to an integer of at most `2^31` in size, by repeated squaring, which keeps exact powers exact.
+    /// The power to an integer of at most `2^31` in size, by repeated squaring, which keeps exact
+    /// powers exact.
     #[inline(always)]
     pub(crate) fn pown(self, exponent: L) -> Self {
-        let one = Self { mid: DoubleDouble::of(exponent.splat(1.0)), radius: self.radius * 0.0 };
+        let one = Self {
+            mid: DoubleDouble::of(exponent.splat(1.0)),
+            radius: self.radius * 0.0,
+        };
         let mut rest = exponent.abs().at_most(power_of_two(31));
         let (mut power, mut square) = (one.unless(rest.is_odd(), self), self);
         while rest.ge(2.0).any() {
@@ -130,7 +161,11 @@ impl<L: Lanes> Ball<L> {
                 power = power.unless(rest.is_odd(), power * square);
             }
         }
-        if exponent.lt(0.0).any() { power.unless(exponent.lt(0.0), one / power) } else { power }
+        if exponent.lt(0.0).any() {
+            power.unless(exponent.lt(0.0), one / power)
+        } else {
+            power
+        }
     }
 }
 
@@ -139,21 +174,28 @@ impl<L: Lanes> Neg for Ball<L> {
 
     #[inline(always)]
     fn neg(self) -> Self {
-        Self { mid: -self.mid, radius: self.radius }
+        Self {
+            mid: -self.mid,
+            radius: self.radius,
+        }
     }
 }
 
 impl<L: Lanes> Add for Ball<L> {
     type Output = Self;
 
-    /// The four parts sum exactly to `mid + lows.lo + middle.lo`, so the radius takes on the actual rounding errors.
+    /// The four parts sum exactly to `mid + lows.lo + middle.lo`, so the radius takes on the actual
+    /// rounding errors.
     #[inline(always)]
     fn add(self, other: Self) -> Self {
         let highs = DoubleDouble::sum(self.mid.hi, other.mid.hi);
         let lows = DoubleDouble::sum(self.mid.lo, other.mid.lo);
         let middle = DoubleDouble::sum(highs.lo, lows.hi);
         let radius = ((self.radius + other.radius) + (lows.lo.abs() + middle.lo.abs())) * SLACK;
-        Self { mid: DoubleDouble::sum(highs.hi, middle.hi), radius }
+        Self {
+            mid: DoubleDouble::sum(highs.hi, middle.hi),
+            radius,
+        }
     }
 }
 
@@ -168,7 +210,10 @@ impl<L: Lanes> Mul for Ball<L> {
         let first = a.hi.fma(b.lo, leading.lo);
         let second = a.lo.fma(b.hi, first);
         let rounding = (first.abs() + second.abs()).fma(UNIT, (a.lo * b.lo).abs());
-        let radius = self.radius.fma(other.size() + other.radius, other.radius.fma(self.size(), rounding));
+        let radius = self.radius.fma(
+            other.size() + other.radius,
+            other.radius.fma(self.size(), rounding),
+        );
         let exact = (self.blur() + other.blur()).eq(0.0) & leading.hi.abs().ge(TINY);
         Self {
             mid: DoubleDouble::ordered_sum(leading.hi, second),
@@ -180,19 +225,28 @@ impl<L: Lanes> Mul for Ball<L> {
 impl<L: Lanes> Div for Ball<L> {
     type Output = Self;
 
-    /// `|x/y - a/b| <= (ra + |a/b| rb) / (|b| - rb)`, and `a/b = q + (a - q b) / b`. The remainder `a - q b` rounds
-    /// twice; dividing it by `b.hi` rounds again and leaves out `b.lo`, each worth `u` of it.
+    /// `|x/y - a/b| <= (ra + |a/b| rb) / (|b| - rb)`, and `a/b = q + (a - q b) / b`. The remainder
+    /// `a - q b` rounds twice; dividing it by `b.hi` rounds again and leaves out `b.lo`, each worth
+    /// `u` of it.
     #[inline(always)]
     fn div(self, other: Self) -> Self {
         let (a, b) = (self.mid, other.mid);
         let q = a.hi / b.hi;
         let first = (-q).fma(b.hi, a.hi) + a.lo;
         let remainder = (-q).fma(b.lo, first);
-        let exact = (self.blur() + other.blur() + remainder.abs()).eq(0.0) & self.size().min(q.abs()).ge(TINY);
+        let exact = (self.blur() + other.blur() + remainder.abs()).eq(0.0)
+            & self.size().min(q.abs()).ge(TINY);
         let underflow = underflow_unless(exact, q);
-        let spread = remainder.abs().fma(3.0, first.abs()).fma(UNIT, other.radius.fma(q.abs(), self.radius));
+        let spread = remainder
+            .abs()
+            .fma(3.0, first.abs())
+            .fma(UNIT, other.radius.fma(q.abs(), self.radius));
         let radius = (spread + underflow) / (other.size() - other.radius) * SLACK + underflow;
-        Self { mid: DoubleDouble::ordered_sum(q, remainder / b.hi), radius }.known_if(other.is_well_off_zero())
+        Self {
+            mid: DoubleDouble::ordered_sum(q, remainder / b.hi),
+            radius,
+        }
+        .known_if(other.is_well_off_zero())
     }
 }
 

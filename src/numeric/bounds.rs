@@ -10,7 +10,8 @@ use core::{fmt, slice};
 
 use hexfloat2::HexFloat64;
 
-/// A lower and an upper bound. Nothing is promised about them: a faulty library may return any pair.
+/// A lower and an upper bound. Nothing is promised about them: a faulty library may return any
+/// pair.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {
     /// The lower bound.
@@ -21,9 +22,15 @@ pub struct Bounds {
 
 impl Bounds {
     /// Two NaNs.
-    pub const NAN: Self = Self { lo: f64::NAN, hi: f64::NAN };
+    pub const NAN: Self = Self {
+        lo: f64::NAN,
+        hi: f64::NAN,
+    };
     /// Both infinities.
-    pub const ENTIRE: Self = Self { lo: f64::NEG_INFINITY, hi: f64::INFINITY };
+    pub const ENTIRE: Self = Self {
+        lo: f64::NEG_INFINITY,
+        hi: f64::INFINITY,
+    };
 
     /// `x` twice.
     pub const fn point(x: f64) -> Self {
@@ -32,22 +39,35 @@ impl Bounds {
 
     /// The doubles that `all` are, if each is a point.
     pub fn points(all: &[Self]) -> Option<Vec<f64>> {
-        all.iter().map(|bounds| (bounds.lo == bounds.hi).then_some(bounds.lo)).collect()
+        all.iter()
+            .map(|bounds| (bounds.lo == bounds.hi).then_some(bounds.lo))
+            .collect()
     }
 
     /// As an input is written: a point as one number, and an interval without a space.
     pub fn as_input(self) -> String {
-        if self.lo == self.hi { Hex(self.lo).to_string() } else { format!("[{},{}]", Hex(self.lo), Hex(self.hi)) }
+        if self.lo == self.hi {
+            Hex(self.lo).to_string()
+        } else {
+            format!("[{},{}]", Hex(self.lo), Hex(self.hi))
+        }
     }
 
     /// Some inputs, with spaces between them.
     pub fn join(inputs: &[Self]) -> String {
-        inputs.iter().map(|input| input.as_input()).collect::<Vec<_>>().join(" ")
+        inputs
+            .iter()
+            .map(|input| input.as_input())
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// The lower of the lower bounds, and the higher of the upper. A NaN does not count.
     pub fn hull(self, other: Self) -> Self {
-        Self { lo: self.lo.min(other.lo), hi: self.hi.max(other.hi) }
+        Self {
+            lo: self.lo.min(other.lo),
+            hi: self.hi.max(other.hi),
+        }
     }
 
     /// Whether `other` lies inside. False if any bound is NaN.
@@ -63,7 +83,9 @@ impl Bounds {
 
     /// Whether a bound is NaN or they are in the wrong order.
     pub fn is_empty(self) -> bool {
-        self.lo.partial_cmp(&self.hi).is_none_or(|order| order.is_gt())
+        self.lo
+            .partial_cmp(&self.hi)
+            .is_none_or(|order| order.is_gt())
     }
 
     /// Whether some real number lies between the bounds.
@@ -93,7 +115,11 @@ impl fmt::Display for Bounds {
 /// The position of `x` among the doubles; both zeros are at 0.
 pub(crate) fn ordinal(x: f64) -> i64 {
     let magnitude = x.abs().to_bits() as i64;
-    if x.is_sign_negative() { -magnitude } else { magnitude }
+    if x.is_sign_negative() {
+        -magnitude
+    } else {
+        magnitude
+    }
 }
 
 /// The double at a position that [`ordinal`] gave.
@@ -118,12 +144,21 @@ pub struct Operand<'a> {
 impl<'a> Operand<'a> {
     /// One sample's `inputs`.
     pub fn of_one(inputs: &'a [Bounds]) -> Vec<Self> {
-        inputs.iter().map(|Bounds { lo, hi }| Self { lo: slice::from_ref(lo), hi: slice::from_ref(hi) }).collect()
+        inputs
+            .iter()
+            .map(|Bounds { lo, hi }| Self {
+                lo: slice::from_ref(lo),
+                hi: slice::from_ref(hi),
+            })
+            .collect()
     }
 
     /// The bounds of one sample.
     pub fn get(&self, row: usize) -> Bounds {
-        Bounds { lo: self.lo[row], hi: self.hi[row] }
+        Bounds {
+            lo: self.lo[row],
+            hi: self.hi[row],
+        }
     }
 }
 
@@ -146,12 +181,18 @@ impl FromIterator<Bounds> for BoundsColumn {
 impl BoundsColumn {
     /// The same `bounds` in each of `rows`.
     pub fn filled(Bounds { lo, hi }: Bounds, rows: usize) -> Self {
-        Self { lo: vec![lo; rows], hi: vec![hi; rows] }
+        Self {
+            lo: vec![lo; rows],
+            hi: vec![hi; rows],
+        }
     }
 
     /// The bounds of one sample.
     pub fn get(&self, row: usize) -> Bounds {
-        Bounds { lo: self.lo[row], hi: self.hi[row] }
+        Bounds {
+            lo: self.lo[row],
+            hi: self.hi[row],
+        }
     }
 
     /// Replaces the bounds of one sample.
@@ -161,7 +202,10 @@ impl BoundsColumn {
 
     /// The bounds of each sample.
     pub fn iter(&self) -> impl Iterator<Item = Bounds> + '_ {
-        self.lo.iter().zip(&self.hi).map(|(&lo, &hi)| Bounds { lo, hi })
+        self.lo
+            .iter()
+            .zip(&self.hi)
+            .map(|(&lo, &hi)| Bounds { lo, hi })
     }
 
     /// Replaces all bounds.
@@ -173,7 +217,10 @@ impl BoundsColumn {
 
     /// The bounds as a kernel's input.
     pub fn operand(&self) -> Operand<'_> {
-        Operand { lo: &self.lo, hi: &self.hi }
+        Operand {
+            lo: &self.lo,
+            hi: &self.hi,
+        }
     }
 
     /// Makes it hold `rows` samples.

@@ -1,6 +1,7 @@
 //! The arithmetic that kernels are written in, once, for one double or a SIMD vector of them.
 //!
-//! Every operation gives the same bits in each lane on every implementation, except for the payload of a NaN.
+//! Every operation gives the same bits in each lane on every implementation, except for the payload
+//! of a NaN.
 
 use core::{
     hint::select_unpredictable,
@@ -52,7 +53,8 @@ impl<L: Lanes> Broadcast<L> for f64 {
 
 /// One or more doubles, worked on side by side.
 ///
-/// Holding a value proves that the CPU has its instructions, which is why even the constructors take `self`.
+/// Holding a value proves that the CPU has its instructions, which is why even the constructors
+/// take `self`.
 pub trait Lanes:
     Copy
     + Neg<Output = Self>
@@ -96,8 +98,8 @@ pub trait Lanes:
     fn has_minus_sign(self) -> Self::Mask;
     /// `replacement` where `mask` is true, and `self` elsewhere.
     fn unless(self, mask: Self::Mask, replacement: impl Broadcast<Self>) -> Self;
-    /// The next double up or down where `mask` is true. There a zero must have the sign of that side, and an infinity
-    /// the other.
+    /// The next double up or down where `mask` is true. There a zero must have the sign of that
+    /// side, and an infinity the other.
     fn stepped(self, is_up: bool, mask: Self::Mask) -> Self;
 
     /// The double whose bits are those of `self`, and `mask`.
@@ -269,7 +271,8 @@ impl Lanes for Scalar {
     }
     #[inline(always)]
     fn fma(self, factor: impl Broadcast<Self>, term: impl Broadcast<Self>) -> Self {
-        // Without the instruction `mul_add` calls the system's `fma`, and MinGW's is not correctly rounded.
+        // Without the instruction `mul_add` calls the system's `fma`, and MinGW's is not correctly
+        // rounded.
         let fma = cfg_select! {
             all(feature = "std", any(target_feature = "fma", target_arch = "aarch64")) => f64::mul_add,
             _ => libm::fma,
@@ -311,7 +314,9 @@ impl Lanes for Scalar {
     }
     #[inline(always)]
     fn bits_xor(self, other: impl Broadcast<Self>) -> Self {
-        Self(f64::from_bits(self.0.to_bits() ^ other.like(self).0.to_bits()))
+        Self(f64::from_bits(
+            self.0.to_bits() ^ other.like(self).0.to_bits(),
+        ))
     }
     #[inline(always)]
     fn bits_shl(self, places: u32) -> Self {

@@ -1,8 +1,8 @@
 //! Floating-point building blocks that the oracle and our own backends share.
 //!
-//! Error bounds here and in their users write `u = 2^-53` for the unit roundoff and `η = 2^-1074` for the smallest
-//! positive double. An operation rounded to nearest is off by at most `u` times its result, plus `η/2` if it is a
-//! product or quotient that underflows.
+//! Error bounds here and in their users write `u = 2^-53` for the unit roundoff and `η = 2^-1074`
+//! for the smallest positive double. An operation rounded to nearest is off by at most `u` times
+//! its result, plus `η/2` if it is a product or quotient that underflows.
 
 mod ball;
 mod bounds;
@@ -34,7 +34,8 @@ pub(crate) const UNIT: f64 = power_of_two(-53);
 /// The smallest positive double, `η`.
 pub(crate) const ETA: f64 = f64::from_bits(1);
 
-/// Adding this to a number below `2^51` in size rounds it to an integer, which then stands in the low bits.
+/// Adding this to a number below `2^51` in size rounds it to an integer, which then stands in the
+/// low bits.
 pub(crate) const ROUNDER: f64 = 1.5 * power_of_two(52);
 
 /// `2^exponent`, for a normal result.

@@ -1,7 +1,7 @@
 //! Two groups of lanes as one.
 //!
-//! An elementary function is a long chain of operations that each wait for the one before. Interleaving independent
-//! chains keeps the processor's units busy meanwhile.
+//! An elementary function is a long chain of operations that each wait for the one before.
+//! Interleaving independent chains keeps the processor's units busy meanwhile.
 
 use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
@@ -112,6 +112,9 @@ impl<L: Lanes> Lanes for Pair<L> {
     #[inline(always)]
     fn unless(self, mask: Self::Mask, replacement: impl Broadcast<Self>) -> Self {
         let replacement = replacement.like(self);
-        Self(self.0.unless(mask.0, replacement.0), self.1.unless(mask.1, replacement.1))
+        Self(
+            self.0.unless(mask.0, replacement.0),
+            self.1.unless(mask.1, replacement.1),
+        )
     }
 }

@@ -20,7 +20,9 @@ impl Serialize for Hex {
 impl<'de> Deserialize<'de> for Hex {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let text = String::deserialize(deserializer)?;
-        hexfloat2::parse(&text).map(Self).map_err(|_| serde::de::Error::custom(format!("`{text}` is not a hex float")))
+        hexfloat2::parse(&text)
+            .map(Self)
+            .map_err(|_| serde::de::Error::custom(format!("`{text}` is not a hex float")))
     }
 }
 
@@ -30,9 +32,21 @@ mod tests {
 
     #[test]
     fn hexadecimal_reads_back_exactly() {
-        for x in [0.1, -0.0, 5e-324, -2.5e-310, f64::MIN_POSITIVE, f64::MAX, f64::NEG_INFINITY, f64::NAN] {
+        for x in [
+            0.1,
+            -0.0,
+            5e-324,
+            -2.5e-310,
+            f64::MIN_POSITIVE,
+            f64::MAX,
+            f64::NEG_INFINITY,
+            f64::NAN,
+        ] {
             let Hex(back) = serde_json::from_str(&serde_json::to_string(&Hex(x)).unwrap()).unwrap();
-            assert!(back.to_bits() == x.to_bits() || x.is_nan() && back.is_nan(), "{x} came back as {back}");
+            assert!(
+                back.to_bits() == x.to_bits() || x.is_nan() && back.is_nan(),
+                "{x} came back as {back}"
+            );
         }
     }
 }

@@ -12,8 +12,8 @@ use super::lanes::{Broadcast, LAST_NEGATIVE, Lanes, Mask, Scalar, forward_arithm
 
 /// A computation that can run on any kind of lanes.
 pub trait SimdKernel<T = ()> {
-    /// Runs on lanes of the kind of `like`. Mark it and all that it calls `#[inline(always)]`, or they are compiled
-    /// without the path's instructions.
+    /// Runs on lanes of the kind of `like`. Mark it and all that it calls `#[inline(always)]`, or
+    /// they are compiled without the path's instructions.
     fn run<L: Lanes>(self, like: L) -> T;
 }
 
@@ -60,8 +60,8 @@ impl SimdPath {
         }
     }
 
-    /// Runs plain code, which the compiler may then vectorise with this path's instructions. Mark `code`
-    /// `#[inline(always)]`.
+    /// Runs plain code, which the compiler may then vectorise with this path's instructions. Mark
+    /// `code` `#[inline(always)]`.
     pub fn vectorize<T>(self, code: impl FnOnce() -> T) -> T {
         struct Plain<F>(F);
 
@@ -90,7 +90,8 @@ impl SimdPath {
     }
 }
 
-/// The instructions of this processor; without the standard library, those that the build may assume.
+/// The instructions of this processor; without the standard library, those that the build may
+/// assume.
 #[inline(always)]
 fn level() -> Level {
     cfg_select! {
@@ -99,7 +100,8 @@ fn level() -> Level {
     }
 }
 
-/// Runs `kernel` on lanes that stand for one double, with a hardware fused multiply-add if there is one.
+/// Runs `kernel` on lanes that stand for one double, with a hardware fused multiply-add if there is
+/// one.
 #[inline(always)]
 pub(crate) fn run_singly<T>(kernel: impl SimdKernel<T>) -> T {
     #[cfg(target_arch = "x86_64")]
@@ -125,9 +127,20 @@ impl FromStr for SimdPath {
 
     fn from_str(name: &str) -> Result<Self, String> {
         let available = Self::available();
-        available.iter().copied().find(|path| path.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
-            format!("this CPU has {}", available.iter().map(|path| path.name()).collect::<Vec<_>>().join(", "))
-        })
+        available
+            .iter()
+            .copied()
+            .find(|path| path.name().eq_ignore_ascii_case(name))
+            .ok_or_else(|| {
+                format!(
+                    "this CPU has {}",
+                    available
+                        .iter()
+                        .map(|path| path.name())
+                        .collect::<Vec<_>>()
+                        .join(", ")
+                )
+            })
     }
 }
 
@@ -223,7 +236,10 @@ impl<W: Width> Lanes for Vector<W> {
     }
     #[inline(always)]
     fn load(self, source: &[f64]) -> Self {
-        Self(W::Doubles::from_slice(self.0.token(), &source[..Self::COUNT]))
+        Self(W::Doubles::from_slice(
+            self.0.token(),
+            &source[..Self::COUNT],
+        ))
     }
     #[inline(always)]
     fn store(self, target: &mut [f64]) {
@@ -239,7 +255,10 @@ impl<W: Width> Lanes for Vector<W> {
     }
     #[inline(always)]
     fn fma(self, factor: impl Broadcast<Self>, term: impl Broadcast<Self>) -> Self {
-        Self(self.0.mul_add_precise(factor.like(self).0, term.like(self).0))
+        Self(
+            self.0
+                .mul_add_precise(factor.like(self).0, term.like(self).0),
+        )
     }
     #[inline(always)]
     fn lt(self, other: impl Broadcast<Self>) -> Self::Mask {
@@ -265,7 +284,15 @@ impl<W: Width> Lanes for Vector<W> {
     fn stepped(self, is_up: bool, mask: Self::Mask) -> Self {
         let bits = self.0.to_bits();
         let upwards = (bits.cast_signed() >> 63).cast_unsigned() | 1;
-        Self(W::Doubles::from_bits(select(mask.0, if is_up { bits + upwards } else { bits - upwards }, bits)))
+        Self(W::Doubles::from_bits(select(
+            mask.0,
+            if is_up {
+                bits + upwards
+            } else {
+                bits - upwards
+            },
+            bits,
+        )))
     }
     #[inline(always)]
     fn bits_and(self, mask: u64) -> Self {
@@ -277,7 +304,9 @@ impl<W: Width> Lanes for Vector<W> {
     }
     #[inline(always)]
     fn bits_xor(self, other: impl Broadcast<Self>) -> Self {
-        Self(W::Doubles::from_bits(self.0.to_bits() ^ other.like(self).0.to_bits()))
+        Self(W::Doubles::from_bits(
+            self.0.to_bits() ^ other.like(self).0.to_bits(),
+        ))
     }
     #[inline(always)]
     fn bits_shl(self, places: u32) -> Self {
@@ -296,7 +325,8 @@ impl<W: Width> Lanes for Vector<W> {
         [Self(self.0.zip_low(self.0)), Self(self.0.zip_high(self.0))]
     }
 
-    // On x86-64 these are `minpd` and `maxpd`, which treat ties and NaNs as `Lanes` asks. Arm's instructions do not.
+    // On x86-64 these are `minpd` and `maxpd`, which treat ties and NaNs as `Lanes` asks. Arm's
+    // instructions do not.
     #[cfg(target_arch = "x86_64")]
     #[inline(always)]
     fn min(self, other: impl Broadcast<Self>) -> Self {

@@ -44,28 +44,57 @@ pub enum Membership {
     Outside,
 }
 
-const NO_UPPER_END: End = End { at: f64::INFINITY, is_open: false };
+const NO_UPPER_END: End = End {
+    at: f64::INFINITY,
+    is_open: false,
+};
 
 /// `x >= least`
 pub(super) const fn from(least: f64) -> Domain {
-    Domain::Within { lo: End { at: least, is_open: false }, hi: NO_UPPER_END }
+    Domain::Within {
+        lo: End {
+            at: least,
+            is_open: false,
+        },
+        hi: NO_UPPER_END,
+    }
 }
 
 /// `x > border`
 pub(super) const fn above(border: f64) -> Domain {
-    Domain::Within { lo: End { at: border, is_open: true }, hi: NO_UPPER_END }
+    Domain::Within {
+        lo: End {
+            at: border,
+            is_open: true,
+        },
+        hi: NO_UPPER_END,
+    }
 }
 
 /// `least <= x <= greatest`
 pub(super) const fn between(least: f64, greatest: f64) -> Domain {
-    Domain::Within { lo: End { at: least, is_open: false }, hi: End { at: greatest, is_open: false } }
+    Domain::Within {
+        lo: End {
+            at: least,
+            is_open: false,
+        },
+        hi: End {
+            at: greatest,
+            is_open: false,
+        },
+    }
 }
 
 impl Domain {
-    /// How the operands lie to it. `ends` gives the lower and the upper end of each, as numbers of any precision.
+    /// How the operands lie to it. `ends` gives the lower and the upper end of each, as numbers of
+    /// any precision.
     ///
-    /// No such number is a pole of the tangent. A caller that has wide intervals must look for poles inside them.
-    pub fn membership<'a, T: PartialOrd<f64> + 'a>(self, ends: impl Fn(usize) -> [&'a T; 2]) -> Membership {
+    /// No such number is a pole of the tangent. A caller that has wide intervals must look for
+    /// poles inside them.
+    pub fn membership<'a, T: PartialOrd<f64> + 'a>(
+        self,
+        ends: impl Fn(usize) -> [&'a T; 2],
+    ) -> Membership {
         let avoids_zero = |operand| *ends(operand)[0] > 0.0 || *ends(operand)[1] < 0.0;
         let is_zero = |operand| ends(operand).iter().all(|end| **end == 0.0);
         let [x_lo, x_hi] = ends(0);
@@ -74,13 +103,19 @@ impl Domain {
             Self::Within { lo, hi } => {
                 let is_past_start = |x: &T| if lo.is_open { *x > lo.at } else { *x >= lo.at };
                 let is_before_end = |x: &T| if hi.is_open { *x < hi.at } else { *x <= hi.at };
-                (is_past_start(x_lo) && is_before_end(x_hi), !is_past_start(x_hi) || !is_before_end(x_lo))
+                (
+                    is_past_start(x_lo) && is_before_end(x_hi),
+                    !is_past_start(x_hi) || !is_before_end(x_lo),
+                )
             }
             Self::NonZero(operand) => (avoids_zero(operand), is_zero(operand)),
             Self::OffOrigin => (avoids_zero(0) || avoids_zero(1), is_zero(0) && is_zero(1)),
             Self::Power => {
                 let [y_lo, y_hi] = ends(1);
-                (*x_lo > 0.0 || *x_lo == 0.0 && *y_lo > 0.0, *x_hi < 0.0 || *x_hi == 0.0 && *y_hi <= 0.0)
+                (
+                    *x_lo > 0.0 || *x_lo == 0.0 && *y_lo > 0.0,
+                    *x_hi < 0.0 || *x_hi == 0.0 && *y_hi <= 0.0,
+                )
             }
             Self::IntegerPower => {
                 let [n_lo, n_hi] = ends(1);
@@ -113,9 +148,11 @@ impl Domain {
         match self {
             Self::Within { lo, hi } => [lo.at, hi.at],
             Self::Power => [0.0, f64::INFINITY],
-            Self::All | Self::NonZero(_) | Self::OffPoles | Self::OffOrigin | Self::IntegerPower => {
-                [f64::NEG_INFINITY, f64::INFINITY]
-            }
+            Self::All
+            | Self::NonZero(_)
+            | Self::OffPoles
+            | Self::OffOrigin
+            | Self::IntegerPower => [f64::NEG_INFINITY, f64::INFINITY],
         }
     }
 }

@@ -56,7 +56,16 @@ pub struct Spec {
 }
 
 const fn spec(name: &'static str, domain: Domain, shape: Shape) -> Spec {
-    Spec { name, symbol: name, aliases: &[], operands: &[], is_rational: false, is_short: false, domain, shape }
+    Spec {
+        name,
+        symbol: name,
+        aliases: &[],
+        operands: &[],
+        is_rational: false,
+        is_short: false,
+        domain,
+        shape,
+    }
 }
 
 impl Spec {
@@ -69,11 +78,17 @@ impl Spec {
     }
 
     const fn short(self) -> Self {
-        Self { is_short: true, ..self }
+        Self {
+            is_short: true,
+            ..self
+        }
     }
 
     const fn rational(self) -> Self {
-        Self { is_rational: true, ..self.short() }
+        Self {
+            is_rational: true,
+            ..self.short()
+        }
     }
 }
 
@@ -86,8 +101,8 @@ pub trait OperatorVisitor {
     fn visit<const OP: usize>(self) -> Self::Output;
 }
 
-/// A `match` on `Operator::ALL[OP]`, of which only the one arm is compiled. With a plain `match`, inlining would first
-/// copy the kernels of all operators into that of each.
+/// A `match` on `Operator::ALL[OP]`, of which only the one arm is compiled. With a plain `match`,
+/// inlining would first copy the kernels of all operators into that of each.
 macro_rules! match_operator {
     ($index:ident { $($pattern:pat => $arm:expr,)* }) => {{
         // This checks that the patterns are exhaustive.
@@ -118,13 +133,15 @@ macro_rules! define_operators {
             /// Every operator.
             pub const ALL: &[Self] = &[$(Self::$variant,)*];
 
-            /// Calls `visitor` with the operator as a constant, so that the code inside is compiled once for each.
+            /// Calls `visitor` with the operator as a constant, so that the code inside is compiled
+            /// once for each.
             #[inline(always)]
             pub fn specialise<V: OperatorVisitor>(self, visitor: V) -> V::Output {
                 match self { $(Self::$variant => visitor.visit::<{ Self::$variant as usize }>(),)* }
             }
 
-            /// Its value as an ordinary program on this platform has it: rounded to nearest, or from the system's libm.
+            /// Its value as an ordinary program on this platform has it: rounded to nearest, or
+            /// from the system's libm.
             #[cfg(feature = "std")]
             #[inline(always)]
             pub fn in_doubles(self, operands: [f64; MAX_OPERANDS]) -> f64 {
@@ -174,19 +191,30 @@ impl Operator {
 
     /// The operator that `symbol`, in any letter case, means when it has `arity` operands.
     pub fn from_symbol(symbol: &str, arity: usize) -> Option<Self> {
-        let is_meant = |operator: &Self| operator.arity() == arity && operator.symbol().eq_ignore_ascii_case(symbol);
+        let is_meant = |operator: &Self| {
+            operator.arity() == arity && operator.symbol().eq_ignore_ascii_case(symbol)
+        };
         Self::ALL.iter().copied().find(is_meant)
     }
 
     /// The operator with this alias, in any letter case.
     pub fn from_alias(alias: &str) -> Option<Self> {
-        let is_meant = |operator: &Self| operator.spec().aliases.iter().any(|own| own.eq_ignore_ascii_case(alias));
+        let is_meant = |operator: &Self| {
+            operator
+                .spec()
+                .aliases
+                .iter()
+                .any(|own| own.eq_ignore_ascii_case(alias))
+        };
         Self::ALL.iter().copied().find(is_meant)
     }
 
     /// The operator with this name or alias, in any letter case.
     pub fn from_name(name: &str) -> Option<Self> {
-        let named = Self::ALL.iter().copied().find(|operator| operator.name().eq_ignore_ascii_case(name));
+        let named = Self::ALL
+            .iter()
+            .copied()
+            .find(|operator| operator.name().eq_ignore_ascii_case(name));
         named.or_else(|| Self::from_alias(name))
     }
 }

@@ -24,11 +24,17 @@ impl<T: Copy> Operands<T> {
     /// So many, with `item` called once for each index.
     #[inline(always)]
     pub fn from_fn(count: usize, mut item: impl FnMut(usize) -> T) -> Self {
-        assert!((1..=MAX_OPERANDS).contains(&count), "an operator has from one to three operands");
+        assert!(
+            (1..=MAX_OPERANDS).contains(&count),
+            "an operator has from one to three operands"
+        );
         let first = item(0);
         let second = if count > 1 { item(1) } else { first };
         let third = if count > 2 { item(2) } else { second };
-        Self { items: [first, second, third], count }
+        Self {
+            items: [first, second, third],
+            count,
+        }
     }
 
     /// `convert` of each.
@@ -37,7 +43,8 @@ impl<T: Copy> Operands<T> {
         Operands::from_fn(self.count, |index| convert(self.items[index]))
     }
 
-    /// All, with the last repeated to the greatest length. That suits code that serves every operator.
+    /// All, with the last repeated to the greatest length. That suits code that serves every
+    /// operator.
     #[inline(always)]
     pub fn padded(self) -> [T; MAX_OPERANDS] {
         self.items
@@ -48,7 +55,10 @@ impl<T: Copy> Operands<Option<T>> {
     /// All of them, unless one is missing.
     pub fn transpose(self) -> Option<Operands<T>> {
         let [first, second, third] = self.items;
-        Some(Operands { items: [first?, second?, third?], count: self.count })
+        Some(Operands {
+            items: [first?, second?, third?],
+            count: self.count,
+        })
     }
 }
 

@@ -1,7 +1,8 @@
 //! The facts about each operator. Its mathematics stands with the code that proves it.
 
-/// Gives the table to `$callback`. A row has the operator with its operands, its [`Spec`](super::Spec), its value in plain
-/// doubles, and the method of `Interval` that is made for it, unless that is written by hand.
+/// Gives the table to `$callback`. A row has the operator with its operands, its
+/// [`Spec`](super::Spec), its value in plain doubles, and the method of `Interval` that is made for
+/// it, unless that is written by hand.
 ///
 /// New rows go at the end: the order decides what a seed draws.
 macro_rules! with_operator_table {

@@ -1,7 +1,8 @@
 //! The oracle: where the real value of an expression lies among the doubles.
 //!
-//! The fast tier brackets whole tiles of samples. It can show that an interval holds the value, but never that it
-//! misses: whatever its bracket leaves open goes to the exact tier, which also audits it.
+//! The fast tier brackets whole tiles of samples. It can show that an interval holds the value, but
+//! never that it misses: whatever its bracket leaves open goes to the exact tier, which also audits
+//! it.
 
 mod boxes;
 mod exact;
@@ -44,7 +45,8 @@ pub struct Disagreement {
 pub struct Screening {
     /// Whether each is valid.
     pub valid: [Certainty; TILE],
-    /// The lower and upper ends of a bracket around the value of each valid one; NaN if a loop is cut off.
+    /// The lower and upper ends of a bracket around the value of each valid one; NaN if a loop is
+    /// cut off.
     pub brackets: [Tile; 2],
 }
 
@@ -58,8 +60,14 @@ pub struct Oracle {
 }
 
 impl Oracle {
-    /// Prepares `program`, for inputs that meet `condition`. Without `kernels` there is no fast tier.
-    pub fn new(program: &Program, condition: &Condition, overflow: Overflow, kernels: Option<FastKernels>) -> Self {
+    /// Prepares `program`, for inputs that meet `condition`. Without `kernels` there is no fast
+    /// tier.
+    pub fn new(
+        program: &Program,
+        condition: &Condition,
+        overflow: Overflow,
+        kernels: Option<FastKernels>,
+    ) -> Self {
         Self {
             precondition: Precondition::new(condition, kernels),
             fast: kernels.map(|kernels| FastTier::new(program, overflow, kernels)),
@@ -76,9 +84,18 @@ impl Oracle {
         }
         let allowed = self.screen_precondition(inputs);
         // NaN spares a candidate that is refuted its loops.
-        let spare =
-            |tile: &Tile| Tile(from_fn(|lane| if allowed[lane] == Certainty::No { f64::NAN } else { tile.0[lane] }));
-        let spared = self.has_loop.then(|| Vec::from_iter(inputs.iter().map(spare)));
+        let spare = |tile: &Tile| {
+            Tile(from_fn(|lane| {
+                if allowed[lane] == Certainty::No {
+                    f64::NAN
+                } else {
+                    tile.0[lane]
+                }
+            }))
+        };
+        let spared = self
+            .has_loop
+            .then(|| Vec::from_iter(inputs.iter().map(spare)));
         let mut screening = self.screen_values(spared.as_deref().unwrap_or(inputs));
         for (valid, allowed) in screening.valid.iter_mut().zip(allowed) {
             *valid = allowed.min(*valid);
@@ -86,7 +103,8 @@ impl Oracle {
         screening
     }
 
-    /// What the fast tier can tell of the precondition alone. Beside a loop the exact tier is cheap, and refutes more.
+    /// What the fast tier can tell of the precondition alone. Beside a loop the exact tier is
+    /// cheap, and refutes more.
     pub fn screen_precondition(&mut self, inputs: &[Tile]) -> [Certainty; TILE] {
         let mut allowed = self.precondition.screen(inputs);
         if self.has_loop {
@@ -104,15 +122,23 @@ impl Oracle {
     /// As [`Self::screen`], without the precondition.
     fn screen_values(&mut self, inputs: &[Tile]) -> Screening {
         let Some(fast) = &mut self.fast else {
-            return Screening { valid: [Certainty::Unknown; TILE], brackets: [Tile([f64::NAN; TILE]); 2] };
+            return Screening {
+                valid: [Certainty::Unknown; TILE],
+                brackets: [Tile([f64::NAN; TILE]); 2],
+            };
         };
         fast.evaluate(inputs);
-        let valid = |lane| Certainty::from_proofs(!fast.bracket(lane).lo.is_nan(), fast.refuted.0[lane] != 0.0);
+        let valid = |lane| {
+            Certainty::from_proofs(!fast.bracket(lane).lo.is_nan(), fast.refuted.0[lane] != 0.0)
+        };
         let mut valid = from_fn(valid);
         for lane in fast.cut_off() {
             valid[lane] = Certainty::Yes;
         }
-        Screening { valid, brackets: fast.brackets }
+        Screening {
+            valid,
+            brackets: fast.brackets,
+        }
     }
 
     /// Decides with the exact tier whether a sample is valid, and brackets its value.
@@ -124,15 +150,25 @@ impl Oracle {
         }
     }
 
-    /// Checks with the exact tier the `claim` that the last [`Self::screen`] made about `inputs`, its sample `lane`.
-    pub fn audit(&mut self, inputs: &[f64], lane: usize, claim: Certainty) -> Result<(), Disagreement> {
-        let Some(fast) = &self.fast else { return Ok(()) };
+    /// Checks with the exact tier the `claim` that the last [`Self::screen`] made about `inputs`,
+    /// its sample `lane`.
+    pub fn audit(
+        &mut self,
+        inputs: &[f64],
+        lane: usize,
+        claim: Certainty,
+    ) -> Result<(), Disagreement> {
+        let Some(fast) = &self.fast else {
+            return Ok(());
+        };
         let bracket = fast.bracket(lane);
         let estimate = fast.estimate(lane);
         let mut outcome = self.validate(inputs);
         let may_narrow = |truth: Truth| !truth.is_cut_off() && !truth.is_settled();
         if outcome.is_ok_and(|truth| may_narrow(truth) && !bracket.covers(truth.outer)) {
-            outcome = self.exact.evaluate(inputs, |truth| bracket.covers(truth.outer));
+            outcome = self
+                .exact
+                .evaluate(inputs, |truth| bracket.covers(truth.outer));
         }
         let agreed = match (claim, outcome) {
             (Certainty::Yes, Ok(truth)) if truth.is_cut_off() || bracket.is_empty() => {
@@ -155,12 +191,20 @@ impl Oracle {
 }
 
 impl Disagreement {
-    /// The fast tier gave `bracket`, or called the sample invalid, and the exact tier found `outcome`.
-    pub fn new(inputs: &[Bounds], bracket: Option<Bounds>, outcome: Result<Truth, Invalid>) -> Self {
+    /// The fast tier gave `bracket`, or called the sample invalid, and the exact tier found
+    /// `outcome`.
+    pub fn new(
+        inputs: &[Bounds],
+        bracket: Option<Bounds>,
+        outcome: Result<Truth, Invalid>,
+    ) -> Self {
         Self {
             inputs: Bounds::join(inputs),
             fast: bracket.map_or("invalid".into(), |bracket| bracket.to_string()),
-            exact: outcome.map_or_else(|invalid| invalid.to_string(), |truth| truth.outer.to_string()),
+            exact: outcome.map_or_else(
+                |invalid| invalid.to_string(),
+                |truth| truth.outer.to_string(),
+            ),
         }
     }
 }

@@ -51,16 +51,23 @@ impl AssignRound<Operation<'_>> for Float {
     }
 }
 
-/// The doubles next to `operator` at `point`. Infinities and signed zeros mean what they do in IEEE 754.
+/// The doubles next to `operator` at `point`. Infinities and signed zeros mean what they do in IEEE
+/// 754.
 pub(super) fn by_mpfr(operator: Operator, point: &[f64]) -> Bounds {
     let numbers = Operands::new(point).padded().map(MiniFloat::from);
     let numbers = numbers.each_ref().map(MiniFloat::borrow);
-    let operation = Operation(operator, Operands::from_fn(point.len(), |index| &*numbers[index]));
+    let operation = Operation(
+        operator,
+        Operands::from_fn(point.len(), |index| &*numbers[index]),
+    );
     let (mut value, rounding) = Float::with_val_round(f64::MANTISSA_DIGITS, operation, Round::Down);
     // Every double has 53 bits or fewer, so rounding the same way again loses nothing.
     let lo = value.to_f64_round(Round::Down);
     if rounding.is_ne() {
         value.next_up();
     }
-    Bounds { lo, hi: value.to_f64_round(Round::Up) }
+    Bounds {
+        lo,
+        hi: value.to_f64_round(Round::Up),
+    }
 }

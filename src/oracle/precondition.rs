@@ -21,7 +21,8 @@ pub(super) struct Comparison {
 
 impl Precondition {
     pub(super) fn new(condition: &Condition, kernels: Option<FastKernels>) -> Self {
-        let each = |parts: &[Condition]| parts.iter().map(|part| Self::new(part, kernels)).collect();
+        let each =
+            |parts: &[Condition]| parts.iter().map(|part| Self::new(part, kernels)).collect();
         match condition {
             Condition::Compare(difference, relation) => Self::Compare(Box::new(Comparison {
                 fast: kernels.map(|kernels| FastTier::new(difference, Overflow::Allowed, kernels)),
@@ -48,9 +49,13 @@ impl Precondition {
             Self::All(parts) => combine(parts, Certainty::Yes, Ord::min),
             Self::Any(parts) => combine(parts, Certainty::No, Ord::max),
             Self::Compare(comparison) => {
-                let Some(fast) = &mut comparison.fast else { return [Certainty::Unknown; TILE] };
+                let Some(fast) = &mut comparison.fast else {
+                    return [Certainty::Unknown; TILE];
+                };
                 fast.evaluate(inputs);
-                std::array::from_fn(|lane| Truth::within(fast.bracket(lane)).is(comparison.relation))
+                std::array::from_fn(|lane| {
+                    Truth::within(fast.bracket(lane)).is(comparison.relation)
+                })
             }
         }
     }
@@ -73,7 +78,10 @@ impl Precondition {
             Self::Any(parts) => combine(parts, Certainty::No, Certainty::Yes),
             Self::Compare(comparison) => {
                 let relation = comparison.relation;
-                match comparison.exact.evaluate(inputs, |truth| truth.is(relation) != Certainty::Unknown) {
+                match comparison
+                    .exact
+                    .evaluate(inputs, |truth| truth.is(relation) != Certainty::Unknown)
+                {
                     Ok(truth) => truth.is(relation),
                     Err(invalid) => Certainty::from_proofs(false, invalid.is_certain()),
                 }

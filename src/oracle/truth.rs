@@ -7,8 +7,8 @@ use crate::{expression::Relation, numeric::Bounds};
 pub struct Truth {
     /// The value lies in here. Once settled, these are the doubles next to it.
     pub outer: Bounds,
-    /// The least and the greatest double that the value may equal; in the wrong order if it is none. An
-    /// interval misses if it ends below `inner.lo` or starts above `inner.hi`.
+    /// The least and the greatest double that the value may equal; in the wrong order if it is
+    /// none. An interval misses if it ends below `inner.lo` or starts above `inner.hi`.
     pub inner: Bounds,
 }
 
@@ -37,7 +37,10 @@ impl Certainty {
 
 impl Truth {
     /// That of a sample whose loops take too many rounds: nothing is certain.
-    pub const CUT_OFF: Self = Self { outer: Bounds::NAN, inner: Bounds::NAN };
+    pub const CUT_OFF: Self = Self {
+        outer: Bounds::NAN,
+        inner: Bounds::NAN,
+    };
 
     /// Whether it is [`Self::CUT_OFF`].
     pub fn is_cut_off(self) -> bool {
@@ -47,18 +50,33 @@ impl Truth {
     /// A value somewhere in `bracket`. If that is NaN, nothing is certain.
     #[inline]
     pub fn within(bracket: Bounds) -> Self {
-        Self { outer: bracket, inner: bracket }
+        Self {
+            outer: bracket,
+            inner: bracket,
+        }
     }
 
     /// Values around which `tightest` is the tightest interval.
     pub fn settled(tightest: Bounds) -> Self {
-        Self { outer: tightest, inner: Bounds { lo: tightest.hi, hi: tightest.lo } }
+        Self {
+            outer: tightest,
+            inner: Bounds {
+                lo: tightest.hi,
+                hi: tightest.lo,
+            },
+        }
     }
 
     /// These values and `other`, all of which a result must hold.
     pub fn and(self, other: Self) -> Self {
-        let inner = Bounds { lo: self.inner.lo.max(other.inner.lo), hi: self.inner.hi.min(other.inner.hi) };
-        Self { outer: self.outer.hull(other.outer), inner }
+        let inner = Bounds {
+            lo: self.inner.lo.max(other.inner.lo),
+            hi: self.inner.hi.min(other.inner.hi),
+        };
+        Self {
+            outer: self.outer.hull(other.outer),
+            inner,
+        }
     }
 
     /// Whether `outer` is the tightest interval of doubles around the value.
@@ -68,7 +86,10 @@ impl Truth {
 
     /// Whether the value lies in `bounds`, which are not empty.
     pub fn lies_in(self, bounds: Bounds) -> Certainty {
-        Certainty::from_proofs(bounds.covers(self.outer), bounds.lo > self.inner.hi || bounds.hi < self.inner.lo)
+        Certainty::from_proofs(
+            bounds.covers(self.outer),
+            bounds.lo > self.inner.hi || bounds.hi < self.inner.lo,
+        )
     }
 
     /// Whether the value stands in `relation` to zero.

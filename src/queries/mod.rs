@@ -1,4 +1,5 @@
-//! Queries in the paper's format, `backend: lower <= formula <= upper`, with exact fractions for all numbers.
+//! Queries in the paper's format, `backend: lower <= formula <= upper`, with exact fractions for
+//! all numbers.
 
 mod parse;
 mod verify;

@@ -40,19 +40,38 @@ pub(super) struct Inequality<T> {
 /// What is wrong, and at which byte.
 pub(super) type Malformed = (usize, String);
 
-pub(super) fn inequality<A: Algebra>(text: &str, algebra: &mut A) -> Result<Inequality<A::Value>, Malformed> {
-    let operations = || text.bytes().filter(|byte| b"+-*/^([".contains(byte)).count();
+pub(super) fn inequality<A: Algebra>(
+    text: &str,
+    algebra: &mut A,
+) -> Result<Inequality<A::Value>, Malformed> {
+    let operations = || {
+        text.bytes()
+            .filter(|byte| b"+-*/^([".contains(byte))
+            .count()
+    };
     if text.len() > MAX_OPERATIONS && operations() > MAX_OPERATIONS {
-        return Err((0, format!("more operators and brackets than the limit of {MAX_OPERATIONS}")));
+        return Err((
+            0,
+            format!("more operators and brackets than the limit of {MAX_OPERATIONS}"),
+        ));
     }
-    let mut parser = Parser { text, position: 0, depth: 0, algebra };
+    let mut parser = Parser {
+        text,
+        position: 0,
+        depth: 0,
+        algebra,
+    };
     let lower = parser.bound()?;
     parser.expect("<=")?;
     let value = parser.sum()?;
     parser.expect("<=")?;
     let upper = parser.bound()?;
     match parser.peek() {
-        None => Ok(Inequality { lower, value, upper }),
+        None => Ok(Inequality {
+            lower,
+            value,
+            upper,
+        }),
         Some(_) => Err((parser.position, "expected the end of the line".into())),
     }
 }
@@ -73,7 +92,10 @@ impl<'a, A: Algebra> Parser<'a, A> {
 
     fn take_while(&mut self, belongs: impl Fn(u8) -> bool) -> &'a str {
         let start = self.position;
-        self.position += self.text.as_bytes()[start..].iter().take_while(|&&byte| belongs(byte)).count();
+        self.position += self.text.as_bytes()[start..]
+            .iter()
+            .take_while(|&&byte| belongs(byte))
+            .count();
         &self.text[start..self.position]
     }
 
@@ -96,7 +118,11 @@ impl<'a, A: Algebra> Parser<'a, A> {
         let sign = if self.accept(b'-') { -1.0 } else { 1.0 };
         self.accept(b'+');
         self.peek();
-        match self.take_while(|byte| byte.is_ascii_alphabetic()).to_ascii_lowercase().as_str() {
+        match self
+            .take_while(|byte| byte.is_ascii_alphabetic())
+            .to_ascii_lowercase()
+            .as_str()
+        {
             "infinity" | "inf" => Ok(Bound::Special(sign * f64::INFINITY)),
             "indeterminate" | "nan" => Ok(Bound::Special(f64::NAN)),
             _ => {
@@ -107,7 +133,10 @@ impl<'a, A: Algebra> Parser<'a, A> {
     }
 
     fn sum(&mut self) -> Result<A::Value, Malformed> {
-        self.chain([(b'+', Operator::Add), (b'-', Operator::Sub)], Self::product)
+        self.chain(
+            [(b'+', Operator::Add), (b'-', Operator::Sub)],
+            Self::product,
+        )
     }
 
     fn product(&mut self) -> Result<A::Value, Malformed> {
@@ -131,7 +160,10 @@ impl<'a, A: Algebra> Parser<'a, A> {
     fn factor(&mut self) -> Result<A::Value, Malformed> {
         self.depth += 1;
         if self.depth > MAX_NESTING {
-            return Err((self.position, format!("nested deeper than the limit of {MAX_NESTING}")));
+            return Err((
+                self.position,
+                format!("nested deeper than the limit of {MAX_NESTING}"),
+            ));
         }
         let value = if self.accept(b'-') {
             let operand = self.factor()?;
@@ -186,8 +218,14 @@ impl<'a, A: Algebra> Parser<'a, A> {
             self.take_while(|byte| byte.is_ascii_digit());
         }
         let digits = &self.text[start..self.position];
-        let digits = if marker == 2 { Cow::Owned(digits.replace("*^", "e")) } else { digits.into() };
-        self.algebra.number(&digits).map_err(|error| (start, error.to_string()))
+        let digits = if marker == 2 {
+            Cow::Owned(digits.replace("*^", "e"))
+        } else {
+            digits.into()
+        };
+        self.algebra
+            .number(&digits)
+            .map_err(|error| (start, error.to_string()))
     }
 
     fn name(&mut self) -> Result<A::Value, Malformed> {
@@ -198,7 +236,12 @@ impl<'a, A: Algebra> Parser<'a, A> {
             _ if self.accept(b'[') => "]",
             "Pi" | "PI" | "pi" => return Ok(self.algebra.constant(Constant::Pi)),
             "E" => return Ok(self.algebra.constant(Constant::E)),
-            _ => return Err((start, format!("`{name}` is not a number: a query has no variables"))),
+            _ => {
+                return Err((
+                    start,
+                    format!("`{name}` is not a number: a query has no variables"),
+                ));
+            }
         };
         let mut operands = [self.sum()?; MAX_OPERANDS];
         let mut arity = 1;
@@ -209,7 +252,10 @@ impl<'a, A: Algebra> Parser<'a, A> {
         self.expect(closer)?;
         let symbol = Operator::from_alias(name).map_or(name, |operator| operator.symbol());
         let Some(operator) = Operator::from_symbol(symbol, arity) else {
-            return Err((start, format!("there is no function `{name}` of {arity} operand(s)")));
+            return Err((
+                start,
+                format!("there is no function `{name}` of {arity} operand(s)"),
+            ));
         };
         Ok(self.algebra.apply(operator, &operands[..arity]))
     }

@@ -70,16 +70,27 @@ pub(crate) fn verify(
     let work = |_: &mut (), block: Result<(u64, Vec<u8>), VerifyError>| {
         let (first, bytes) = block?;
         let text = String::from_utf8_lossy(&bytes).into_owned();
-        let judgements =
-            queries(first, &text).map(|(number, line)| judge(number, line)).collect::<Result<Vec<_>, _>>()?;
+        let judgements = queries(first, &text)
+            .map(|(number, line)| judge(number, line))
+            .collect::<Result<Vec<_>, _>>()?;
         Ok((first, text, judgements))
     };
-    in_order(pool, &mut vec![(); pool.current_num_threads()], blocks, work, |(first, text, judgements)| {
-        for ((number, line), judgement) in queries(first, &text).zip(judgements) {
-            report(Line { number, backend: split(line).0, judgement })?;
-        }
-        Ok(())
-    })
+    in_order(
+        pool,
+        &mut vec![(); pool.current_num_threads()],
+        blocks,
+        work,
+        |(first, text, judgements)| {
+            for ((number, line), judgement) in queries(first, &text).zip(judgements) {
+                report(Line {
+                    number,
+                    backend: split(line).0,
+                    judgement,
+                })?;
+            }
+            Ok(())
+        },
+    )
 }
 
 /// Some whole lines, and the number of the first.
@@ -91,25 +102,32 @@ fn read_block(lines: &mut Lines<impl BufRead>) -> Result<Option<(u64, Vec<u8>)>,
 }
 
 fn queries(first: u64, text: &str) -> impl Iterator<Item = (u64, &str)> {
-    let is_query = |line: &str| !line.trim_start().is_empty() && !line.trim_start().starts_with('#');
-    (first..).zip(text.lines()).filter(move |(_, line)| is_query(line))
+    let is_query =
+        |line: &str| !line.trim_start().is_empty() && !line.trim_start().starts_with('#');
+    (first..)
+        .zip(text.lines())
+        .filter(move |(_, line)| is_query(line))
 }
 
-/// The backend, and where the inequality stands. A label may have any text but `<=`, so a comment starts only after it.
+/// The backend, and where the inequality stands. A label may have any text but `<=`, so a comment
+/// starts only after it.
 fn split(line: &str) -> (&str, Range<usize>) {
     let before_comparison = &line[..line.find("<=").unwrap_or(line.len())];
     let (label, start) = match before_comparison.rfind(':') {
         Some(colon) => (line[..colon].trim(), colon + 1),
         None => ("", 0),
     };
-    let end = line[start..].find('#').map_or(line.len(), |length| start + length);
+    let end = line[start..]
+        .find('#')
+        .map_or(line.len(), |length| start + length);
     (label, start..end)
 }
 
 fn judge(number: u64, line: &str) -> Result<Judgement, VerifyError> {
     let (_, place) = split(line);
     let text = &line[place.clone()];
-    let is_plainly_true = parse::inequality(text, &mut Estimates).is_ok_and(|inequality| holds_plainly(&inequality));
+    let is_plainly_true =
+        parse::inequality(text, &mut Estimates).is_ok_and(|inequality| holds_plainly(&inequality));
     if is_plainly_true && number % AUDIT_PERIOD as u64 != 1 {
         return Ok(Judgement::True);
     }
@@ -124,12 +142,21 @@ fn judge(number: u64, line: &str) -> Result<Judgement, VerifyError> {
     }
 }
 
-fn holds_plainly(&Inequality { lower, value, upper }: &Inequality<Estimate>) -> bool {
+fn holds_plainly(
+    &Inequality {
+        lower,
+        value,
+        upper,
+    }: &Inequality<Estimate>,
+) -> bool {
     let above = |bound| match bound {
         Bound::Finite(bound) => Estimate::apply(Operator::Sub, &[value, bound]).bracket(),
         Bound::Special(bound) => {
             let Bounds { lo, hi } = value.bracket();
-            Bounds { lo: lo - bound, hi: hi - bound }
+            Bounds {
+                lo: lo - bound,
+                hi: hi - bound,
+            }
         }
     };
     above(lower).lo >= 0.0 && above(upper).hi <= 0.0
@@ -137,33 +164,62 @@ fn holds_plainly(&Inequality { lower, value, upper }: &Inequality<Estimate>) -> 
 
 fn judge_exactly(text: &str) -> Result<Judgement, Malformed> {
     let mut steps = Steps::default();
-    let Inequality { lower, value, upper } = parse::inequality(text, &mut steps)?;
-    let Steps { mut builder, has_doubtful_power } = steps;
-    let truth = match ExactTier::new(&builder.finish(value), Overflow::Allowed).evaluate(&[], |_| false) {
-        Ok(truth) => truth,
-        Err(invalid) if has_doubtful_power || !invalid.is_certain() => return Ok(Judgement::Undecided),
-        Err(_) => return Ok(Judgement::False("the formula is undefined".into())),
-    };
+    let Inequality {
+        lower,
+        value,
+        upper,
+    } = parse::inequality(text, &mut steps)?;
+    let Steps {
+        mut builder,
+        has_doubtful_power,
+    } = steps;
+    let truth =
+        match ExactTier::new(&builder.finish(value), Overflow::Allowed).evaluate(&[], |_| false) {
+            Ok(truth) => truth,
+            Err(invalid) if has_doubtful_power || !invalid.is_certain() => {
+                return Ok(Judgement::Undecided);
+            }
+            Err(_) => return Ok(Judgement::False("the formula is undefined".into())),
+        };
     let mut holds = |bound, relation: Relation| match bound {
         Bound::Special(bound) => compare_with_special(bound, relation),
-        Bound::Finite(bound) => compare_with_doubles(truth, &builder.finish(bound), relation).unwrap_or_else(|| {
-            let difference = builder.apply(Operator::Sub, &[value, bound]);
-            compare_with_zero(&builder.finish(difference), relation)
-        }),
+        Bound::Finite(bound) => compare_with_doubles(truth, &builder.finish(bound), relation)
+            .unwrap_or_else(|| {
+                let difference = builder.apply(Operator::Sub, &[value, bound]);
+                compare_with_zero(&builder.finish(difference), relation)
+            }),
     };
-    let fault = |side| Judgement::False(format!("the {side} bound is wrong: the value lies in {}", truth.outer));
-    Ok(match (holds(lower, Relation::GreaterOrEqual), holds(upper, Relation::LessOrEqual)) {
-        (Certainty::Yes, Certainty::Yes) => Judgement::True,
-        (Certainty::No, _) => fault("lower"),
-        (_, Certainty::No) => fault("upper"),
-        _ => Judgement::Undecided,
-    })
+    let fault = |side| {
+        Judgement::False(format!(
+            "the {side} bound is wrong: the value lies in {}",
+            truth.outer
+        ))
+    };
+    Ok(
+        match (
+            holds(lower, Relation::GreaterOrEqual),
+            holds(upper, Relation::LessOrEqual),
+        ) {
+            (Certainty::Yes, Certainty::Yes) => Judgement::True,
+            (Certainty::No, _) => fault("lower"),
+            (_, Certainty::No) => fault("upper"),
+            _ => Judgement::Undecided,
+        },
+    )
 }
 
 /// Whether every real number stands in `relation` to `bound`, which is an infinity or NaN.
 fn compare_with_special(bound: f64, relation: Relation) -> Certainty {
-    let no_limit = if relation == Relation::LessOrEqual { f64::INFINITY } else { f64::NEG_INFINITY };
-    if bound == no_limit { Certainty::Yes } else { Certainty::No }
+    let no_limit = if relation == Relation::LessOrEqual {
+        f64::INFINITY
+    } else {
+        f64::NEG_INFINITY
+    };
+    if bound == no_limit {
+        Certainty::Yes
+    } else {
+        Certainty::No
+    }
 }
 
 /// Whether the value of `difference` stands in `relation` to zero.
@@ -175,15 +231,27 @@ fn compare_with_zero(difference: &Program, relation: Relation) -> Certainty {
     }
 }
 
-/// Whether a value stands in `relation` to a `bound`, if the doubles around the two show that. They do for a value that
-/// is too large even for MPFR.
+/// Whether a value stands in `relation` to a `bound`, if the doubles around the two show that. They
+/// do for a value that is too large even for MPFR.
 fn compare_with_doubles(value: Truth, bound: &Program, relation: Relation) -> Option<Certainty> {
-    let Bounds { lo, hi } = ExactTier::new(bound, Overflow::Allowed).evaluate(&[], |_| true).ok()?.outer;
+    let Bounds { lo, hi } = ExactTier::new(bound, Overflow::Allowed)
+        .evaluate(&[], |_| true)
+        .ok()?
+        .outer;
     let [least, most] = match relation {
-        Relation::GreaterOrEqual => [hi, lo].map(|lo| Bounds { lo, ..Bounds::ENTIRE }),
-        _ => [lo, hi].map(|hi| Bounds { hi, ..Bounds::ENTIRE }),
+        Relation::GreaterOrEqual => [hi, lo].map(|lo| Bounds {
+            lo,
+            ..Bounds::ENTIRE
+        }),
+        _ => [lo, hi].map(|hi| Bounds {
+            hi,
+            ..Bounds::ENTIRE
+        }),
     };
-    let answer = Certainty::from_proofs(value.lies_in(least) == Certainty::Yes, value.lies_in(most) == Certainty::No);
+    let answer = Certainty::from_proofs(
+        value.lies_in(least) == Certainty::Yes,
+        value.lies_in(most) == Certainty::No,
+    );
     (answer != Certainty::Unknown).then_some(answer)
 }
 
@@ -196,11 +264,15 @@ impl Algebra for Estimates {
     fn number(&mut self, digits: &str) -> Result<Estimate, NumberError> {
         // The lengths that always fit in 64 bits and in 126, and that of the largest double.
         let estimate = match digits.len() {
-            ..=19 => digits.parse::<u64>().ok().map(|integer| Estimate::integer(integer.into())),
+            ..=19 => digits
+                .parse::<u64>()
+                .ok()
+                .map(|integer| Estimate::integer(integer.into())),
             20..=37 => digits.parse().ok().map(Estimate::integer),
-            38..=309 => {
-                digits.parse::<rug::Integer>().ok().map(|integer| Estimate::of(&Real::Rational(integer.into())))
-            }
+            38..=309 => digits
+                .parse::<rug::Integer>()
+                .ok()
+                .map(|integer| Estimate::of(&Real::Rational(integer.into()))),
             _ => None,
         };
         match estimate {
@@ -222,7 +294,8 @@ impl Algebra for Estimates {
 #[derive(Default)]
 struct Steps {
     builder: Builder,
-    /// Whether an exponent may be an integer although that is not known. Then a negative base need not be an error.
+    /// Whether an exponent may be an integer although that is not known. Then a negative base need
+    /// not be an error.
     has_doubtful_power: bool,
 }
 
@@ -242,12 +315,14 @@ impl Algebra for Steps {
         let (Operator::Pow, &[x, mut y]) = (operator, operands) else {
             return self.builder.apply(operator, operands);
         };
-        let exponent = ExactTier::new(&self.builder.finish(y), Overflow::Allowed).evaluate(&[], |_| false);
+        let exponent =
+            ExactTier::new(&self.builder.finish(y), Overflow::Allowed).evaluate(&[], |_| false);
         if let Ok(Truth { outer, inner }) = exponent {
             if outer.lo == outer.hi && outer.lo.fract() == 0.0 {
                 y = self.builder.constant(Constant::double(outer.lo));
             } else {
-                self.has_doubtful_power |= inner.lo.ceil() <= inner.hi || outer.lo.abs() >= power_of_two(53);
+                self.has_doubtful_power |=
+                    inner.lo.ceil() <= inner.hi || outer.lo.abs() >= power_of_two(53);
             }
         }
         self.builder.apply(operator, &[x, y])
@@ -289,7 +364,10 @@ mod tests {
             ("a: 2.7182818284590453 <= E <= 3", "False(\"the lower"),
             ("a: Infinity <= 1 <= Infinity", "False(\"the lower"),
             ("a: 0 <= 1 <= Indeterminate", "False(\"the upper"),
-            ("a: -inf <= 0 * sqrt(-1) <= inf", "False(\"the formula is undefined"),
+            (
+                "a: -inf <= 0 * sqrt(-1) <= inf",
+                "False(\"the formula is undefined",
+            ),
             ("a: 0 <= sin(Pi) <= 0", "Undecided"),
             ("é: 0 <= x <= 1", "Malformed(9,"),
             ("a: 1 <= exp(10^300) <= Infinity", "True"),
@@ -299,7 +377,11 @@ mod tests {
             ("a: 2 <= 1 <= 2 b: 0 <= 1 <= 2", "Malformed(16,"),
             ("a: 0 <= 1 <= 2 <= 3", "Malformed(16,"),
         ] {
-            assert!(outcome(line).starts_with(expected), "{line}: {}", outcome(line));
+            assert!(
+                outcome(line).starts_with(expected),
+                "{line}: {}",
+                outcome(line)
+            );
         }
     }
 }

@@ -39,7 +39,10 @@ impl Template {
     /// Nothing if the formula is too long or too deep to be a query, or has a branch or a loop.
     pub(crate) fn new(program: &Program) -> Option<Self> {
         let steps = program.steps();
-        let mut template = Self { text: String::new(), holes: Vec::new() };
+        let mut template = Self {
+            text: String::new(),
+            holes: Vec::new(),
+        };
         let mut tasks = vec![Task::Step(program.result(), 0)];
         while let Some(task) = tasks.pop() {
             let (step, depth) = match task {
@@ -48,12 +51,20 @@ impl Template {
                     continue;
                 }
                 // `verify` counts the sign and the brackets around a number as levels too.
-                Task::Step(_, depth) if depth + 3 > MAX_NESTING || template.text.len() > MAX_LENGTH => return None,
+                Task::Step(_, depth)
+                    if depth + 3 > MAX_NESTING || template.text.len() > MAX_LENGTH =>
+                {
+                    return None;
+                }
                 Task::Step(index, depth) => (&steps[index], depth),
             };
             let operand = |index: usize, least_precedence| {
                 if precedence(&steps[index]) < least_precedence {
-                    vec![Task::Text("("), Task::Step(index, depth + 2), Task::Text(")")]
+                    vec![
+                        Task::Text("("),
+                        Task::Step(index, depth + 2),
+                        Task::Text(")"),
+                    ]
                 } else {
                     vec![Task::Step(index, depth)]
                 }
@@ -65,7 +76,11 @@ impl Template {
                 }
                 Step::Constant(ref constant) => {
                     let text = constant.to_string();
-                    template.text += &if text.contains(['-', '/']) { format!("({text})") } else { text };
+                    template.text += &if text.contains(['-', '/']) {
+                        format!("({text})")
+                    } else {
+                        text
+                    };
                     continue;
                 }
                 Step::Control(_) => return None,
@@ -95,11 +110,16 @@ impl Template {
         Some(template)
     }
 
-    /// An expression's formula with the names of its variables, for people to read. For a program with branches or
-    /// loops, its description.
+    /// An expression's formula with the names of its variables, for people to read. For a program
+    /// with branches or loops, its description.
     pub(crate) fn formula(expression: &Expression) -> Option<String> {
         if !expression.program.is_straight() {
-            return Some(expression.description.clone().unwrap_or_else(|| "a program with branches or loops".into()));
+            return Some(
+                expression
+                    .description
+                    .clone()
+                    .unwrap_or_else(|| "a program with branches or loops".into()),
+            );
         }
         Self::new(&expression.program).map(|template| template.with_names(&expression.variables))
     }
@@ -136,7 +156,8 @@ impl Template {
         }
     }
 
-    /// Appends all that stands between the bounds, and returns where that is. Each input is converted once.
+    /// Appends all that stands between the bounds, and returns where that is. Each input is
+    /// converted once.
     fn write_formula(&self, out: &mut Vec<u8>, point: &[f64]) -> std::ops::Range<usize> {
         let start = out.len();
         let mut written = 0;
@@ -188,10 +209,16 @@ fn write_number(out: &mut Vec<u8>, x: f64) {
 /// Appends `value * 2^shift`.
 fn write_shifted(out: &mut Vec<u8>, value: u64, shift: u32) {
     match shift.checked_sub(value.leading_zeros()) {
-        None | Some(0) => out.extend_from_slice((value << shift).format_into(&mut NumBuffer::new()).as_bytes()),
-        Some(..=64) => {
-            out.extend_from_slice((u128::from(value) << shift).format_into(&mut NumBuffer::new()).as_bytes())
-        }
+        None | Some(0) => out.extend_from_slice(
+            (value << shift)
+                .format_into(&mut NumBuffer::new())
+                .as_bytes(),
+        ),
+        Some(..=64) => out.extend_from_slice(
+            (u128::from(value) << shift)
+                .format_into(&mut NumBuffer::new())
+                .as_bytes(),
+        ),
         Some(_) => out.extend_from_slice((Integer::from(value) << shift).to_string().as_bytes()),
     }
 }
@@ -209,7 +236,8 @@ mod tests {
 
     #[test]
     fn brackets_keep_the_meaning() {
-        let template = template("(- (* (- x) (/ y (* x 0.5))) (+ (pow x -2) (- (sin PI))))").unwrap();
+        let template =
+            template("(- (* (- x) (/ y (* x 0.5))) (+ (pow x -2) (- (sin PI))))").unwrap();
         assert_eq!(
             template.with_names(&["x".into(), "y".into()]),
             "(-x) * (y / (x * (1/2))) - (pow(x, (-2)) + (-sin(Pi)))"
@@ -219,10 +247,27 @@ mod tests {
     #[test]
     fn a_line_has_the_papers_format() {
         let mut out = Vec::new();
-        let results = [("a", Bounds { lo: -0.0, hi: f64::INFINITY }), ("b", Bounds { lo: f64::NAN, hi: 3.0 })];
-        template("(* (+ x y) x)").unwrap().write(&mut out, &[-0.75, 2.0], results);
-        let expected =
-            "a: 0 <= ((-3/4) + (2)) * (-3/4) <= Infinity\nb: Indeterminate <= ((-3/4) + (2)) * (-3/4) <= 3\n";
+        let results = [
+            (
+                "a",
+                Bounds {
+                    lo: -0.0,
+                    hi: f64::INFINITY,
+                },
+            ),
+            (
+                "b",
+                Bounds {
+                    lo: f64::NAN,
+                    hi: 3.0,
+                },
+            ),
+        ];
+        template("(* (+ x y) x)")
+            .unwrap()
+            .write(&mut out, &[-0.75, 2.0], results);
+        let expected = "a: 0 <= ((-3/4) + (2)) * (-3/4) <= Infinity\nb: Indeterminate <= ((-3/4) + (2)) * \
+             (-3/4) <= 3\n";
         assert_eq!(String::from_utf8(out).unwrap(), expected);
     }
 
@@ -232,7 +277,10 @@ mod tests {
         for x in (0..20_000).map(|_| doubles.finite()) {
             let mut out = Vec::new();
             write_number(&mut out, x);
-            assert_eq!(String::from_utf8(out).unwrap(), Rational::from_f64(x).unwrap().to_string());
+            assert_eq!(
+                String::from_utf8(out).unwrap(),
+                Rational::from_f64(x).unwrap().to_string()
+            );
         }
     }
 

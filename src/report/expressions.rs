@@ -42,7 +42,9 @@ struct Figures {
 
 impl Figures {
     fn new(row: &CorrectnessRow) -> Self {
-        let faults = row.faults().map(|(verdict, count)| format!("{} {verdict}", crate::text::grouped(count)));
+        let faults = row
+            .faults()
+            .map(|(verdict, count)| format!("{} {verdict}", crate::text::grouped(count)));
         Self {
             faults: Vec::from_iter(faults).join(", "),
             is_wrong: row.missed + row.empty > 0,
@@ -54,37 +56,68 @@ impl Figures {
 
 /// A run's figures by expression, kind of inputs and backend.
 fn figures(run: &Results) -> HashMap<(&str, InputKind, &str), Figures> {
-    let mut figures: HashMap<_, _> =
-        run.correctness.iter().map(|row| ((&*row.expression, row.inputs, &*row.backend), Figures::new(row))).collect();
+    let mut figures: HashMap<_, _> = run
+        .correctness
+        .iter()
+        .map(|row| {
+            (
+                (&*row.expression, row.inputs, &*row.backend),
+                Figures::new(row),
+            )
+        })
+        .collect();
     for row in &run.widths {
-        let figures = figures.entry((&row.expression, row.inputs, &row.backend)).or_default();
+        let figures = figures
+            .entry((&row.expression, row.inputs, &row.backend))
+            .or_default();
         figures.ulps = Some(row.ulps_median);
         figures.excess = row.excess_median;
     }
     for row in &run.histograms {
-        figures.entry((&row.expression, row.inputs, &row.backend)).or_default().bins.push((row.ulps_from, row.count));
+        figures
+            .entry((&row.expression, row.inputs, &row.backend))
+            .or_default()
+            .bins
+            .push((row.ulps_from, row.count));
     }
     // Only the first kind of inputs is timed.
     if let Some(&timed) = run.manifest.settings.inputs.first() {
         for row in &run.timings {
-            figures.entry((&row.expression, timed, &row.backend)).or_default().ns = Some(row.ns_median);
+            figures
+                .entry((&row.expression, timed, &row.backend))
+                .or_default()
+                .ns = Some(row.ns_median);
         }
     }
     figures
 }
 
-pub(super) fn details<'a>(runs: &'a [Results], comparison: Option<&Comparison>) -> Result<Vec<Detail<'a>>, PlotError> {
+pub(super) fn details<'a>(
+    runs: &'a [Results],
+    comparison: Option<&Comparison>,
+) -> Result<Vec<Detail<'a>>, PlotError> {
     let figures: Vec<_> = runs.iter().map(figures).collect();
     let backends = backend_names(runs);
-    let pairs = comparison.iter().flat_map(|comparison| &comparison.differences).map(|difference| &difference.pair);
-    let different: HashSet<_> = pairs.map(|pair| (&*pair.expression, pair.inputs, &*pair.backend)).collect();
+    let pairs = comparison
+        .iter()
+        .flat_map(|comparison| &comparison.differences)
+        .map(|difference| &difference.pair);
+    let different: HashSet<_> = pairs
+        .map(|pair| (&*pair.expression, pair.inputs, &*pair.backend))
+        .collect();
     let mut formulas: HashMap<&str, Option<&str>> = HashMap::new();
     for record in runs.iter().flat_map(|run| &run.manifest.expressions) {
-        formulas.entry(&record.name).or_insert(record.formula.as_deref());
+        formulas
+            .entry(&record.name)
+            .or_insert(record.formula.as_deref());
     }
 
     let mut details = Vec::new();
-    for (name, inputs) in distinct(runs.iter().flat_map(|run| &run.inputs).map(|row| (&*row.expression, row.inputs))) {
+    for (name, inputs) in distinct(
+        runs.iter()
+            .flat_map(|run| &run.inputs)
+            .map(|row| (&*row.expression, row.inputs)),
+    ) {
         let mut detail = Detail {
             name: inputs.qualify(name),
             formula: formulas[name],
@@ -100,7 +133,10 @@ pub(super) fn details<'a>(runs: &'a [Results], comparison: Option<&Comparison>) 
             if differs {
                 detail.different.push(backend);
             }
-            let cells: Vec<Option<Figures>> = figures.iter().map(|of_run| of_run.get(&key).cloned()).collect();
+            let cells: Vec<Option<Figures>> = figures
+                .iter()
+                .map(|of_run| of_run.get(&key).cloned())
+                .collect();
             if cells.iter().all(Option::is_none) {
                 continue;
             }
@@ -119,17 +155,30 @@ pub(super) fn details<'a>(runs: &'a [Results], comparison: Option<&Comparison>) 
     Ok(details)
 }
 
-/// The widths of `backend` in each run that has a cell. With the same bits in all runs, the longest speaks for all.
+/// The widths of `backend` in each run that has a cell. With the same bits in all runs, the longest
+/// speaks for all.
 fn histograms(
     backend: &str,
     runs: &[Results],
     cells: &[Option<Figures>],
     has_same_bits: bool,
 ) -> Vec<(Subject, Vec<(u64, u64)>)> {
-    let histogram = |name: String, cell: &Figures| (Subject { name, is_wrong: cell.is_wrong }, cell.bins.clone());
+    let histogram = |name: String, cell: &Figures| {
+        (
+            Subject {
+                name,
+                is_wrong: cell.is_wrong,
+            },
+            cell.bins.clone(),
+        )
+    };
     let is_same_in_all = has_same_bits && cells.iter().all(Option::is_some);
     if runs.len() == 1 || is_same_in_all {
-        let longest = cells.iter().flatten().max_by_key(|cell| cell.samples).expect("some run has the backend");
+        let longest = cells
+            .iter()
+            .flatten()
+            .max_by_key(|cell| cell.samples)
+            .expect("some run has the backend");
         return vec![histogram(backend.into(), longest)];
     }
     let mut histograms = Vec::new();

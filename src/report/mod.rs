@@ -1,7 +1,7 @@
 //! One self-contained HTML page about saved runs.
 //!
-//! It shows nothing of a single run that its options do not determine, timings aside, so that a run's own page is as
-//! reproducible as its tables.
+//! It shows nothing of a single run that its options do not determine, timings aside, so that a
+//! run's own page is as reproducible as its tables.
 
 mod curves;
 mod expressions;
@@ -11,7 +11,9 @@ mod workloads;
 
 use std::collections::{BTreeMap, HashMap};
 
-use minijinja::{Environment, UndefinedBehavior, Value, context, syntax::SyntaxConfig, value::Serde};
+use minijinja::{
+    Environment, UndefinedBehavior, Value, context, syntax::SyntaxConfig, value::Serde,
+};
 
 use self::{
     overview::{Overview, Platform},
@@ -49,11 +51,23 @@ pub(crate) fn render(mut folders: Vec<Contents>) -> Result<String, ReportError> 
         }
     }
     let comparison = comparison.as_ref();
-    let platforms: Vec<Platform> =
-        runs.iter().map(|run| Platform { run, standings: run.standings(), sections: run.sections() }).collect();
+    let platforms: Vec<Platform> = runs
+        .iter()
+        .map(|run| Platform {
+            run,
+            standings: run.standings(),
+            sections: run.sections(),
+        })
+        .collect();
     let mut differences: BTreeMap<&str, Vec<_>> = BTreeMap::new();
-    for difference in comparison.iter().flat_map(|comparison| &comparison.differences) {
-        differences.entry(&difference.pair.backend).or_default().push(difference);
+    for difference in comparison
+        .iter()
+        .flat_map(|comparison| &comparison.differences)
+    {
+        differences
+            .entry(&difference.pair.backend)
+            .or_default()
+            .push(difference);
     }
 
     let environment = templates()?;
@@ -77,7 +91,12 @@ pub(crate) fn render(mut folders: Vec<Contents>) -> Result<String, ReportError> 
 fn templates() -> Result<Environment<'static>, minijinja::Error> {
     let mut environment = Environment::new();
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
-    environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
+    environment.set_syntax(
+        SyntaxConfig::builder()
+            .trim_blocks(true)
+            .lstrip_blocks(true)
+            .build()?,
+    );
     environment.add_filter("count", crate::text::grouped);
     environment.add_filter("figure", crate::results::figure);
     // A name that ends in `.html` turns escaping on.
@@ -90,15 +109,21 @@ fn templates() -> Result<Environment<'static>, minijinja::Error> {
 /// What is the same and what differs in each workload, and what could not be compared.
 fn compared_workloads(folders: &[Contents]) -> Value {
     let mut left_out = Vec::new();
-    let compared = compare_workloads(folders, &[], &mut left_out).into_iter().map(|compared| {
-        context! { identical => compared.qualified_identical(), details => Serde(compared) }
-    });
+    let compared = compare_workloads(folders, &[], &mut left_out)
+        .into_iter()
+        .map(|compared| {
+            context! { identical => compared.qualified_identical(), details => Serde(compared) }
+        });
     context! { compared => Vec::from_iter(compared), left_out }
 }
 
 /// All that the page says about one run alone.
 fn platform_part(platform: &Platform) -> Result<Value, PlotError> {
-    let Platform { run, standings, sections } = platform;
+    let Platform {
+        run,
+        standings,
+        sections,
+    } = platform;
     let mut witnesses: BTreeMap<&str, Vec<&ViolationRow>> = BTreeMap::new();
     for row in &run.violations {
         witnesses.entry(&row.backend).or_default().push(row);
@@ -122,7 +147,10 @@ fn platform_part(platform: &Platform) -> Result<Value, PlotError> {
 }
 
 fn subject(platform: &Platform, backend: &str) -> Subject {
-    Subject { name: backend.into(), is_wrong: platform.is_wrong(backend) }
+    Subject {
+        name: backend.into(),
+        is_wrong: platform.is_wrong(backend),
+    }
 }
 
 /// Speed against width, if some backend has both.
@@ -130,7 +158,10 @@ fn scatter_plot(platform: &Platform) -> Result<Option<String>, PlotError> {
     let mut points = Vec::new();
     for standing in &platform.standings {
         if let (Some(speed), Some(width)) = (standing.speed, standing.width) {
-            points.push((subject(platform, &standing.backend), [speed.value, width.value]));
+            points.push((
+                subject(platform, &standing.backend),
+                [speed.value, width.value],
+            ));
         }
     }
     if points.is_empty() {
@@ -145,7 +176,11 @@ fn timing_plots(platform: &Platform) -> Result<Vec<(&'static str, String)>, Plot
     if run.manifest.platform.emulation.is_some() {
         return Ok(Vec::new());
     }
-    let group_of: HashMap<&str, &str> = run.correctness.iter().map(|row| (&*row.expression, &*row.group)).collect();
+    let group_of: HashMap<&str, &str> = run
+        .correctness
+        .iter()
+        .map(|row| (&*row.expression, &*row.group))
+        .collect();
     let mut figures = Vec::new();
     for group in Group::ALL.map(Group::name) {
         let mut rows = Vec::new();
@@ -153,7 +188,10 @@ fn timing_plots(platform: &Platform) -> Result<Vec<(&'static str, String)>, Plot
             let times: Vec<f64> = run
                 .timings
                 .iter()
-                .filter(|row| row.backend == standing.backend && group_of.get(&*row.expression) == Some(&group))
+                .filter(|row| {
+                    row.backend == standing.backend
+                        && group_of.get(&*row.expression) == Some(&group)
+                })
                 .map(|row| row.ns_median)
                 .filter(|&time| time > 0.0)
                 .collect();
@@ -174,12 +212,18 @@ fn timing_table<'a>(platform: &Platform<'a>) -> Vec<(&'a str, Vec<Option<f64>>)>
     if run.timings.is_empty() {
         return Vec::new();
     }
-    let times: HashMap<_, _> =
-        run.timings.iter().map(|row| ((&*row.expression, &*row.backend), row.ns_median)).collect();
+    let times: HashMap<_, _> = run
+        .timings
+        .iter()
+        .map(|row| ((&*row.expression, &*row.backend), row.ns_median))
+        .collect();
     let mut table = Vec::new();
     for record in &run.manifest.expressions {
         let name = record.name.as_str();
-        let cells = platform.standings.iter().map(|standing| times.get(&(name, &*standing.backend)).copied());
+        let cells = platform
+            .standings
+            .iter()
+            .map(|standing| times.get(&(name, &*standing.backend)).copied());
         table.push((name, cells.collect()));
     }
     table

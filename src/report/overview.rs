@@ -22,14 +22,23 @@ impl Platform<'_> {
     /// That of `backend` in the section with this title, or over all inputs.
     fn standing(&self, backend: &str, section: Option<&str>) -> Option<&SummaryRow> {
         let standings = match section {
-            Some(title) => &self.sections.iter().find(|section| section.title == title)?.standings,
+            Some(title) => {
+                &self
+                    .sections
+                    .iter()
+                    .find(|section| section.title == title)?
+                    .standings
+            }
             None => &self.standings,
         };
-        standings.iter().find(|standing| standing.backend == backend)
+        standings
+            .iter()
+            .find(|standing| standing.backend == backend)
     }
 
     pub(super) fn is_wrong(&self, backend: &str) -> bool {
-        self.standing(backend, None).is_some_and(|standing| standing.total.wrong > 0)
+        self.standing(backend, None)
+            .is_some_and(|standing| standing.total.wrong > 0)
     }
 }
 
@@ -42,7 +51,8 @@ pub(super) struct Overview<'a> {
     /// The platforms that the ranks of width and of speed come from.
     widths_from: &'a str,
     speed_from: Option<&'a str>,
-    /// The correct backends that rank best: in width on rational expressions and on the others, and in speed.
+    /// The correct backends that rank best: in width on rational expressions and on the others, and
+    /// in speed.
     narrowest: [Vec<&'a str>; 2],
     fastest: Vec<&'a str>,
     /// The backends whose speed is that of batches.
@@ -62,8 +72,8 @@ struct Row<'a> {
     passes: bool,
     /// Whether it crashed, hung or refused an ordinary operation somewhere.
     breaks_down: bool,
-    /// For each class: the most expressions that it got wrong on one platform, and the most that it ran. Nothing if it
-    /// never gave a result.
+    /// For each class: the most expressions that it got wrong on one platform, and the most that it
+    /// ran. Nothing if it never gave a result.
     classes: [Option<[u64; 2]>; 3],
     /// The most on one platform.
     failed: u64,
@@ -94,19 +104,31 @@ impl<'a> Sources<'a, '_> {
         let mut ran_on = Vec::new();
         let mut wrong_on = Vec::new();
         for platform in self.platforms {
-            let Some(standing) = standing(platform) else { continue };
+            let Some(standing) = standing(platform) else {
+                continue;
+            };
             standings.push(standing);
             ran_on.push(platform.run.name.as_str());
             if standing.total.wrong > 0 {
                 wrong_on.push(platform.run.name.as_str());
             }
         }
-        let compared =
-            self.comparison.and_then(|comparison| comparison.backends.iter().find(|row| row.name == backend));
-        let is_wrong = |standing: &SummaryRow| standing.backend == backend && standing.total.wrong > 0;
-        let sections = self.platforms.iter().flat_map(|platform| &platform.sections);
-        let is_available =
-            |platform: &&Platform| platform.run.manifest.backend(backend).is_some_and(|record| record.available);
+        let compared = self
+            .comparison
+            .and_then(|comparison| comparison.backends.iter().find(|row| row.name == backend));
+        let is_wrong =
+            |standing: &SummaryRow| standing.backend == backend && standing.total.wrong > 0;
+        let sections = self
+            .platforms
+            .iter()
+            .flat_map(|platform| &platform.sections);
+        let is_available = |platform: &&Platform| {
+            platform
+                .run
+                .manifest
+                .backend(backend)
+                .is_some_and(|record| record.available)
+        };
         Row {
             backend,
             wrong_on,
@@ -120,16 +142,39 @@ impl<'a> Sources<'a, '_> {
             classes: std::array::from_fn(|class| {
                 let counts = standings.iter().map(|standing| standing.classes[class]);
                 let answered = counts.filter(|counts| counts.enclosed + counts.wrong > 0);
-                answered.map(|counts| [counts.wrong_expressions, counts.expressions - counts.blank_expressions]).max()
+                answered
+                    .map(|counts| {
+                        [
+                            counts.wrong_expressions,
+                            counts.expressions - counts.blank_expressions,
+                        ]
+                    })
+                    .max()
             }),
-            failed: standings.iter().map(|standing| standing.total.failed).max().unwrap_or(0),
-            undecided: standings.iter().map(|standing| standing.total.undecided).max().unwrap_or(0),
+            failed: standings
+                .iter()
+                .map(|standing| standing.total.failed)
+                .max()
+                .unwrap_or(0),
+            undecided: standings
+                .iter()
+                .map(|standing| standing.total.undecided)
+                .max()
+                .unwrap_or(0),
             widths: standing(self.for_widths).map_or([None; 2], |standing| standing.widths),
-            speed: self.for_speed.and_then(|platform| standing(platform)?.speed),
+            speed: self
+                .for_speed
+                .and_then(|platform| standing(platform)?.speed),
             identical: compared.and_then(|row| row.identical),
-            compared_on: compared.map(|row| row.compared_on.clone()).unwrap_or_default(),
+            compared_on: compared
+                .map(|row| row.compared_on.clone())
+                .unwrap_or_default(),
             available: self.platforms.iter().filter(is_available).count(),
-            agreements: compared.iter().flat_map(|row| &row.platforms).map(Agreement::to_string).collect(),
+            agreements: compared
+                .iter()
+                .flat_map(|row| &row.platforms)
+                .map(Agreement::to_string)
+                .collect(),
         }
     }
 }
@@ -143,29 +188,69 @@ fn best_backends<'a>(rows: &[Row<'a>], measure: impl Fn(&Row) -> Option<Ranked>)
         }
     }
     let best = ranks.iter().map(|&(_, rank)| rank).min();
-    ranks.into_iter().filter(|&(_, rank)| Some(rank) == best).map(|(backend, _)| backend).collect()
+    ranks
+        .into_iter()
+        .filter(|&(_, rank)| Some(rank) == best)
+        .map(|(backend, _)| backend)
+        .collect()
 }
 
 impl<'a> Overview<'a> {
-    pub(super) fn new(runs: &'a [Results], platforms: &'a [Platform<'a>], comparison: Option<&Comparison>) -> Self {
+    pub(super) fn new(
+        runs: &'a [Results],
+        platforms: &'a [Platform<'a>],
+        comparison: Option<&Comparison>,
+    ) -> Self {
         let size = |platform: &&Platform| platform.run.correctness.len();
-        let is_timed = |platform: &&Platform| platform.standings.iter().any(|standing| standing.speed.is_some());
-        let for_widths = platforms.iter().rev().max_by_key(size).expect("there is a run");
+        let is_timed = |platform: &&Platform| {
+            platform
+                .standings
+                .iter()
+                .any(|standing| standing.speed.is_some())
+        };
+        let for_widths = platforms
+            .iter()
+            .rev()
+            .max_by_key(size)
+            .expect("there is a run");
         let for_speed = platforms.iter().rev().filter(is_timed).max_by_key(size);
-        let sources = Sources { platforms, comparison, for_widths, for_speed };
-        let rows_of =
-            |section| Vec::from_iter(backend_names(runs).into_iter().map(|backend| sources.row(backend, section)));
-        let titles = distinct(platforms.iter().flat_map(|platform| &platform.sections).map(|section| &*section.title));
+        let sources = Sources {
+            platforms,
+            comparison,
+            for_widths,
+            for_speed,
+        };
+        let rows_of = |section| {
+            Vec::from_iter(
+                backend_names(runs)
+                    .into_iter()
+                    .map(|backend| sources.row(backend, section)),
+            )
+        };
+        let titles = distinct(
+            platforms
+                .iter()
+                .flat_map(|platform| &platform.sections)
+                .map(|section| &*section.title),
+        );
 
         let rows = rows_of(None);
-        let timed = for_speed.iter().flat_map(|platform| &platform.run.manifest.backends);
+        let timed = for_speed
+            .iter()
+            .flat_map(|platform| &platform.run.manifest.backends);
         Self {
-            sections: titles.into_iter().map(|title| (title, rows_of(Some(title)))).collect(),
+            sections: titles
+                .into_iter()
+                .map(|title| (title, rows_of(Some(title))))
+                .collect(),
             widths_from: &for_widths.run.name,
             speed_from: for_speed.map(|platform| &*platform.run.name),
             narrowest: [0, 1].map(|kind| best_backends(&rows, |row| row.widths[kind])),
             fastest: best_backends(&rows, |row| row.speed),
-            batched: timed.filter(|record| record.selected && record.batched).map(|record| &*record.name).collect(),
+            batched: timed
+                .filter(|record| record.selected && record.batched)
+                .map(|record| &*record.name)
+                .collect(),
             rows,
         }
     }

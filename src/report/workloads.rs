@@ -17,42 +17,71 @@ use crate::{
 /// A caption, and a figure as SVG.
 type Figure = (String, String);
 
-/// For each series of programs, the median width by the number of steps, from the first run that has it.
+/// For each series of programs, the median width by the number of steps, from the first run that
+/// has it.
 pub(super) fn growth(runs: &[Results]) -> Result<Vec<Figure>, PlotError> {
     let mut figures = BTreeMap::new();
     for run in runs {
         let standings = run.standings();
-        let is_wrong =
-            |backend| standings.iter().any(|standing| standing.backend == backend && standing.total.wrong > 0);
+        let is_wrong = |backend| {
+            standings
+                .iter()
+                .any(|standing| standing.backend == backend && standing.total.wrong > 0)
+        };
         for (series, backends) in widths_by_steps(run) {
             let mut curves = Vec::new();
             for (name, points) in backends {
-                curves.push((Subject { name: name.into(), is_wrong: is_wrong(name) }, points));
+                curves.push((
+                    Subject {
+                        name: name.into(),
+                        is_wrong: is_wrong(name),
+                    },
+                    points,
+                ));
             }
             let caption = format!("{series}, on {}", run.name);
-            figures.entry(series).or_insert((caption, curves::growth(curves)?));
+            figures
+                .entry(series)
+                .or_insert((caption, curves::growth(curves)?));
         }
     }
     Ok(figures.into_values().collect())
 }
 
-/// For each series and backend, the steps and the median width of each program, on the first kind of inputs.
+/// For each series and backend, the steps and the median width of each program, on the first kind
+/// of inputs.
 fn widths_by_steps(run: &Results) -> BTreeMap<&str, BTreeMap<&str, Vec<[f64; 2]>>> {
     let records = run.manifest.expressions.iter();
-    let series_of: HashMap<&str, _> =
-        records.filter_map(|record| Some((&*record.name, record.series.as_ref()?))).collect();
+    let series_of: HashMap<&str, _> = records
+        .filter_map(|record| Some((&*record.name, record.series.as_ref()?)))
+        .collect();
     let mut all: BTreeMap<&str, BTreeMap<&str, Vec<[f64; 2]>>> = BTreeMap::new();
-    for row in run.widths.iter().filter(|row| Some(&row.inputs) == run.manifest.settings.inputs.first()) {
-        let Some((series, steps)) = series_of.get(&*row.expression) else { continue };
+    for row in run
+        .widths
+        .iter()
+        .filter(|row| Some(&row.inputs) == run.manifest.settings.inputs.first())
+    {
+        let Some((series, steps)) = series_of.get(&*row.expression) else {
+            continue;
+        };
         // Both axes are logarithmic.
         let point = [f64::from(*steps).max(1.0), row.ulps_median.max(1) as f64];
-        all.entry(series).or_default().entry(&row.backend).or_default().push(point);
+        all.entry(series)
+            .or_default()
+            .entry(&row.backend)
+            .or_default()
+            .push(point);
     }
     all
 }
 
 fn subject<R: WorkloadRow>(rows: &[R], backend: &str, name: String) -> Subject {
-    Subject { name, is_wrong: rows.iter().any(|row| row.backend() == backend && row.is_wrong()) }
+    Subject {
+        name,
+        is_wrong: rows
+            .iter()
+            .any(|row| row.backend() == backend && row.is_wrong()),
+    }
 }
 
 /// What the bars of a figure of collisions show.
@@ -85,7 +114,11 @@ const MEASURES: [Measure; 2] = [
 
 /// The paper's Figures 5 to 8, and the tables behind them.
 pub(super) fn collisions(folders: &[Contents]) -> Result<Value, PlotError> {
-    let all = Vec::from_iter(folders.iter().filter_map(|folder| Some((&folder.name, folder.collisions.as_ref()?))));
+    let all = Vec::from_iter(
+        folders
+            .iter()
+            .filter_map(|folder| Some((&folder.name, folder.collisions.as_ref()?))),
+    );
     let mut figures: Vec<Figure> = Vec::new();
     for measure in &MEASURES {
         for method in Method::ALL {
@@ -95,8 +128,12 @@ pub(super) fn collisions(folders: &[Contents]) -> Result<Value, PlotError> {
                     continue;
                 }
                 let number = measure.first_figure + method as usize;
-                let caption =
-                    format!("{}, {} {} (the paper's Figure {number})", measure.title, method.name(), kind.name());
+                let caption = format!(
+                    "{}, {} {} (the paper's Figure {number})",
+                    measure.title,
+                    method.name(),
+                    kind.name()
+                );
                 figures.push((caption, curves::bars(&bars, measure.axis)?));
             }
         }
@@ -129,9 +166,20 @@ fn collision_bars(
         if has_other_queries || is_emulated_time {
             continue;
         }
-        for row in saved.rows.iter().filter(|row| row.method == method && row.kind == kind) {
-            let name = if platforms.len() > 1 { format!("{} on {platform}", row.backend) } else { row.backend.clone() };
-            bars.push((subject(&saved.rows, &row.backend, name), (measure.value)(row)));
+        for row in saved
+            .rows
+            .iter()
+            .filter(|row| row.method == method && row.kind == kind)
+        {
+            let name = if platforms.len() > 1 {
+                format!("{} on {platform}", row.backend)
+            } else {
+                row.backend.clone()
+            };
+            bars.push((
+                subject(&saved.rows, &row.backend, name),
+                (measure.value)(row),
+            ));
         }
     }
     bars.sort_by(|(a, _), (b, _)| a.name.cmp(&b.name));
@@ -142,11 +190,20 @@ fn collision_bars(
 pub(super) fn octagons(folders: &[Contents]) -> Result<Vec<Value>, PlotError> {
     let mut parts = Vec::new();
     for folder in folders {
-        let Some(saved) = &folder.octagons else { continue };
+        let Some(saved) = &folder.octagons else {
+            continue;
+        };
         let backends = distinct(saved.rows.iter().map(|row| row.backend.as_str()));
         let is_emulated = saved.manifest.platform.emulation.is_some();
-        let figures = if is_emulated { Vec::new() } else { octagon_figures(&saved.rows, &backends)? };
-        let totals: Vec<Value> = backends.iter().map(|backend| octagon_totals(&saved.rows, backend)).collect();
+        let figures = if is_emulated {
+            Vec::new()
+        } else {
+            octagon_figures(&saved.rows, &backends)?
+        };
+        let totals: Vec<Value> = backends
+            .iter()
+            .map(|backend| octagon_totals(&saved.rows, backend))
+            .collect();
         parts.push(context! { platform => &folder.name, figures => Serde(figures), totals });
     }
     Ok(parts)
@@ -161,7 +218,11 @@ fn octagon_figures(rows: &[OctagonRow], backends: &[&str]) -> Result<Vec<Figure>
             for &backend in backends {
                 let points: Vec<[f64; 2]> = rows
                     .iter()
-                    .filter(|row| row.backend == backend && row.variables == variables && row.algorithm == algorithm)
+                    .filter(|row| {
+                        row.backend == backend
+                            && row.variables == variables
+                            && row.algorithm == algorithm
+                    })
                     .filter_map(|row| Some([row.density as f64, row.ms_median?]))
                     .filter(|&[_, time]| time > 0.0)
                     .collect();

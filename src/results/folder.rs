@@ -1,7 +1,8 @@
 //! A results folder that is being written.
 //!
-//! Rows are appended as each expression finishes, and then the manifest is replaced in one step with one that counts
-//! them. However a run ends, the manifest thus describes whole expressions, and resuming cuts off what came after.
+//! Rows are appended as each expression finishes, and then the manifest is replaced in one step
+//! with one that counts them. However a run ends, the manifest thus describes whole expressions,
+//! and resuming cuts off what came after.
 
 use std::{
     ffi::OsString,
@@ -13,8 +14,8 @@ use std::{
 };
 
 use super::{
-    MANIFEST, Manifest, Results, ResultsError, Row, TimingRow, is_ours, read_manifest, read_records, read_table,
-    rows::TABLES, workload::is_of_a_workload,
+    MANIFEST, Manifest, Results, ResultsError, Row, TimingRow, is_ours, read_manifest,
+    read_records, read_table, rows::TABLES, workload::is_of_a_workload,
 };
 use crate::{expression::fingerprint, text};
 
@@ -42,25 +43,39 @@ impl Folder {
     }
 
     /// Starts a run in `path`. Returns too where an earlier run that stood there was moved.
-    pub(crate) fn create(path: &Path, manifest: Manifest) -> Result<(Self, Option<PathBuf>), ResultsError> {
+    pub(crate) fn create(
+        path: &Path,
+        manifest: Manifest,
+    ) -> Result<(Self, Option<PathBuf>), ResultsError> {
         let write_error = ResultsError::writing(path);
-        let moved = if is_ours(path) { Some(move_aside(path)?) } else { None };
+        let moved = if is_ours(path) {
+            Some(move_aside(path)?)
+        } else {
+            None
+        };
         fs::create_dir_all(path).map_err(write_error)?;
         let check_vacant = || match is_vacant(path).map_err(write_error)? {
             true => Ok(()),
             false if is_ours(path) => Err(ResultsError::Busy(path.into())),
             false => Err(ResultsError::Foreign(path.into())),
         };
-        // Before, so as not to leave a lock in a stranger's folder; and after, since another run may have been quicker.
+        // Before, so as not to leave a lock in a stranger's folder; and after, since another run
+        // may have been quicker.
         check_vacant()?;
-        let folder = Self { _lock: lock(path)?, path: path.into(), manifest, next_checkpoint: Instant::now() };
+        let folder = Self {
+            _lock: lock(path)?,
+            path: path.into(),
+            manifest,
+            next_checkpoint: Instant::now(),
+        };
         check_vacant()?;
         folder.checkpoint()?;
         folder.truncate_tables()?;
         Ok((folder, moved))
     }
 
-    /// Continues the run in `path`, which must be the one that `planned` describes. Nothing if there is none.
+    /// Continues the run in `path`, which must be the one that `planned` describes. Nothing if
+    /// there is none.
     pub(crate) fn resume(path: &Path, planned: &Manifest) -> Result<Option<Self>, ResultsError> {
         if !is_ours(path) {
             return Ok(None);
@@ -72,7 +87,12 @@ impl Folder {
             next_checkpoint: Instant::now(),
         };
         if let Some((what, saved, now)) = folder.manifest.difference(planned) {
-            return Err(ResultsError::OtherOptions { path: path.into(), what, saved, now });
+            return Err(ResultsError::OtherOptions {
+                path: path.into(),
+                what,
+                saved,
+                now,
+            });
         }
         // Finishing it again would give new checksums to tables that have been changed.
         if folder.manifest.complete {
@@ -82,8 +102,9 @@ impl Folder {
         Ok(Some(folder))
     }
 
-    /// Leaves each table with its header and the rows that the manifest counts. They are written anew, as other tools
-    /// may have changed their line ends or their encoding, and only once all have been read.
+    /// Leaves each table with its header and the rows that the manifest counts. They are written
+    /// anew, as other tools may have changed their line ends or their encoding, and only once all
+    /// have been read.
     fn truncate_tables(&self) -> Result<(), ResultsError> {
         let read = |&(file, columns): &(&str, &[&str])| {
             let path = self.path.join(file);
@@ -95,7 +116,9 @@ impl Folder {
         };
         let staging = self.path.join(STAGING);
         for (path, table) in TABLES.iter().map(read).collect::<Result<Vec<_>, _>>()? {
-            fs::write(&staging, table).and_then(|()| replace(&staging, &path)).map_err(ResultsError::writing(&path))?;
+            fs::write(&staging, table)
+                .and_then(|()| replace(&staging, &path))
+                .map_err(ResultsError::writing(&path))?;
         }
         fs::create_dir_all(self.path.join(QUERIES)).map_err(ResultsError::writing(&self.path))
     }
@@ -106,12 +129,16 @@ impl Folder {
     }
 
     /// Adds rows to their table. They count from the next checkpoint on.
-    pub(crate) fn append<R: Row>(&mut self, rows: impl IntoIterator<Item = R>) -> Result<(), ResultsError> {
+    pub(crate) fn append<R: Row>(
+        &mut self,
+        rows: impl IntoIterator<Item = R>,
+    ) -> Result<(), ResultsError> {
         let path = self.path.join(R::FILE);
         let counts = &mut self.manifest.progress.rows;
         let write = || {
-            let mut writer =
-                csv::WriterBuilder::new().has_headers(false).from_writer(File::options().append(true).open(&path)?);
+            let mut writer = csv::WriterBuilder::new()
+                .has_headers(false)
+                .from_writer(File::options().append(true).open(&path)?);
             for row in rows {
                 writer.serialize(row)?;
                 *counts.entry(R::FILE.into()).or_default() += 1;
@@ -121,25 +148,43 @@ impl Folder {
         write().map_err(ResultsError::writing(&path))
     }
 
-    /// The path of an expression's queries in `folder`. A name that some system would refuse or misread gets a plain stand-in.
+    /// The path of an expression's queries in `folder`. A name that some system would refuse or
+    /// misread gets a plain stand-in.
     pub(crate) fn queries_path(folder: &Path, expression: &str) -> PathBuf {
         const DEVICES: [&str; 6] = ["con", "prn", "aux", "nul", "com", "lpt"];
         let keep = |character: char| {
-            if character.is_ascii_alphanumeric() || "-_ ,'.+()".contains(character) { character } else { '_' }
+            if character.is_ascii_alphanumeric() || "-_ ,'.+()".contains(character) {
+                character
+            } else {
+                '_'
+            }
         };
-        let plain: String = expression.trim_start_matches(['.', '-']).chars().take(100).map(keep).collect();
-        let stem = plain.split('.').next().unwrap_or_default().trim_end_matches(|last: char| last.is_ascii_digit());
+        let plain: String = expression
+            .trim_start_matches(['.', '-'])
+            .chars()
+            .take(100)
+            .map(keep)
+            .collect();
+        let stem = plain
+            .split('.')
+            .next()
+            .unwrap_or_default()
+            .trim_end_matches(|last: char| last.is_ascii_digit());
         let is_device = DEVICES.contains(&stem.to_lowercase().as_str());
         let file = if plain == expression && !is_device {
             format!("{plain}.txt")
         } else {
-            format!("{}~{:016x}.txt", plain.replace('.', "_"), fingerprint(expression.as_bytes()))
+            format!(
+                "{}~{:016x}.txt",
+                plain.replace('.', "_"),
+                fingerprint(expression.as_bytes())
+            )
         };
         folder.join(QUERIES).join(file)
     }
 
-    /// Saves the manifest, unless that would take more than a small part of the run's time. It grows with the
-    /// number of expressions, so saving it after each would take quadratic time.
+    /// Saves the manifest, unless that would take more than a small part of the run's time. It
+    /// grows with the number of expressions, so saving it after each would take quadratic time.
     pub(crate) fn checkpoint_if_due(&mut self) -> Result<(), ResultsError> {
         let start = Instant::now();
         if start >= self.next_checkpoint {
@@ -162,7 +207,10 @@ impl Folder {
     /// Marks the run as complete.
     pub(crate) fn finish(mut self) -> Result<(), ResultsError> {
         for (file, _) in TABLES.iter().filter(|(file, _)| *file != TimingRow::FILE) {
-            self.manifest.checksums.insert((*file).into(), read_records(&self.path.join(file), |_, _| Ok(()))?);
+            self.manifest.checksums.insert(
+                (*file).into(),
+                read_records(&self.path.join(file), |_, _| Ok(()))?,
+            );
         }
         self.manifest.complete = true;
         self.checkpoint()?;
@@ -178,7 +226,10 @@ fn first_rows(path: &Path, columns: &[&str], rows: u64) -> io::Result<Vec<u8>> {
         let mut reader = csv::Reader::from_reader(text::open(path)?);
         let mut record = csv::ByteRecord::new();
         if reader.byte_headers()? != columns {
-            return Err(io::Error::other(format!("its columns are not {}", columns.join(","))));
+            return Err(io::Error::other(format!(
+                "its columns are not {}",
+                columns.join(",")
+            )));
         }
         for _ in 0..rows {
             if !reader.read_byte_record(&mut record)? {
@@ -190,7 +241,8 @@ fn first_rows(path: &Path, columns: &[&str], rows: u64) -> io::Result<Vec<u8>> {
     writer.into_inner().map_err(|error| error.into_error())
 }
 
-/// Renames a file over another. Windows refuses while a reader, such as a virus scanner, has that one open.
+/// Renames a file over another. Windows refuses while a reader, such as a virus scanner, has that
+/// one open.
 fn replace(from: &Path, to: &Path) -> io::Result<()> {
     for _ in 0..40 {
         match fs::rename(from, to) {
@@ -205,7 +257,8 @@ fn replace(from: &Path, to: &Path) -> io::Result<()> {
 
 /// Whether it holds nothing, or only workloads and what a run makes before its first manifest.
 fn is_vacant(path: &Path) -> io::Result<bool> {
-    let is_harmless = |name: OsString| name == LOCK || name == STAGING || is_of_a_workload(path, &name);
+    let is_harmless =
+        |name: OsString| name == LOCK || name == STAGING || is_of_a_workload(path, &name);
     Ok(fs::read_dir(path)?.all(|entry| entry.is_ok_and(|entry| is_harmless(entry.file_name()))))
 }
 
@@ -223,7 +276,8 @@ fn lock(path: &Path) -> Result<File, ResultsError> {
     }
 }
 
-/// Renames an earlier run to the first free name of the form `NAME.old-N`, and leaves only the workloads in its place.
+/// Renames an earlier run to the first free name of the form `NAME.old-N`, and leaves only the
+/// workloads in its place.
 fn move_aside(path: &Path) -> Result<PathBuf, ResultsError> {
     if let Ok(folder) = path.canonicalize()
         && let Ok(here) = Path::new(".").canonicalize()
@@ -231,7 +285,11 @@ fn move_aside(path: &Path) -> Result<PathBuf, ResultsError> {
     {
         return Err(ResultsError::InUse(path.into()));
     }
-    let mut held = if path.join(LOCK).exists() { Some(lock(path)?) } else { None };
+    let mut held = if path.join(LOCK).exists() {
+        Some(lock(path)?)
+    } else {
+        None
+    };
     // Windows renames no folder that has an open file.
     if cfg!(windows) {
         drop(held.take());
@@ -244,8 +302,14 @@ fn move_aside(path: &Path) -> Result<PathBuf, ResultsError> {
         let free = free.expect("the numbers do not run out");
         fs::rename(&path, &free)?;
         fs::create_dir_all(&path)?;
-        let names = fs::read_dir(&free)?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>()?;
-        for name in Vec::from_iter(names.into_iter().filter(|name| is_of_a_workload(&free, name))) {
+        let names = fs::read_dir(&free)?
+            .map(|entry| Ok(entry?.file_name()))
+            .collect::<io::Result<Vec<_>>>()?;
+        for name in Vec::from_iter(
+            names
+                .into_iter()
+                .filter(|name| is_of_a_workload(&free, name)),
+        ) {
             fs::rename(free.join(&name), path.join(name))?;
         }
         Ok(free)

@@ -73,10 +73,14 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// The kinds of inputs that `expression` gets, each with its number of samples. The first is timed.
+    /// The kinds of inputs that `expression` gets, each with its number of samples. The first is
+    /// timed.
     pub fn trials(&self, expression: &Expression) -> Vec<(InputKind, u64)> {
-        let samples =
-            if expression.program.has_loop() { self.loop_samples.unwrap_or(self.samples) } else { self.samples };
+        let samples = if expression.program.has_loop() {
+            self.loop_samples.unwrap_or(self.samples)
+        } else {
+            self.samples
+        };
         let mut trials = Vec::from_iter(self.inputs.iter().map(|&kind| (kind, samples)));
         if self.hard_samples > 0 && expression.is_one_operator() {
             trials.extend(InputKind::HARD.map(|kind| (kind, self.hard_samples)));
@@ -192,7 +196,10 @@ impl BackendRecord {
             batched: backend.is_batched(),
             sample_limit: backend.sample_limit,
             reason: backend.absence().map(String::from),
-            plugin: backend.plugin.as_ref().map(|file| file.display().to_string()),
+            plugin: backend
+                .plugin
+                .as_ref()
+                .map(|file| file.display().to_string()),
             warnings: Vec::new(),
         }
     }
@@ -232,7 +239,8 @@ pub struct ExpressionRecord {
     /// For each backend that refused an ordinary operation, the command that shows the first.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub ordinary_refusals: BTreeMap<String, String>,
-    /// What went wrong only while backends were timed. How much is timed depends on the clock, so this is in no table.
+    /// What went wrong only while backends were timed. How much is timed depends on the clock, so
+    /// this is in no table.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub timing_faults: Vec<ViolationRow>,
 }
@@ -267,7 +275,11 @@ impl Phases {
 
     /// The sum of all but the timing phase.
     pub fn judging(self) -> f64 {
-        self.inputs_and_fast_tier + self.backends + self.transfer + self.exact_tier + self.statistics
+        self.inputs_and_fast_tier
+            + self.backends
+            + self.transfer
+            + self.exact_tier
+            + self.statistics
     }
 }
 
@@ -290,7 +302,14 @@ impl Manifest {
 
     /// What there is to know about its machine, each fact with its name.
     pub fn machine_facts(&self) -> [(&'static str, String); 6] {
-        let Platform { os, architecture, cpu, emulation, libm, .. } = self.platform.clone();
+        let Platform {
+            os,
+            architecture,
+            cpu,
+            emulation,
+            libm,
+            ..
+        } = self.platform.clone();
         [
             ("OS", os),
             ("architecture", architecture),
@@ -306,8 +325,8 @@ impl Manifest {
         self.backends.iter().find(|backend| backend.name == name)
     }
 
-    /// The `explain` command for a `sample` among the `samples` that a backend had in this run, quoted for a POSIX
-    /// shell.
+    /// The `explain` command for a `sample` among the `samples` that a backend had in this run,
+    /// quoted for a POSIX shell.
     pub fn replay(
         &self,
         expression: &ExpressionRecord,
@@ -317,7 +336,8 @@ impl Manifest {
     ) -> String {
         let record = self.backend(backend);
         let plugin = record.and_then(|record| record.plugin.clone());
-        // Where the run ends matters to a call that it cuts short, and to a library that may remember its calls.
+        // Where the run ends matters to a call that it cuts short, and to a library that may
+        // remember its calls.
         let row = sample % CHUNK as u64;
         let is_cut_short = sample - row + varied_call(row as usize).end as u64 > samples;
         let is_unbatched = record.is_some_and(|record| !record.batched);
@@ -331,40 +351,88 @@ impl Manifest {
         if self.settings.seed != DEFAULT_SEED {
             options.push(("--seed", self.settings.seed.to_string()));
         }
-        explain_command(&expression.name, &expression.found_with, options, Some((backend, plugin)))
+        explain_command(
+            &expression.name,
+            &expression.found_with,
+            options,
+            Some((backend, plugin)),
+        )
     }
 
-    /// The first thing that results depend on in which `other` differs: its name, our value and theirs.
+    /// The first thing that results depend on in which `other` differs: its name, our value and
+    /// theirs.
     pub fn difference(&self, other: &Self) -> Option<(String, String, String)> {
         let ours = self.deciding_facts();
         let theirs = other.deciding_facts();
-        let key @ (_, name) = ours.keys().chain(theirs.keys()).find(|key| ours.get(*key) != theirs.get(*key))?;
-        let [our_value, their_value] =
-            [&ours, &theirs].map(|facts| facts.get(key).map_or("absent", String::as_str).to_owned());
+        let key @ (_, name) = ours
+            .keys()
+            .chain(theirs.keys())
+            .find(|key| ours.get(*key) != theirs.get(*key))?;
+        let [our_value, their_value] = [&ours, &theirs]
+            .map(|facts| facts.get(key).map_or("absent", String::as_str).to_owned());
         Some((name.clone(), our_value, their_value))
     }
 
-    /// All that results depend on. A key is a fact's rank, by which differences are reported, and its name.
+    /// All that results depend on. A key is a fact's rank, by which differences are reported, and
+    /// its name.
     fn deciding_facts(&self) -> BTreeMap<(usize, String), String> {
-        let fields = |value: serde_json::Value| value.as_object().cloned().unwrap_or_default().into_iter();
-        let options = fields(serde_json::json!(self.settings)).map(|(key, value)| match key.as_str() {
-            // These follow from other options, which are the ones to name.
-            "loop_samples" => ((1, "--samples".into()), if value.is_null() { "given" } else { "left out" }.into()),
-            "hard_samples" => ((1, "--inputs".into()), if value == 0 { "given" } else { "left out" }.into()),
-            _ => ((usize::from(key == "queries"), format!("--{key}")), value.to_string()),
-        });
-        let machine =
-            fields(serde_json::json!(self.platform)).map(|(key, value)| ((2, format!("the {key}")), value.to_string()));
-        let backends = self.backends.iter().filter(|backend| backend.selected).map(|backend| {
-            let build =
-                [&backend.version, &backend.compiler, &backend.flags].map(|part| part.as_deref().unwrap_or_default());
-            ((3, format!("the backend {}", backend.name)), build.join(", "))
-        });
-        let expressions = self.expressions.iter().enumerate().map(|(index, expression)| {
-            let ExpressionRecord { name, suite, definition, .. } = expression;
-            ((4 + index, format!("expression {}", index + 1)), format!("{name} of {suite} (definition {definition})"))
-        });
-        let version = ((2, "the version of intervalbench".into()), self.tool_version.clone());
-        options.chain(machine).chain(backends).chain(expressions).chain([version]).collect()
+        let fields =
+            |value: serde_json::Value| value.as_object().cloned().unwrap_or_default().into_iter();
+        let options =
+            fields(serde_json::json!(self.settings)).map(|(key, value)| match key.as_str() {
+                // These follow from other options, which are the ones to name.
+                "loop_samples" => (
+                    (1, "--samples".into()),
+                    if value.is_null() { "given" } else { "left out" }.into(),
+                ),
+                "hard_samples" => (
+                    (1, "--inputs".into()),
+                    if value == 0 { "given" } else { "left out" }.into(),
+                ),
+                _ => (
+                    (usize::from(key == "queries"), format!("--{key}")),
+                    value.to_string(),
+                ),
+            });
+        let machine = fields(serde_json::json!(self.platform))
+            .map(|(key, value)| ((2, format!("the {key}")), value.to_string()));
+        let backends = self
+            .backends
+            .iter()
+            .filter(|backend| backend.selected)
+            .map(|backend| {
+                let build = [&backend.version, &backend.compiler, &backend.flags]
+                    .map(|part| part.as_deref().unwrap_or_default());
+                (
+                    (3, format!("the backend {}", backend.name)),
+                    build.join(", "),
+                )
+            });
+        let expressions = self
+            .expressions
+            .iter()
+            .enumerate()
+            .map(|(index, expression)| {
+                let ExpressionRecord {
+                    name,
+                    suite,
+                    definition,
+                    ..
+                } = expression;
+                (
+                    (4 + index, format!("expression {}", index + 1)),
+                    format!("{name} of {suite} (definition {definition})"),
+                )
+            });
+        let version = (
+            (2, "the version of intervalbench".into()),
+            self.tool_version.clone(),
+        );
+        options
+            .chain(machine)
+            .chain(backends)
+            .chain(expressions)
+            .chain([version])
+            .collect()
     }
 }

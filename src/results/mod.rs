@@ -25,13 +25,15 @@ pub(crate) use self::{
     contents::{Contents, is_saved_result},
     folder::Folder,
     manifest::{
-        BackendRecord, ExpressionRecord, FORMAT_VERSION, Manifest, OracleMode, Phases, Progress, Settings, TOOL,
-        TimingMode,
+        BackendRecord, ExpressionRecord, FORMAT_VERSION, Manifest, OracleMode, Phases, Progress,
+        Settings, TOOL, TimingMode,
     },
     platform::Platform,
     remarks::{Remark, counted, figure},
     replay::{at_options, command, explain_command},
-    rows::{CorrectnessRow, DigestRow, HistogramRow, InputRow, Row, TimingRow, ViolationRow, WidthRow},
+    rows::{
+        CorrectnessRow, DigestRow, HistogramRow, InputRow, Row, TimingRow, ViolationRow, WidthRow,
+    },
     summary::{Counts, Ranked, Section, SummaryRow},
     workload::{Saved, WorkloadManifest},
     workload_rows::{Algorithm, CollisionRow, Method, OctagonRow, WorkloadRow},
@@ -47,17 +49,26 @@ pub enum ResultsError {
     #[error("cannot write to {0}")]
     Write(PathBuf, #[source] io::Error),
     /// It belongs to someone else.
-    #[error("{0} is not empty and not a run of intervalbench, so it is left alone: choose another folder with --out")]
+    #[error(
+        "{0} is not empty and not a run of intervalbench, so it is left alone: choose another \
+         folder with --out"
+    )]
     Foreign(PathBuf),
     /// A file that a workload would write belongs to someone else.
-    #[error("{0} was not written by intervalbench, so it is left alone: choose another folder with --out")]
+    #[error(
+        "{0} was not written by intervalbench, so it is left alone: choose another folder with \
+         --out"
+    )]
     ForeignFile(PathBuf),
     /// Another run has it.
-    #[error("another run is writing to {0}: wait for it, or choose another folder with --out or --label")]
+    #[error(
+        "another run is writing to {0}: wait for it, or choose another folder with --out or --label"
+    )]
     Busy(PathBuf),
     /// It holds an earlier run, and the current directory.
     #[error(
-        "the earlier run in {0} cannot be moved aside from inside it: leave it, or choose another folder with --out"
+        "the earlier run in {0} cannot be moved aside from inside it: leave it, or choose \
+         another folder with --out"
     )]
     InUse(PathBuf),
     /// It has no manifest.
@@ -70,10 +81,15 @@ pub enum ResultsError {
     #[error("{0} is damaged: {1}")]
     Damaged(PathBuf, String),
     /// A later version wrote it.
-    #[error("{0} has format version {1}, and this program reads up to {FORMAT_VERSION}: upgrade it")]
+    #[error(
+        "{0} has format version {1}, and this program reads up to {FORMAT_VERSION}: upgrade it"
+    )]
     Newer(PathBuf, u32),
     /// The run to resume is not the one asked for.
-    #[error("cannot resume {path}: {what} was {saved} and is now {now}. Give the same options, or drop --resume")]
+    #[error(
+        "cannot resume {path}: {what} was {saved} and is now {now}. Give the same options, or \
+         drop --resume"
+    )]
     OtherOptions {
         /// The folder.
         path: PathBuf,
@@ -101,7 +117,11 @@ struct ManifestHeader {
 }
 
 fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, ResultsError> {
-    let read = || Ok(serde_json::from_str(&io::read_to_string(text::open(path)?)?)?);
+    let read = || {
+        Ok(serde_json::from_str(&io::read_to_string(text::open(
+            path,
+        )?)?)?)
+    };
     read().map_err(|error: io::Error| ResultsError::Damaged(path.into(), error.to_string()))
 }
 
@@ -175,9 +195,17 @@ impl Results {
 
     /// Adds what went wrong while backends were timed to the verdicts and the witnesses.
     fn count_timing_faults(&mut self) {
-        for fault in self.manifest.expressions.iter().flat_map(|record| &record.timing_faults) {
+        for fault in self
+            .manifest
+            .expressions
+            .iter()
+            .flat_map(|record| &record.timing_faults)
+        {
             let key = (&fault.expression, fault.inputs, &fault.backend);
-            let counts = self.correctness.iter_mut().find(|row| (&row.expression, row.inputs, &row.backend) == key);
+            let counts = self
+                .correctness
+                .iter_mut()
+                .find(|row| (&row.expression, row.inputs, &row.backend) == key);
             match (counts, fault.verdict) {
                 (Some(counts), Verdict::Missed) => counts.missed += 1,
                 (Some(counts), Verdict::Empty) => counts.empty += 1,
@@ -198,20 +226,32 @@ fn read_table<R: Row>(folder: &Path, manifest: &Manifest) -> Result<Vec<R>, Resu
         record.deserialize(Some(header)).map(|row| rows.push(row))
     })?;
     if !has_our_columns {
-        return Err(ResultsError::Damaged(path, format!("its columns are not {}", R::COLUMNS.join(","))));
+        return Err(ResultsError::Damaged(
+            path,
+            format!("its columns are not {}", R::COLUMNS.join(",")),
+        ));
     }
     let expected = manifest.progress.rows.get(R::FILE).copied().unwrap_or(0);
     if rows.len() as u64 != expected {
-        return Err(ResultsError::Damaged(path, format!("it has {} rows instead of {expected}", rows.len())));
+        return Err(ResultsError::Damaged(
+            path,
+            format!("it has {} rows instead of {expected}", rows.len()),
+        ));
     }
-    if manifest.complete && R::FILE != TimingRow::FILE && manifest.checksums.get(R::FILE) != Some(&checksum) {
-        return Err(ResultsError::Damaged(path, "it does not match its checksum in the manifest".into()));
+    if manifest.complete
+        && R::FILE != TimingRow::FILE
+        && manifest.checksums.get(R::FILE) != Some(&checksum)
+    {
+        return Err(ResultsError::Damaged(
+            path,
+            "it does not match its checksum in the manifest".into(),
+        ));
     }
     Ok(rows)
 }
 
-/// Gives `visit` each record and the header, and returns a checksum of the records' fields. Line ends and quoting,
-/// which git and other tools may change, have no part in it.
+/// Gives `visit` each record and the header, and returns a checksum of the records' fields. Line
+/// ends and quoting, which git and other tools may change, have no part in it.
 fn read_records(
     path: &Path,
     mut visit: impl FnMut(&ByteRecord, &ByteRecord) -> csv::Result<()>,

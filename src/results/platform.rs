@@ -32,13 +32,18 @@ impl Platform {
 
     /// This machine.
     pub fn current() -> Self {
-        let system = System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
-        let cpu = system.ok().and_then(|system| Some(system.cpus().first()?.brand().trim().to_owned()));
+        let system =
+            System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
+        let cpu = system
+            .ok()
+            .and_then(|system| Some(system.cpus().first()?.brand().trim().to_owned()));
         Self {
             os: env::consts::OS.into(),
             architecture: env::consts::ARCH.into(),
             target: env!("INTERVALBENCH_TARGET").into(),
-            cpu: cpu.filter(|brand| !brand.is_empty()).unwrap_or_else(|| "unknown".into()),
+            cpu: cpu
+                .filter(|brand| !brand.is_empty())
+                .unwrap_or_else(|| "unknown".into()),
             emulation: emulation(),
             libm: libm(),
         }
@@ -47,12 +52,16 @@ impl Platform {
 
 /// The emulator that the user names, or else that starts our workers, or else Wine.
 fn emulation() -> Option<String> {
-    let named = env::var("INTERVALBENCH_EMULATION").ok().filter(|name| !name.is_empty());
+    let named = env::var("INTERVALBENCH_EMULATION")
+        .ok()
+        .filter(|name| !name.is_empty());
     let runner = env::var(RUNNER_VARIABLE)
         .ok()
         .and_then(|runner| Some(runner.split_whitespace().next()?.rsplit('/').next()?.into()));
     // Wine sets this variable in each of its processes.
-    named.or(runner).or_else(|| (cfg!(windows) && env::var_os("WINECONFIGDIR").is_some()).then(|| "wine".into()))
+    named.or(runner).or_else(|| {
+        (cfg!(windows) && env::var_os("WINECONFIGDIR").is_some()).then(|| "wine".into())
+    })
 }
 
 #[allow(unsafe_code, reason = "calling C")]

@@ -18,7 +18,11 @@ pub struct Remark {
 
 /// A count with its noun, as in "1 sample" and "1,000 samples".
 pub(crate) fn counted(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        grouped(count),
+        if count == 1 { "" } else { "s" }
+    )
 }
 
 /// A measurement, to about three digits or to the unit.
@@ -37,14 +41,21 @@ impl Remark {
     }
 
     fn with_example(text: String, replay: &str) -> Self {
-        Self { text, replay: Some(replay.into()) }
+        Self {
+            text,
+            replay: Some(replay.into()),
+        }
     }
 }
 
 impl Results {
     /// Its faults, each with an example, and whatever else bears on its standing.
     pub fn remarks(&self, standing: &SummaryRow) -> Vec<Remark> {
-        let backend = BackendResults { results: self, name: &standing.backend, standing };
+        let backend = BackendResults {
+            results: self,
+            name: &standing.backend,
+            standing,
+        };
         let remarks = [
             backend.wrong_results(),
             backend.failures(),
@@ -74,36 +85,56 @@ struct BackendResults<'a> {
 impl BackendResults<'_> {
     fn witnesses(&self, verdicts: &[Verdict]) -> Vec<&ViolationRow> {
         let rows = self.results.violations.iter();
-        rows.filter(|row| row.backend == self.name && verdicts.contains(&row.verdict)).collect()
+        rows.filter(|row| row.backend == self.name && verdicts.contains(&row.verdict))
+            .collect()
     }
 
     fn wrong_results(&self) -> Option<Remark> {
         let witnesses = self.witnesses(&[Verdict::Missed, Verdict::Empty]);
         // The expression with the fewest inputs makes the plainest example.
-        let example = witnesses.iter().min_by_key(|row| (row.inputs, row.point.split(' ').count()))?;
+        let example = witnesses
+            .iter()
+            .min_by_key(|row| (row.inputs, row.point.split(' ').count()))?;
         let mut shares = Vec::new();
         for kind in BTreeSet::from_iter(witnesses.iter().map(|row| row.inputs)) {
-            let rows = self.results.correctness.iter().filter(|row| row.backend == self.name && row.inputs == kind);
+            let rows = self
+                .results
+                .correctness
+                .iter()
+                .filter(|row| row.backend == self.name && row.inputs == kind);
             shares.push(format!("{} {kind}", grouped(Counts::from_iter(rows).wrong)));
         }
-        let text = format!("{} missed or empty ({})", counted(self.standing.total.wrong, "sample"), shares.join(", "));
+        let text = format!(
+            "{} missed or empty ({})",
+            counted(self.standing.total.wrong, "sample"),
+            shares.join(", ")
+        );
         Some(Remark::with_example(text, &example.replay))
     }
 
     fn failures(&self) -> Option<Remark> {
         let witnesses = self.witnesses(&[Verdict::Failed]);
-        let example = witnesses.iter().min_by_key(|row| (!row.is_breakdown(), Reverse(row.count)))?;
+        let example = witnesses
+            .iter()
+            .min_by_key(|row| (!row.is_breakdown(), Reverse(row.count)))?;
         let causes = BTreeSet::from_iter(witnesses.iter().filter_map(|row| row.cause.as_deref()));
         let causes = Vec::from_iter(causes).join(", ");
-        let text = format!("{} failed ({causes})", counted(self.standing.total.failed, "sample"));
+        let text = format!(
+            "{} failed ({causes})",
+            counted(self.standing.total.failed, "sample")
+        );
         Some(Remark::with_example(text, &example.replay))
     }
 
     fn refusals(&self) -> Option<Remark> {
         let records = self.results.manifest.expressions.iter();
-        let replays = Vec::from_iter(records.filter_map(|record| record.ordinary_refusals.get(self.name)));
+        let replays =
+            Vec::from_iter(records.filter_map(|record| record.ordinary_refusals.get(self.name)));
         let example = replays.first()?;
-        let text = format!("refuses ordinary operations in {}", counted(replays.len() as u64, "expression"));
+        let text = format!(
+            "refuses ordinary operations in {}",
+            counted(replays.len() as u64, "expression")
+        );
         Some(Remark::with_example(text, example))
     }
 
@@ -111,8 +142,11 @@ impl BackendResults<'_> {
         let mut witnesses = self.witnesses(&[Verdict::Missed, Verdict::Empty, Verdict::Failed]);
         witnesses.retain(|row| row.witness == ViolationRow::TIMED);
         let example = witnesses.first()?;
-        let causes =
-            BTreeSet::from_iter(witnesses.iter().map(|row| row.cause.clone().unwrap_or(row.verdict.to_string())));
+        let causes = BTreeSet::from_iter(
+            witnesses
+                .iter()
+                .map(|row| row.cause.clone().unwrap_or(row.verdict.to_string())),
+        );
         let causes = Vec::from_iter(causes).join(", ");
         let expressions = BTreeSet::from_iter(witnesses.iter().map(|row| &row.expression));
         let expressions = counted(expressions.len() as u64, "expression");
@@ -123,9 +157,14 @@ impl BackendResults<'_> {
     fn undecided(&self) -> Option<Remark> {
         let witnesses = self.witnesses(&[Verdict::Undecided]);
         let example = witnesses.first()?;
-        let cut_off = witnesses.iter().filter(|row| row.cause.is_some() && row.witness == "first");
+        let cut_off = witnesses
+            .iter()
+            .filter(|row| row.cause.is_some() && row.witness == "first");
         let cut_off: u64 = cut_off.map(|row| row.count).sum();
-        let mut text = format!("{} undecided", counted(self.standing.total.undecided, "sample"));
+        let mut text = format!(
+            "{} undecided",
+            counted(self.standing.total.undecided, "sample")
+        );
         if cut_off > 0 {
             text += &format!(", on {} as a loop was cut off", grouped(cut_off));
         }
@@ -133,19 +172,32 @@ impl BackendResults<'_> {
     }
 
     fn given_up(&self) -> Option<Remark> {
-        let first = self.results.manifest.expressions.iter().find(|record| record.given_up.contains_key(self.name))?;
+        let first = self
+            .results
+            .manifest
+            .expressions
+            .iter()
+            .find(|record| record.given_up.contains_key(self.name))?;
         let reason = &first.given_up[self.name];
         let expressions = counted(self.standing.given_up as u64, "expression");
-        Some(Remark::plain(format!("given up on {expressions}; on `{}`, {reason}", first.name)))
+        Some(Remark::plain(format!(
+            "given up on {expressions}; on `{}`, {reason}",
+            first.name
+        )))
     }
 
     fn environment_changes(&self) -> Option<Remark> {
         let records = self.results.manifest.expressions.iter();
-        let changes: u64 = records.filter_map(|record| record.environment_changes.get(self.name)).sum();
+        let changes: u64 = records
+            .filter_map(|record| record.environment_changes.get(self.name))
+            .sum();
         if changes == 0 {
             return None;
         }
-        Some(Remark::plain(format!("left the floating-point environment changed {}", counted(changes, "time"))))
+        Some(Remark::plain(format!(
+            "left the floating-point environment changed {}",
+            counted(changes, "time")
+        )))
     }
 
     fn sample_limit(&self) -> Option<Remark> {
@@ -155,7 +207,8 @@ impl BackendResults<'_> {
             return None;
         }
         Some(Remark::plain(format!(
-            "is slow, so it had only the first {} of {} samples; an explicit --samples holds for all",
+            "is slow, so it had only the first {} of {} samples; an explicit --samples holds \
+             for all",
             grouped(limit),
             grouped(manifest.settings.samples)
         )))
@@ -167,6 +220,9 @@ impl BackendResults<'_> {
         if unsupported == 0 {
             return None;
         }
-        Some(Remark::plain(format!("{} unsupported, for lack of an operator", counted(unsupported, "expression"))))
+        Some(Remark::plain(format!(
+            "{} unsupported, for lack of an operator",
+            counted(unsupported, "expression")
+        )))
     }
 }

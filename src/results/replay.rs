@@ -3,12 +3,18 @@
 use crate::{expression::Expression, numeric::Bounds};
 
 /// The options that give `inputs` to `explain`.
-pub(crate) fn at_options(expression: &Expression, inputs: &[Bounds]) -> Vec<(&'static str, String)> {
+pub(crate) fn at_options(
+    expression: &Expression,
+    inputs: &[Bounds],
+) -> Vec<(&'static str, String)> {
     let settings = expression.variables.iter().zip(inputs);
-    settings.map(|(name, input)| ("--at", format!("{name}={}", input.as_input()))).collect()
+    settings
+        .map(|(name, input)| ("--at", format!("{name}={}", input.as_input())))
+        .collect()
 }
 
-/// The `explain` command for `expression` of `suites`, with `options` and perhaps a backend and the file of its plugin.
+/// The `explain` command for `expression` of `suites`, with `options` and perhaps a backend and the
+/// file of its plugin.
 pub(crate) fn explain_command(
     expression: &str,
     suites: &[String],
@@ -34,7 +40,11 @@ pub(crate) fn command(
         options.push(("--backend", name.into()));
     }
     let mut words = vec!["intervalbench".to_owned(), name.to_owned()];
-    words.extend(expression.filter(|name| !name.starts_with('-')).map(String::from));
+    words.extend(
+        expression
+            .filter(|name| !name.starts_with('-'))
+            .map(String::from),
+    );
     for (option, value) in options {
         if value.starts_with('-') {
             words.push(format!("{option}={value}"));
@@ -45,5 +55,8 @@ pub(crate) fn command(
     if let Some(name) = expression.filter(|name| name.starts_with('-')) {
         words.extend(["--".to_owned(), name.to_owned()]);
     }
-    shlex::Quoter::new().allow_nul(true).join(words.iter().map(String::as_str)).unwrap_or_default()
+    shlex::Quoter::new()
+        .allow_nul(true)
+        .join(words.iter().map(String::as_str))
+        .unwrap_or_default()
 }

@@ -188,8 +188,16 @@ tables! {
 impl CorrectnessRow {
     /// Each verdict other than `enclosed` that some sample has, and how many do.
     pub fn faults(&self) -> impl Iterator<Item = (Verdict, u64)> + use<> {
-        let verdicts = [Verdict::Missed, Verdict::Empty, Verdict::Failed, Verdict::Undecided];
-        verdicts.into_iter().zip([self.missed, self.empty, self.failed, self.undecided]).filter(|&(_, count)| count > 0)
+        let verdicts = [
+            Verdict::Missed,
+            Verdict::Empty,
+            Verdict::Failed,
+            Verdict::Undecided,
+        ];
+        verdicts
+            .into_iter()
+            .zip([self.missed, self.empty, self.failed, self.undecided])
+            .filter(|&(_, count)| count > 0)
     }
 }
 
@@ -199,22 +207,33 @@ impl ViolationRow {
 
     /// Whether the library crashed or hung, or failed in any way while it was timed.
     pub fn is_breakdown(&self) -> bool {
-        let is_refusal = |cause: &str| ["abort", "exception", "exit"].iter().any(|word| cause.starts_with(word));
+        let is_refusal = |cause: &str| {
+            ["abort", "exception", "exit"]
+                .iter()
+                .any(|word| cause.starts_with(word))
+        };
         self.verdict == Verdict::Failed
             && (self.witness == Self::TIMED || !self.cause.as_deref().is_some_and(is_refusal))
     }
 }
 
-/// Keeps a name from being taken for a formula by a spreadsheet, with an apostrophe that reading drops again.
+/// Keeps a name from being taken for a formula by a spreadsheet, with an apostrophe that reading
+/// drops again.
 mod inert {
     use serde::{Deserialize, Deserializer, Serializer};
 
     pub(super) fn serialize<S: Serializer>(name: &str, serializer: S) -> Result<S::Ok, S::Error> {
-        let guard = if name.starts_with(['=', '+', '-', '@', '\'']) { "'" } else { "" };
+        let guard = if name.starts_with(['=', '+', '-', '@', '\'']) {
+            "'"
+        } else {
+            ""
+        };
         serializer.collect_str(&format_args!("{guard}{name}"))
     }
 
-    pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<String, D::Error> {
         let name = String::deserialize(deserializer)?;
         Ok(name.strip_prefix('\'').map(String::from).unwrap_or(name))
     }

@@ -102,8 +102,8 @@ pub struct SummaryRow {
     pub breaks_down: bool,
     /// The most samples that it had of one expression.
     pub samples: u64,
-    /// The geometric mean of its median widths in ulps, each taken as at least 1: over the expressions that are
-    /// rational, and over the others.
+    /// The geometric mean of its median widths in ulps, each taken as at least 1: over the
+    /// expressions that are rational, and over the others.
     pub widths: [Option<Ranked>; 2],
     /// The same over all expressions.
     pub width: Option<Ranked>,
@@ -112,10 +112,13 @@ pub struct SummaryRow {
 }
 
 impl SummaryRow {
-    /// Whether it has no `missed` and no `empty` sample, and that says something: it was given all samples, and
-    /// enclosed some of each expression that it supports.
+    /// Whether it has no `missed` and no `empty` sample, and that says something: it was given all
+    /// samples, and enclosed some of each expression that it supports.
     pub fn passes(&self) -> bool {
-        self.total.wrong == 0 && self.total.blank_expressions == 0 && self.total.enclosed > 0 && self.given_up == 0
+        self.total.wrong == 0
+            && self.total.blank_expressions == 0
+            && self.total.enclosed > 0
+            && self.given_up == 0
     }
 }
 
@@ -137,8 +140,19 @@ pub struct Section {
 impl Results {
     /// The standing of each backend over the whole run. Its ranks are those of the first section.
     pub fn standings(&self) -> Vec<SummaryRow> {
-        let first = self.sections().into_iter().next().map(|section| section.standings).unwrap_or_default();
-        let overall = |SummaryRow { backend, widths, width, speed, .. }| SummaryRow {
+        let first = self
+            .sections()
+            .into_iter()
+            .next()
+            .map(|section| section.standings)
+            .unwrap_or_default();
+        let overall = |SummaryRow {
+                           backend,
+                           widths,
+                           width,
+                           speed,
+                           ..
+                       }| SummaryRow {
             widths,
             width,
             speed,
@@ -147,23 +161,39 @@ impl Results {
         first.into_iter().map(overall).collect()
     }
 
-    /// A section for each kind of inputs. The `uniform` inputs of the `operators` suite have one of their own, so that
-    /// the first can be the paper's table.
+    /// A section for each kind of inputs. The `uniform` inputs of the `operators` suite have one of
+    /// their own, so that the first can be the paper's table.
     pub fn sections(&self) -> Vec<Section> {
         let records = &self.manifest.expressions;
-        let operators: HashSet<&str> =
-            records.iter().filter(|record| record.suite == OPERATORS_SUITE).map(|record| &*record.name).collect();
-        let key = |expression: &str, inputs| (inputs, inputs == InputKind::Uniform && operators.contains(expression));
+        let operators: HashSet<&str> = records
+            .iter()
+            .filter(|record| record.suite == OPERATORS_SUITE)
+            .map(|record| &*record.name)
+            .collect();
+        let key = |expression: &str, inputs| {
+            (
+                inputs,
+                inputs == InputKind::Uniform && operators.contains(expression),
+            )
+        };
         let mut sizes: BTreeMap<_, (usize, [u64; 2])> = BTreeMap::new();
         for row in &self.inputs {
-            let (expressions, [fewest, most]) =
-                sizes.entry(key(&row.expression, row.inputs)).or_insert((0, [row.samples; 2]));
+            let (expressions, [fewest, most]) = sizes
+                .entry(key(&row.expression, row.inputs))
+                .or_insert((0, [row.samples; 2]));
             *expressions += 1;
             *fewest = row.samples.min(*fewest);
             *most = row.samples.max(*most);
         }
         let section = |(ours @ (inputs, is_operators), (expressions, samples))| Section {
-            title: format!("{inputs} inputs{}", if is_operators { ", operators suite" } else { "" }),
+            title: format!(
+                "{inputs} inputs{}",
+                if is_operators {
+                    ", operators suite"
+                } else {
+                    ""
+                }
+            ),
             inputs,
             expressions,
             samples,
@@ -174,15 +204,34 @@ impl Results {
 
     /// The verdicts of `backend` on the trials that `is_included` picks, without ranks.
     fn verdicts(&self, backend: &str, is_included: impl Fn(&str, InputKind) -> bool) -> SummaryRow {
-        let rows =
-            || self.correctness.iter().filter(|row| row.backend == backend && is_included(&row.expression, row.inputs));
+        let rows = || {
+            self.correctness
+                .iter()
+                .filter(|row| row.backend == backend && is_included(&row.expression, row.inputs))
+        };
         SummaryRow {
             backend: backend.into(),
-            classes: SummaryGroup::ALL.map(|class| rows().filter(|row| SummaryGroup::of(row) == class).collect()),
+            classes: SummaryGroup::ALL.map(|class| {
+                rows()
+                    .filter(|row| SummaryGroup::of(row) == class)
+                    .collect()
+            }),
             total: rows().collect(),
-            given_up: self.manifest.expressions.iter().filter(|record| record.given_up.contains_key(backend)).count(),
-            breaks_down: self.violations.iter().any(|row| row.backend == backend && row.is_breakdown())
-                || self.manifest.expressions.iter().any(|record| record.ordinary_refusals.contains_key(backend)),
+            given_up: self
+                .manifest
+                .expressions
+                .iter()
+                .filter(|record| record.given_up.contains_key(backend))
+                .count(),
+            breaks_down: self
+                .violations
+                .iter()
+                .any(|row| row.backend == backend && row.is_breakdown())
+                || self
+                    .manifest
+                    .expressions
+                    .iter()
+                    .any(|record| record.ordinary_refusals.contains_key(backend)),
             samples: rows().map(|row| row.samples).max().unwrap_or(0),
             widths: [None; 2],
             width: None,
@@ -190,7 +239,10 @@ impl Results {
         }
     }
 
-    fn standings_on(&self, is_included: impl Fn(&str, InputKind) -> bool + Copy) -> Vec<SummaryRow> {
+    fn standings_on(
+        &self,
+        is_included: impl Fn(&str, InputKind) -> bool + Copy,
+    ) -> Vec<SummaryRow> {
         let [rational, other, all] = self.width_ranks(is_included);
         let speeds = self.speed_ranks(is_included);
         let standing = |backend: &str| SummaryRow {
@@ -199,49 +251,80 @@ impl Results {
             speed: speeds.get(backend).copied(),
             ..self.verdicts(backend, is_included)
         };
-        let selected = self.manifest.backends.iter().filter(|backend| backend.selected);
+        let selected = self
+            .manifest
+            .backends
+            .iter()
+            .filter(|backend| backend.selected);
         selected.map(|backend| standing(&backend.name)).collect()
     }
 
     /// The ranks over the rational expressions, over the others and over all.
-    fn width_ranks(&self, is_included: impl Fn(&str, InputKind) -> bool) -> [BTreeMap<&str, Ranked>; 3] {
+    fn width_ranks(
+        &self,
+        is_included: impl Fn(&str, InputKind) -> bool,
+    ) -> [BTreeMap<&str, Ranked>; 3] {
         let is_rational: HashMap<&str, bool> = self
             .correctness
             .iter()
-            .map(|row| (row.expression.as_str(), row.group.ends_with(Group::Arithmetic.name())))
+            .map(|row| {
+                (
+                    row.expression.as_str(),
+                    row.group.ends_with(Group::Arithmetic.name()),
+                )
+            })
             .collect();
-        let samples: HashMap<_, u64> =
-            self.correctness.iter().map(|row| ((&*row.expression, row.inputs, &*row.backend), row.samples)).collect();
+        let samples: HashMap<_, u64> = self
+            .correctness
+            .iter()
+            .map(|row| ((&*row.expression, row.inputs, &*row.backend), row.samples))
+            .collect();
         // The few results that a wrong backend gets right by luck say nothing about its width.
         let widths = self.widths.iter().filter(|row| {
             let given = samples.get(&(&*row.expression, row.inputs, &*row.backend));
-            is_included(&row.expression, row.inputs) && given.is_some_and(|&given| 2 * row.enclosed > given)
+            is_included(&row.expression, row.inputs)
+                && given.is_some_and(|&given| 2 * row.enclosed > given)
         });
         [Some(true), Some(false), None].map(|rational| {
-            let rows = widths
-                .clone()
-                .filter(|row| rational.is_none() || is_rational.get(&*row.expression).copied() == rational);
+            let rows = widths.clone().filter(|row| {
+                rational.is_none() || is_rational.get(&*row.expression).copied() == rational
+            });
             // Where the exact range is known, its own width is left out but for one ulp.
-            let ulps = |row: &WidthRow| row.excess_median.map_or(row.ulps_median.max(1), |excess| excess + 1);
-            rank(rows.map(|row| (&*row.backend, &*row.expression, (ulps(row) as f64).ln())), f64::exp)
+            let ulps = |row: &WidthRow| {
+                row.excess_median
+                    .map_or(row.ulps_median.max(1), |excess| excess + 1)
+            };
+            rank(
+                rows.map(|row| (&*row.backend, &*row.expression, (ulps(row) as f64).ln())),
+                f64::exp,
+            )
         })
     }
 
     fn speed_ranks(&self, is_included: impl Fn(&str, InputKind) -> bool) -> BTreeMap<&str, Ranked> {
-        let Manifest { settings, platform, .. } = &self.manifest;
+        let Manifest {
+            settings, platform, ..
+        } = &self.manifest;
         let is_ranked = |row: &&TimingRow| {
             platform.emulation.is_none()
-                && settings.inputs.first().is_some_and(|&timed| is_included(&row.expression, timed))
+                && settings
+                    .inputs
+                    .first()
+                    .is_some_and(|&timed| is_included(&row.expression, timed))
         };
-        let times = self.timings.iter().filter(is_ranked).map(|row| (&*row.backend, &*row.expression, row.ns_median));
+        let times = self
+            .timings
+            .iter()
+            .filter(is_ranked)
+            .map(|row| (&*row.backend, &*row.expression, row.ns_median));
         rank(times, |mean| mean)
     }
 }
 
 /// Ranks backends by `finish` of the mean of their figures, given by backend and expression.
 ///
-/// The means are over the expressions that all ranked backends have. So that one backend cannot shrink those to
-/// nothing, it is not ranked unless it has more than half of all.
+/// The means are over the expressions that all ranked backends have. So that one backend cannot
+/// shrink those to nothing, it is not ranked unless it has more than half of all.
 fn rank<'a>(
     figures: impl Iterator<Item = (&'a str, &'a str, f64)>,
     finish: fn(f64) -> f64,
@@ -253,16 +336,43 @@ fn rank<'a>(
         shared.insert(expression);
     }
     table.retain(|_, figures| 2 * figures.len() > shared.len());
-    shared.retain(|expression| table.values().all(|figures| figures.contains_key(expression)));
+    shared.retain(|expression| {
+        table
+            .values()
+            .all(|figures| figures.contains_key(expression))
+    });
     if shared.is_empty() {
         return BTreeMap::new();
     }
     let mean = |figures: &HashMap<_, f64>| {
-        shared.iter().map(|expression| figures[expression]).sum::<f64>() / shared.len() as f64
+        shared
+            .iter()
+            .map(|expression| figures[expression])
+            .sum::<f64>()
+            / shared.len() as f64
     };
-    let values: Vec<(&str, f64)> = table.iter().map(|(&backend, figures)| (backend, finish(mean(figures)))).collect();
-    let place = |value: f64| 1 + values.iter().filter(|&&(_, other)| other * 1.02 < value).count();
-    values.iter().map(|&(backend, value)| (backend, Ranked { value, rank: place(value) })).collect()
+    let values: Vec<(&str, f64)> = table
+        .iter()
+        .map(|(&backend, figures)| (backend, finish(mean(figures))))
+        .collect();
+    let place = |value: f64| {
+        1 + values
+            .iter()
+            .filter(|&&(_, other)| other * 1.02 < value)
+            .count()
+    };
+    values
+        .iter()
+        .map(|&(backend, value)| {
+            (
+                backend,
+                Ranked {
+                    value,
+                    rank: place(value),
+                },
+            )
+        })
+        .collect()
 }
 
 #[cfg(test)]
@@ -278,11 +388,17 @@ mod tests {
             ("few", [Some(0.1), None, None]),
         ];
         let cells = figures.iter().flat_map(|(backend, row)| {
-            ["a", "b", "c"].iter().zip(row).filter_map(|(name, figure)| Some((*backend, *name, (*figure)?)))
+            ["a", "b", "c"]
+                .iter()
+                .zip(row)
+                .filter_map(|(name, figure)| Some((*backend, *name, (*figure)?)))
         });
         let ranks = rank(cells, |mean| mean);
         assert_eq!(
-            ranks.iter().map(|(&name, ranked)| (name, ranked.rank)).collect::<Vec<_>>(),
+            ranks
+                .iter()
+                .map(|(&name, ranked)| (name, ranked.rank))
+                .collect::<Vec<_>>(),
             [("full", 1), ("most", 3), ("tied", 1)]
         );
         assert_eq!(ranks["full"].value, 2.0);

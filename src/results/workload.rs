@@ -1,4 +1,5 @@
-//! A workload's table and manifest, which share a platform's folder with a run and with one another.
+//! A workload's table and manifest, which share a platform's folder with a run and with one
+//! another.
 
 use std::{
     collections::BTreeMap,
@@ -10,8 +11,8 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    BackendRecord, CollisionRow, FORMAT_VERSION, OctagonRow, Platform, ResultsError, TOOL, WorkloadRow, has_our_header,
-    read_records, read_versioned,
+    BackendRecord, CollisionRow, FORMAT_VERSION, OctagonRow, Platform, ResultsError, TOOL,
+    WorkloadRow, has_our_header, read_records, read_versioned,
 };
 
 /// What a workload was run on, and where.
@@ -35,9 +36,17 @@ pub(crate) struct WorkloadManifest {
 
 impl WorkloadManifest {
     /// That of a workload on this machine.
-    pub(crate) fn new(inputs: &[(&str, String)], options: &[(&str, String)], backends: Vec<BackendRecord>) -> Self {
-        let [inputs, options] =
-            [inputs, options].map(|pairs| pairs.iter().map(|(key, value)| (key.to_string(), value.clone())).collect());
+    pub(crate) fn new(
+        inputs: &[(&str, String)],
+        options: &[(&str, String)],
+        backends: Vec<BackendRecord>,
+    ) -> Self {
+        let [inputs, options] = [inputs, options].map(|pairs| {
+            pairs
+                .iter()
+                .map(|(key, value)| (key.to_string(), value.clone()))
+                .collect()
+        });
         Self {
             tool: TOOL.into(),
             format_version: FORMAT_VERSION,
@@ -67,9 +76,14 @@ fn paths(folder: &Path, stem: &str) -> [PathBuf; 2] {
 
 /// Whether a file of `folder` is a workload's, or an earlier version of one.
 pub(super) fn is_of_a_workload(folder: &Path, name: &OsStr) -> bool {
-    let stem = name.to_str().and_then(|name| name.strip_suffix(".csv").or(name.strip_suffix(".manifest.json")));
-    let is_workload =
-        |stem: &str| [CollisionRow::WORKLOAD, OctagonRow::WORKLOAD].contains(&stem.split('.').next().unwrap_or(stem));
+    let stem = name.to_str().and_then(|name| {
+        name.strip_suffix(".csv")
+            .or(name.strip_suffix(".manifest.json"))
+    });
+    let is_workload = |stem: &str| {
+        [CollisionRow::WORKLOAD, OctagonRow::WORKLOAD]
+            .contains(&stem.split('.').next().unwrap_or(stem))
+    };
     stem.is_some_and(|stem| is_workload(stem) && has_our_header(&paths(folder, stem)[1]))
 }
 
@@ -92,7 +106,10 @@ impl<R: WorkloadRow> Saved<R> {
             Ok(())
         })?;
         if checksum != manifest.checksum {
-            return Err(ResultsError::Damaged(table, "it does not match its checksum in the manifest".into()));
+            return Err(ResultsError::Damaged(
+                table,
+                "it does not match its checksum in the manifest".into(),
+            ));
         }
         Ok(Some(Self { manifest, rows }))
     }
@@ -103,7 +120,10 @@ impl<R: WorkloadRow> Saved<R> {
             .and_then(|()| tempfile::tempfile_in(folder))
             .map_err(ResultsError::writing(folder))?;
         let paths = paths(folder, R::WORKLOAD);
-        match paths.iter().find(|path| path.exists() && !has_our_header(&paths[1])) {
+        match paths
+            .iter()
+            .find(|path| path.exists() && !has_our_header(&paths[1]))
+        {
             Some(path) => Err(ResultsError::ForeignFile(path.clone())),
             None => Ok(()),
         }
@@ -122,15 +142,26 @@ impl<R: WorkloadRow> Saved<R> {
     pub(crate) fn save(&mut self, folder: &Path) -> Result<Option<PathBuf>, ResultsError> {
         Self::prepare(folder)?;
         // Both files are whole before either takes its place.
-        let staging =
-            tempfile::Builder::new().prefix(".staging").tempdir_in(folder).map_err(ResultsError::writing(folder))?;
+        let staging = tempfile::Builder::new()
+            .prefix(".staging")
+            .tempdir_in(folder)
+            .map_err(ResultsError::writing(folder))?;
         let [staged_table, staged_manifest] = Self::files(staging.path());
-        self.csv().and_then(|csv| fs::write(&staged_table, csv)).map_err(ResultsError::writing(folder))?;
+        self.csv()
+            .and_then(|csv| fs::write(&staged_table, csv))
+            .map_err(ResultsError::writing(folder))?;
         self.manifest.checksum = read_records(&staged_table, |_, _| Ok(()))?;
         let install = || {
-            fs::write(&staged_manifest, serde_json::to_string_pretty(&self.manifest)? + "\n")?;
+            fs::write(
+                &staged_manifest,
+                serde_json::to_string_pretty(&self.manifest)? + "\n",
+            )?;
             let [table, manifest] = Self::files(folder);
-            let moved = if manifest.exists() { Some(Self::move_aside(folder)?) } else { None };
+            let moved = if manifest.exists() {
+                Some(Self::move_aside(folder)?)
+            } else {
+                None
+            };
             fs::rename(&staged_manifest, manifest)?;
             fs::rename(&staged_table, table)?;
             Ok(moved)
@@ -138,7 +169,8 @@ impl<R: WorkloadRow> Saved<R> {
         install().map_err(ResultsError::writing(folder))
     }
 
-    /// Renames its files in `folder` to the first free stem of the form `NAME.old-N`. Returns the table's new path.
+    /// Renames its files in `folder` to the first free stem of the form `NAME.old-N`. Returns the
+    /// table's new path.
     fn move_aside(folder: &Path) -> io::Result<PathBuf> {
         let free = (1..)
             .map(|number| paths(folder, &format!("{}.old-{number}", R::WORKLOAD)))

@@ -119,10 +119,20 @@ impl WorkloadRow for CollisionRow {
     }
 
     fn outcome(&self) -> String {
-        let Self { false_positives, false_negatives, boxes_per_query, .. } = self;
-        let failed = if self.failed > 0 { format!(", {} failed", self.failed) } else { String::new() };
+        let Self {
+            false_positives,
+            false_negatives,
+            boxes_per_query,
+            ..
+        } = self;
+        let failed = if self.failed > 0 {
+            format!(", {} failed", self.failed)
+        } else {
+            String::new()
+        };
         format!(
-            "{false_positives} false positive, {false_negatives} false negative{failed}, {boxes_per_query} boxes each"
+            "{false_positives} false positive, {false_negatives} false negative{failed}, \
+             {boxes_per_query} boxes each"
         )
     }
 
@@ -226,13 +236,23 @@ impl WorkloadRow for OctagonRow {
     }
 
     fn case(&self) -> String {
-        format!("{}, {} variables, {}%", self.algorithm.name(), self.variables, self.density)
+        format!(
+            "{}, {} variables, {}%",
+            self.algorithm.name(),
+            self.variables,
+            self.density
+        )
     }
 
     fn outcome(&self) -> String {
-        let slack = self.slack_max.map(|slack| format!(", slack up to {slack}")).unwrap_or_default();
+        let slack = self
+            .slack_max
+            .map(|slack| format!(", slack up to {slack}"))
+            .unwrap_or_default();
         let checked = || format!("{} unsound{slack}", self.unsound);
-        self.failure.as_ref().map_or_else(checked, |failure| format!("failed: {failure}"))
+        self.failure
+            .as_ref()
+            .map_or_else(checked, |failure| format!("failed: {failure}"))
     }
 
     fn digest(&self) -> &str {

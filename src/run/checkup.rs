@@ -30,20 +30,25 @@ impl Checkup {
         };
         let mut checkup = Self::default();
         let (mut evaluator, mut answered) = (Evaluator::new(backend, path)?, false);
-        for (operator, operands, text) in
-            [(Operator::Add, [1.0, power_of_two(-60)], "1 + 2^-60"), (Operator::Div, [1.0, 3.0], "1/3")]
-        {
-            let Some(evaluation) = attempt(&mut evaluator, operator, operands)? else { continue };
+        for (operator, operands, text) in [
+            (Operator::Add, [1.0, power_of_two(-60)], "1 + 2^-60"),
+            (Operator::Div, [1.0, 3.0], "1/3"),
+        ] {
+            let Some(evaluation) = attempt(&mut evaluator, operator, operands)? else {
+                continue;
+            };
             if evaluation.changes_environment_on_load && !answered {
-                checkup
-                    .warnings
-                    .push("loading it changes the floating-point environment, for the whole program; it is judged in that environment".into());
+                checkup.warnings.push(
+                    "loading it changes the floating-point environment, for the whole \
+                         program; it is judged in that environment"
+                        .into(),
+                );
             }
             answered |= evaluation.failures.is_empty();
             if evaluation.bounds.lo == evaluation.bounds.hi && !backend.is_control {
-                checkup
-                    .warnings
-                    .push(format!("{text} has zero width: was it built with working control of the rounding?"));
+                checkup.warnings.push(format!(
+                    "{text} has zero width: was it built with working control of the rounding?"
+                ));
             }
         }
         if answered {
@@ -52,18 +57,26 @@ impl Checkup {
 
         // All at once, since each may take seconds to hang.
         let outcomes: Vec<Option<Evaluation>> = thread::scope(|scope| {
-            let start =
-                |&operator| scope.spawn(move || attempt(&mut Evaluator::new(backend, path)?, operator, [1.0, 2.0]));
+            let start = |&operator| {
+                scope.spawn(move || {
+                    attempt(&mut Evaluator::new(backend, path)?, operator, [1.0, 2.0])
+                })
+            };
             let attempts: Vec<_> = Operator::ALL.iter().map(start).collect();
             attempts
                 .into_iter()
                 .map(|attempt| attempt.join().expect("an attempt does not panic"))
                 .collect::<Result<_, _>>()
         })?;
-        let failures: Option<Vec<Failure>> =
-            outcomes.iter().flatten().map(|evaluation| evaluation.failure(0)).collect();
+        let failures: Option<Vec<Failure>> = outcomes
+            .iter()
+            .flatten()
+            .map(|evaluation| evaluation.failure(0))
+            .collect();
         if let Some([first, ..]) = failures.as_deref() {
-            checkup.abandoned = Some(format!("each of its operators fails on plain operands ({first})"));
+            checkup.abandoned = Some(format!(
+                "each of its operators fails on plain operands ({first})"
+            ));
         }
         Ok(checkup)
     }
@@ -77,8 +90,8 @@ impl FailureBudget {
     /// The most samples that are tried.
     pub(super) const SAMPLES: usize = 1_024;
 
-    /// Counts a failure by what it costs, and returns whether that was one too many. A library that refuses even 97% of
-    /// the samples by aborting is all but certain to be kept.
+    /// Counts a failure by what it costs, and returns whether that was one too many. A library that
+    /// refuses even 97% of the samples by aborting is all but certain to be kept.
     pub(super) fn runs_out_with(&mut self, failure: Failure) -> bool {
         self.0 += match failure {
             Failure::Abort | Failure::Exception | Failure::Exit(_) => 1,

@@ -37,10 +37,9 @@ pub(super) struct ChunkResult {
 
 impl<'a> ChunkRunner<'a> {
     pub(super) fn new(plan: &'a Plan) -> Result<Self, RunError> {
-        let evaluators = plan
-            .backends
-            .iter()
-            .map(|backend| Evaluator::new(backend, plan.path).map_err(RunError::of_backend(backend)));
+        let evaluators = plan.backends.iter().map(|backend| {
+            Evaluator::new(backend, plan.path).map_err(RunError::of_backend(backend))
+        });
         Ok(Self {
             plan,
             evaluators: evaluators.collect::<Result<_, _>>()?,
@@ -52,20 +51,31 @@ impl<'a> ChunkRunner<'a> {
     }
 
     /// Turns to `trial`, and draws the first `rows` samples of `chunk`.
-    pub(super) fn draw(&mut self, trial: Trial, chunk: u64, rows: usize) -> Result<SamplingCounts, RunError> {
+    pub(super) fn draw(
+        &mut self,
+        trial: Trial,
+        chunk: u64,
+        rows: usize,
+    ) -> Result<SamplingCounts, RunError> {
         let expression = &self.plan.entries[trial.index].expression;
         let sampler = match &mut self.current {
             Some((current, sampler)) if *current == trial => sampler,
             stale => {
-                self.kernels =
-                    self.evaluators.iter_mut().map(|evaluator| evaluator.prepare(&expression.program)).collect();
+                self.kernels = self
+                    .evaluators
+                    .iter_mut()
+                    .map(|evaluator| evaluator.prepare(&expression.program))
+                    .collect();
                 &mut stale.insert((trial, self.plan.sampler(trial)?)).1
             }
         };
-        sampler.fill(chunk, rows, &mut self.samples).map_err(RunError::of_expression(expression))
+        sampler
+            .fill(chunk, rows, &mut self.samples)
+            .map_err(RunError::of_expression(expression))
     }
 
-    /// Draws as [`Self::draw`] does, and judges each backend on as many of the first rows as it is `asked`.
+    /// Draws as [`Self::draw`] does, and judges each backend on as many of the first rows as it is
+    /// `asked`.
     pub(super) fn judge(
         &mut self,
         trial: Trial,
@@ -76,7 +86,8 @@ impl<'a> ChunkRunner<'a> {
         let mut clock = ThreadTime::now();
         let mut lap = || {
             let now = ThreadTime::now();
-            now.duration_since(std::mem::replace(&mut clock, now)).as_secs_f64()
+            now.duration_since(std::mem::replace(&mut clock, now))
+                .as_secs_f64()
         };
         let mut seconds = Phases::default();
         let mut effort = self.draw(trial, chunk, rows)?;
@@ -97,12 +108,15 @@ impl<'a> ChunkRunner<'a> {
             if chunk.is_multiple_of(CHUNKS_PER_PROCESS) {
                 evaluator.forget();
             }
-            let evaluation = evaluator.evaluate(&operands, rows).map_err(&backend_error)?;
+            let evaluation = evaluator
+                .evaluate(&operands, rows)
+                .map_err(&backend_error)?;
             evaluation.adopt_wrong_results(|row, bounds| {
                 oracle.refutes(&samples.inputs(row), samples.brackets.get(row), bounds)
             });
             let worker_time = evaluation.worker_time;
-            let refusal = first_ordinary_refusal(evaluator, &expression.program, &operands).map_err(&backend_error)?;
+            let refusal = first_ordinary_refusal(evaluator, &expression.program, &operands)
+                .map_err(&backend_error)?;
             match worker_time {
                 Some(time) => {
                     seconds.backends += time.as_secs_f64();
@@ -113,9 +127,12 @@ impl<'a> ChunkRunner<'a> {
             answers.push(Some((evaluator.evaluation(), refusal)));
         }
 
-        let evaluations = Vec::from_iter(answers.iter().flatten().map(|&(evaluation, _)| evaluation));
-        effort.exact_for_verdicts +=
-            self.judge.consult(samples, &evaluations, oracle).map_err(RunError::of_expression(expression))?;
+        let evaluations =
+            Vec::from_iter(answers.iter().flatten().map(|&(evaluation, _)| evaluation));
+        effort.exact_for_verdicts += self
+            .judge
+            .consult(samples, &evaluations, oracle)
+            .map_err(RunError::of_expression(expression))?;
         seconds.exact_tier = lap();
 
         let digest = |rows| {
@@ -129,17 +146,35 @@ impl<'a> ChunkRunner<'a> {
             ordinary_refusal: refusal.map(|row| samples.first + row as u64),
             ..self.judge.tally(samples, evaluation)
         };
-        let tallies = answers.into_iter().map(|answer| answer.map(&mut tally)).collect();
-        let limit_within =
-            |backend| (trial.samples_for(backend).checked_sub(samples.first)).filter(|&limit| limit < rows as u64);
-        let limited_inputs =
-            self.plan.backends.iter().map(|backend| Some(digest(limit_within(backend)? as usize))).collect();
+        let tallies = answers
+            .into_iter()
+            .map(|answer| answer.map(&mut tally))
+            .collect();
+        let limit_within = |backend| {
+            (trial.samples_for(backend).checked_sub(samples.first))
+                .filter(|&limit| limit < rows as u64)
+        };
+        let limited_inputs = self
+            .plan
+            .backends
+            .iter()
+            .map(|backend| Some(digest(limit_within(backend)? as usize)))
+            .collect();
         seconds.statistics = lap();
-        Ok(ChunkResult { tallies, inputs, limited_inputs, effort, seconds })
+        Ok(ChunkResult {
+            tallies,
+            inputs,
+            limited_inputs,
+            effort,
+            seconds,
+        })
     }
 
     /// The oracle of the trial that was last drawn from, and the evaluators.
     pub(super) fn oracle_and_evaluators(&mut self) -> (&mut Oracle, &mut [Evaluator<'a>]) {
-        (&mut self.current.as_mut().expect("samples were drawn").1.oracle, &mut self.evaluators)
+        (
+            &mut self.current.as_mut().expect("samples were drawn").1.oracle,
+            &mut self.evaluators,
+        )
     }
 }

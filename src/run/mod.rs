@@ -17,7 +17,10 @@ use std::{
 };
 
 pub(crate) use self::preview::Preview;
-use self::{checkup::Checkup, chunk::ChunkRunner, query_file::QueryFile, timing_faults::Known, trial::TrialRunner};
+use self::{
+    checkup::Checkup, chunk::ChunkRunner, query_file::QueryFile, timing_faults::Known,
+    trial::TrialRunner,
+};
 use crate::{
     backends::{Backend, BackendError, Influence},
     expression::Expression,
@@ -27,8 +30,8 @@ use crate::{
     parallel::{in_order, pool},
     queries::Template,
     results::{
-        self, BackendRecord, ExpressionRecord, Folder, Manifest, Platform, ResultsError, Settings, TimingMode,
-        ViolationRow,
+        self, BackendRecord, ExpressionRecord, Folder, Manifest, Platform, ResultsError, Settings,
+        TimingMode, ViolationRow,
     },
     suite::Entry,
 };
@@ -97,20 +100,34 @@ struct Trial {
 impl Trial {
     /// How many of its samples `backend` gets.
     fn samples_for(self, backend: &Backend) -> u64 {
-        backend.sample_limit.map_or(self.samples, |limit| limit.min(self.samples))
+        backend
+            .sample_limit
+            .map_or(self.samples, |limit| limit.min(self.samples))
     }
 }
 
 impl Plan {
     /// The consecutive samples that one thread takes at a time.
     fn piece_size(&self) -> u64 {
-        let may_remember = self.backends.iter().any(|backend| backend.influence() == Influence::History);
+        let may_remember = self
+            .backends
+            .iter()
+            .any(|backend| backend.influence() == Influence::History);
         CHUNK as u64 * if may_remember { CHUNKS_PER_PROCESS } else { 1 }
     }
 
     fn trials(&self, index: usize) -> Vec<Trial> {
-        let trials = self.settings.trials(&self.entries[index].expression).into_iter();
-        trials.map(|(inputs, samples)| Trial { index, inputs, samples }).collect()
+        let trials = self
+            .settings
+            .trials(&self.entries[index].expression)
+            .into_iter();
+        trials
+            .map(|(inputs, samples)| Trial {
+                index,
+                inputs,
+                samples,
+            })
+            .collect()
     }
 
     fn sampler(&self, trial: Trial) -> Result<Sampler, RunError> {
@@ -121,8 +138,17 @@ impl Plan {
 
     /// The manifest of this run before it starts. It lists all `known` backends.
     pub(crate) fn manifest(&self, known: &[Backend]) -> Manifest {
-        let is_selected = |backend: &Backend| self.backends.iter().any(|selected| selected.name == backend.name);
-        let record = |Entry { expression, suite, found_with, .. }: &Entry| ExpressionRecord {
+        let is_selected = |backend: &Backend| {
+            self.backends
+                .iter()
+                .any(|selected| selected.name == backend.name)
+        };
+        let record = |Entry {
+                          expression,
+                          suite,
+                          found_with,
+                          ..
+                      }: &Entry| ExpressionRecord {
             name: expression.name.clone(),
             suite: suite.clone(),
             found_with: found_with.clone(),
@@ -139,7 +165,10 @@ impl Plan {
             tool_version: env!("CARGO_PKG_VERSION").into(),
             settings: self.settings.clone(),
             platform: Platform::current(),
-            backends: known.iter().map(|backend| BackendRecord::new(backend, is_selected(backend))).collect(),
+            backends: known
+                .iter()
+                .map(|backend| BackendRecord::new(backend, is_selected(backend)))
+                .collect(),
             expressions: self.entries.iter().map(record).collect(),
             cpu_seconds: results::Phases::default(),
             progress: results::Progress::default(),
@@ -148,20 +177,41 @@ impl Plan {
     }
 
     /// Does what `folder` does not have yet.
-    pub(crate) fn execute(&self, mut folder: Folder, observer: &impl Observer) -> Result<(), RunError> {
-        let checkups =
-            self.backends.iter().map(|backend| Checkup::of(backend, self.path).map_err(RunError::of_backend(backend)));
+    pub(crate) fn execute(
+        &self,
+        mut folder: Folder,
+        observer: &impl Observer,
+    ) -> Result<(), RunError> {
+        let checkups = self
+            .backends
+            .iter()
+            .map(|backend| Checkup::of(backend, self.path).map_err(RunError::of_backend(backend)));
         let checkups = checkups.collect::<Result<Vec<_>, _>>()?;
-        for (record, checkup) in folder.manifest.backends.iter_mut().filter(|record| record.selected).zip(&checkups) {
+        for (record, checkup) in folder
+            .manifest
+            .backends
+            .iter_mut()
+            .filter(|record| record.selected)
+            .zip(&checkups)
+        {
             record.warnings.clone_from(&checkup.warnings);
         }
         let (trial_runners, threads) = self.share_threads();
         let pool = pool(trial_runners * threads)?;
         let trial_runner = |_| {
-            let runners = (0..threads).map(|_| ChunkRunner::new(self)).collect::<Result<_, _>>()?;
-            Ok(TrialRunner { plan: self, pool: &pool, runners, checkups: &checkups })
+            let runners = (0..threads)
+                .map(|_| ChunkRunner::new(self))
+                .collect::<Result<_, _>>()?;
+            Ok(TrialRunner {
+                plan: self,
+                pool: &pool,
+                runners,
+                checkups: &checkups,
+            })
         };
-        let mut trial_runners = (0..trial_runners).map(trial_runner).collect::<Result<Vec<_>, RunError>>()?;
+        let mut trial_runners = (0..trial_runners)
+            .map(trial_runner)
+            .collect::<Result<Vec<_>, RunError>>()?;
         self.judge_all(&mut trial_runners, &mut folder, observer)?;
         if self.settings.timing != TimingMode::Off {
             trial_runners.truncate(1);
@@ -171,10 +221,12 @@ impl Plan {
         Ok(folder.finish()?)
     }
 
-    /// The number of trial runners, and the threads of each: one for each expression, or all on the chunks of one.
+    /// The number of trial runners, and the threads of each: one for each expression, or all on the
+    /// chunks of one.
     fn share_threads(&self) -> (usize, usize) {
         let trials = (0..self.entries.len()).flat_map(|index| self.trials(index));
-        let mut chunks = Vec::from_iter(trials.map(|trial| trial.samples.div_ceil(self.piece_size()) as usize));
+        let mut chunks =
+            Vec::from_iter(trials.map(|trial| trial.samples.div_ceil(self.piece_size()) as usize));
         chunks.sort_unstable();
         let median = chunks[chunks.len() / 2];
         let most = chunks[chunks.len() - 1];
@@ -193,31 +245,43 @@ impl Plan {
         observer: &impl Observer,
     ) -> Result<(), RunError> {
         let left = folder.manifest.progress.judged..self.entries.len();
-        let work = |trial: Trial| cost(&self.entries[trial.index].expression).saturating_mul(trial.samples);
+        let work = |trial: Trial| {
+            cost(&self.entries[trial.index].expression).saturating_mul(trial.samples)
+        };
         let trials = left.clone().flat_map(|index| self.trials(index));
         observer.begin("judging", trials.map(work).fold(0, u64::saturating_add));
-        let left = Vec::from_iter(
-            left.map(|index| (index, Folder::queries_path(&folder.path, &self.entries[index].expression.name))),
-        );
+        let left = Vec::from_iter(left.map(|index| {
+            (
+                index,
+                Folder::queries_path(&folder.path, &self.entries[index].expression.name),
+            )
+        }));
         let judge = |trial_runner: &mut TrialRunner, (index, path): (usize, PathBuf)| {
             let expression = &self.entries[index].expression;
             let mut queries = QueryFile::create(self, &expression.program, path)?;
             let mut results = Vec::new();
             for trial in self.trials(index) {
-                let advance = |samples| observer.advance(&expression.name, work(Trial { samples, ..trial }));
+                let advance =
+                    |samples| observer.advance(&expression.name, work(Trial { samples, ..trial }));
                 let result = trial_runner.judge(trial, &mut queries, advance)?;
                 queries.write_witnesses(result.tallies())?;
                 results.push((trial, result));
             }
             Ok::<_, RunError>(results)
         };
-        in_order(trial_runners[0].pool, trial_runners, left.into_iter(), judge, |trials| {
-            for (trial, result) in &trials {
-                saving::save(self, *trial, result, folder)?;
-            }
-            folder.manifest.progress.judged += 1;
-            Ok(folder.checkpoint_if_due()?)
-        })
+        in_order(
+            trial_runners[0].pool,
+            trial_runners,
+            left.into_iter(),
+            judge,
+            |trials| {
+                for (trial, result) in &trials {
+                    saving::save(self, *trial, result, folder)?;
+                }
+                folder.manifest.progress.judged += 1;
+                Ok(folder.checkpoint_if_due()?)
+            },
+        )
     }
 
     fn time_all(
@@ -226,18 +290,28 @@ impl Plan {
         folder: &mut Folder,
         observer: &impl Observer,
     ) -> Result<(), RunError> {
-        let left = self.entries.iter().enumerate().skip(folder.manifest.progress.timed);
+        let left = self
+            .entries
+            .iter()
+            .enumerate()
+            .skip(folder.manifest.progress.timed);
         observer.begin("timing", left.len() as u64);
         let violations: Vec<ViolationRow> = folder.rows()?;
         let mut witnesses: HashMap<(&str, &str), Vec<&ViolationRow>> = HashMap::new();
         for row in &violations {
-            witnesses.entry((&row.expression, &row.backend)).or_default().push(row);
+            witnesses
+                .entry((&row.expression, &row.backend))
+                .or_default()
+                .push(row);
         }
         for (index, Entry { expression, .. }) in left {
             let record = &folder.manifest.expressions[index];
             let known = |backend: &Backend| {
-                let witnesses = witnesses.get(&(&*expression.name, &*backend.name)).map_or(&[][..], Vec::as_slice);
-                (!record.given_up.contains_key(&backend.name)).then(|| Known::of(record, &backend.name, witnesses))
+                let witnesses = witnesses
+                    .get(&(&*expression.name, &*backend.name))
+                    .map_or(&[][..], Vec::as_slice);
+                (!record.given_up.contains_key(&backend.name))
+                    .then(|| Known::of(record, &backend.name, witnesses))
             };
             let known = Vec::from_iter(self.backends.iter().map(known));
             let clock = Instant::now();
@@ -255,7 +329,11 @@ impl Plan {
 
 /// A rough cost of one sample, for the estimate of the time left.
 fn cost(expression: &Expression) -> u64 {
-    2 + expression.program.operators().map(|operator| if operator.spec().is_short { 1 } else { 5 }).sum::<u64>()
+    2 + expression
+        .program
+        .operators()
+        .map(|operator| if operator.spec().is_short { 1 } else { 5 })
+        .sum::<u64>()
 }
 
 #[cfg(test)]

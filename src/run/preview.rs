@@ -53,7 +53,9 @@ impl Plan {
         for trial in self.trials(index) {
             let name = trial.inputs.qualify(&expression.name);
             let mut sampler = self.sampler(trial)?;
-            let (samples, effort) = sampler.trial().map_err(|error| RunError::Expression(name.clone(), error))?;
+            let (samples, effort) = sampler
+                .trial()
+                .map_err(|error| RunError::Expression(name.clone(), error))?;
             if sampler.is_moderated {
                 preview.moderated.push(name.clone());
             }
@@ -62,7 +64,8 @@ impl Plan {
             }
             if let Some(template) = &template {
                 let queries = self.settings.queries.min(trial.samples);
-                preview.query_bytes += self.bytes_for_each(entry, template, &samples) * queries as f64;
+                preview.query_bytes +=
+                    self.bytes_for_each(entry, template, &samples) * queries as f64;
             }
         }
         Ok(preview)
@@ -70,12 +73,19 @@ impl Plan {
 
     /// The mean size of the queries of one of `samples`.
     fn bytes_for_each(&self, entry: &Entry, template: &Template, samples: &Samples) -> f64 {
-        let able = self.backends.iter().filter(|backend| backend.kernel_for(&entry.expression.program).is_some());
+        let able = self
+            .backends
+            .iter()
+            .filter(|backend| backend.kernel_for(&entry.expression.program).is_some());
         let names = Vec::from_iter(able.map(|backend| backend.name.as_str()));
         let mut text = Vec::new();
         for row in 0..samples.rows() {
             if let Some(point) = Bounds::points(&samples.inputs(row)) {
-                template.write(&mut text, &point, names.iter().map(|&name| (name, samples.brackets.get(row))));
+                template.write(
+                    &mut text,
+                    &point,
+                    names.iter().map(|&name| (name, samples.brackets.get(row))),
+                );
             }
         }
         text.len() as f64 / samples.rows() as f64

@@ -16,7 +16,8 @@ use crate::{
 /// The bytes that are written at a time.
 const BUFFER: usize = 1 << 18;
 
-/// A chunk's samples and results. They wait for their turn in this form, which is far smaller than their text.
+/// A chunk's samples and results. They wait for their turn in this form, which is far smaller than
+/// their text.
 pub(super) struct Retained {
     samples: Samples,
     evaluations: Vec<Evaluation>,
@@ -24,8 +25,15 @@ pub(super) struct Retained {
 
 impl Retained {
     pub(super) fn of(runner: &ChunkRunner) -> Self {
-        let evaluations = runner.evaluators.iter().map(|evaluator| evaluator.evaluation().clone()).collect();
-        Self { samples: runner.samples.clone(), evaluations }
+        let evaluations = runner
+            .evaluators
+            .iter()
+            .map(|evaluator| evaluator.evaluation().clone())
+            .collect();
+        Self {
+            samples: runner.samples.clone(),
+            evaluations,
+        }
     }
 }
 
@@ -39,26 +47,47 @@ pub(super) struct QueryFile<'a> {
 }
 
 impl<'a> QueryFile<'a> {
-    pub(super) fn create(plan: &'a Plan, program: &Program, path: PathBuf) -> Result<Self, ResultsError> {
+    pub(super) fn create(
+        plan: &'a Plan,
+        program: &Program,
+        path: PathBuf,
+    ) -> Result<Self, ResultsError> {
         let file = File::create(&path).map_err(ResultsError::writing(&path))?;
-        Ok(Self { plan, template: Template::new(program), path, file, buffer: Vec::new() })
+        Ok(Self {
+            plan,
+            template: Template::new(program),
+            path,
+            file,
+            buffer: Vec::new(),
+        })
     }
 
-    /// Writes the results of each backend for as many rows as it was `asked`, as far as `--queries` reaches. A query is about a
-    /// point, so a sample of intervals has none, and nor has a failure.
+    /// Writes the results of each backend for as many rows as it was `asked`, as far as `--queries`
+    /// reaches. A query is about a point, so a sample of intervals has none, and nor has a failure.
     pub(super) fn write_chunk(
         &mut self,
-        Retained { samples, evaluations }: &Retained,
+        Retained {
+            samples,
+            evaluations,
+        }: &Retained,
         asked: &[usize],
     ) -> Result<(), ResultsError> {
         let rows = (self.plan.settings.queries - samples.first).min(samples.rows() as u64) as usize;
         for row in 0..rows {
-            let Some(template) = &self.template else { break };
-            let Some(point) = Bounds::points(&samples.inputs(row)) else { continue };
-            let answered =
-                (0..asked.len()).filter(|&slot| row < asked[slot] && evaluations[slot].failure(row).is_none());
-            let results =
-                answered.map(|slot| (self.plan.backends[slot].name.as_str(), evaluations[slot].bounds.get(row)));
+            let Some(template) = &self.template else {
+                break;
+            };
+            let Some(point) = Bounds::points(&samples.inputs(row)) else {
+                continue;
+            };
+            let answered = (0..asked.len())
+                .filter(|&slot| row < asked[slot] && evaluations[slot].failure(row).is_none());
+            let results = answered.map(|slot| {
+                (
+                    self.plan.backends[slot].name.as_str(),
+                    evaluations[slot].bounds.get(row),
+                )
+            });
             template.write(&mut self.buffer, &point, results);
             if self.buffer.len() >= BUFFER {
                 self.flush()?;
@@ -67,7 +96,8 @@ impl<'a> QueryFile<'a> {
         Ok(())
     }
 
-    /// Ends a trial with its witnesses that are not among the first samples. Each tally comes with its backend's slot.
+    /// Ends a trial with its witnesses that are not among the first samples. Each tally comes with
+    /// its backend's slot.
     pub(super) fn write_witnesses<'t>(
         &mut self,
         tallies: impl Iterator<Item = (usize, &'t Tally)>,
@@ -83,15 +113,23 @@ impl<'a> QueryFile<'a> {
         }
         if let Some(template) = &self.template {
             for (&(_, slot), witness) in witnesses.range((self.plan.settings.queries, 0)..) {
-                let Some(point) = Bounds::points(&witness.inputs) else { continue };
-                template.write(&mut self.buffer, &point, [(self.plan.backends[slot].name.as_str(), witness.bounds)]);
+                let Some(point) = Bounds::points(&witness.inputs) else {
+                    continue;
+                };
+                template.write(
+                    &mut self.buffer,
+                    &point,
+                    [(self.plan.backends[slot].name.as_str(), witness.bounds)],
+                );
             }
         }
         self.flush()
     }
 
     fn flush(&mut self) -> Result<(), ResultsError> {
-        self.file.write_all(&self.buffer).map_err(ResultsError::writing(&self.path))?;
+        self.file
+            .write_all(&self.buffer)
+            .map_err(ResultsError::writing(&self.path))?;
         self.buffer.clear();
         Ok(())
     }

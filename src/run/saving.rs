@@ -11,7 +11,9 @@ use crate::{
     judge::{Tally, Verdict, Widths},
     numeric::{Bounds, Hex},
     oracle::Oracle,
-    results::{CorrectnessRow, DigestRow, Folder, HistogramRow, InputRow, Manifest, ViolationRow, WidthRow},
+    results::{
+        CorrectnessRow, DigestRow, Folder, HistogramRow, InputRow, Manifest, ViolationRow, WidthRow,
+    },
 };
 
 /// What every row about one backend on one expression starts with.
@@ -30,10 +32,24 @@ macro_rules! row {
 }
 
 /// Adds `trial` to `folder`, short of a checkpoint.
-pub(super) fn save(plan: &Plan, trial: Trial, result: &TrialResult, folder: &mut Folder) -> Result<(), RunError> {
-    let Trial { index, inputs, samples } = trial;
+pub(super) fn save(
+    plan: &Plan,
+    trial: Trial,
+    result: &TrialResult,
+    folder: &mut Folder,
+) -> Result<(), RunError> {
+    let Trial {
+        index,
+        inputs,
+        samples,
+    } = trial;
     let entry = &plan.entries[index];
-    let cell = |backend| Cell { expression: &entry.expression, inputs, backend, samples: trial.samples_for(backend) };
+    let cell = |backend| Cell {
+        expression: &entry.expression,
+        inputs,
+        backend,
+        samples: trial.samples_for(backend),
+    };
     let records: Vec<(Cell, &BackendTally)> = plan
         .backends
         .iter()
@@ -43,19 +59,27 @@ pub(super) fn save(plan: &Plan, trial: Trial, result: &TrialResult, folder: &mut
     let tallies = || records.iter().map(|(cell, record)| (cell, &record.tally));
 
     folder.append(tallies().map(|(cell, tally)| correctness(cell, tally)))?;
-    folder.append(tallies().filter(|(_, tally)| tally.widths.count() > 0).map(|(cell, tally)| width(cell, tally)))?;
+    folder.append(
+        tallies()
+            .filter(|(_, tally)| tally.widths.count() > 0)
+            .map(|(cell, tally)| width(cell, tally)),
+    )?;
     folder.append(tallies().flat_map(|(cell, tally)| {
         let bins = tally.widths.histogram().into_iter();
         bins.map(move |(ulps_from, ulps_to, count)| row!(HistogramRow of cell { ulps_from, ulps_to, count }))
     }))?;
-    folder.append(records.iter().map(|(cell, BackendTally { tally, inputs, .. })| {
-        row!(DigestRow of cell {
-            samples: cell.samples,
-            inputs_digest: inputs.total(),
-            results_digest: tally.digest.total(),
-            blocks: tally.digest.blocks().to_string(),
-        })
-    }))?;
+    folder.append(
+        records
+            .iter()
+            .map(|(cell, BackendTally { tally, inputs, .. })| {
+                row!(DigestRow of cell {
+                    samples: cell.samples,
+                    inputs_digest: inputs.total(),
+                    results_digest: tally.digest.total(),
+                    blocks: tally.digest.blocks().to_string(),
+                })
+            }),
+    )?;
     folder.append([InputRow {
         expression: entry.expression.name.clone(),
         inputs,
@@ -63,21 +87,37 @@ pub(super) fn save(plan: &Plan, trial: Trial, result: &TrialResult, folder: &mut
         digest: result.inputs.total(),
         blocks: result.inputs.blocks().to_string(),
     }])?;
-    let witnesses: Vec<_> =
-        tallies().flat_map(|(cell, tally)| violations(&folder.manifest, index, cell, tally)).collect();
+    let witnesses: Vec<_> = tallies()
+        .flat_map(|(cell, tally)| violations(&folder.manifest, index, cell, tally))
+        .collect();
     folder.append(witnesses)?;
     update_manifest(&mut folder.manifest, trial, result, &records);
     Ok(())
 }
 
 /// Adds what has no place in a table.
-fn update_manifest(manifest: &mut Manifest, trial: Trial, result: &TrialResult, records: &[(Cell, &BackendTally)]) {
+fn update_manifest(
+    manifest: &mut Manifest,
+    trial: Trial,
+    result: &TrialResult,
+    records: &[(Cell, &BackendTally)],
+) {
     let Trial { index, inputs, .. } = trial;
     manifest.cpu_seconds.merge(result.seconds);
     for (cell, record) in records {
-        let Some(sample) = record.tally.ordinary_refusal else { continue };
-        let replay = manifest.replay(&manifest.expressions[index], inputs, &cell.backend.name, (sample, cell.samples));
-        manifest.expressions[index].ordinary_refusals.entry(cell.backend.name.clone()).or_insert(replay);
+        let Some(sample) = record.tally.ordinary_refusal else {
+            continue;
+        };
+        let replay = manifest.replay(
+            &manifest.expressions[index],
+            inputs,
+            &cell.backend.name,
+            (sample, cell.samples),
+        );
+        manifest.expressions[index]
+            .ordinary_refusals
+            .entry(cell.backend.name.clone())
+            .or_insert(replay);
     }
     let saved = &mut manifest.expressions[index];
     saved.effort += result.effort;
@@ -87,11 +127,19 @@ fn update_manifest(manifest: &mut Manifest, trial: Trial, result: &TrialResult, 
         if let Some(reason) = &record.given_up
             && record.tally.given_up > 0
         {
-            let kind = if inputs == InputKind::Uniform { String::new() } else { format!(" of its {inputs} inputs") };
-            saved.given_up.entry(name()).or_insert(format!("{reason}{kind}"));
+            let kind = if inputs == InputKind::Uniform {
+                String::new()
+            } else {
+                format!(" of its {inputs} inputs")
+            };
+            saved
+                .given_up
+                .entry(name())
+                .or_insert(format!("{reason}{kind}"));
         }
         if record.tally.environment_changes > 0 {
-            *saved.environment_changes.entry(name()).or_default() += record.tally.environment_changes;
+            *saved.environment_changes.entry(name()).or_default() +=
+                record.tally.environment_changes;
         }
     }
 }
@@ -135,8 +183,15 @@ fn violations(manifest: &Manifest, index: usize, cell: &Cell, tally: &Tally) -> 
             witnesses.push(("worst", &finding.worst));
         }
         for (role, witness) in witnesses {
-            let mut oracle = Oracle::new(&cell.expression.program, &Condition::ALWAYS, cell.inputs.overflow(), None);
-            let truth = oracle.refine(&witness.inputs, |_| false).map_or(Bounds::NAN, |truth| truth.outer);
+            let mut oracle = Oracle::new(
+                &cell.expression.program,
+                &Condition::ALWAYS,
+                cell.inputs.overflow(),
+                None,
+            );
+            let truth = oracle
+                .refine(&witness.inputs, |_| false)
+                .map_or(Bounds::NAN, |truth| truth.outer);
             let bounds = failure.is_none().then_some(witness.bounds);
             let replay = manifest.replay(
                 &manifest.expressions[index],

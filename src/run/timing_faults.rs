@@ -1,6 +1,7 @@
 //! Judging what a backend does while it is timed.
 //!
-//! Timing may use more samples than the run has, and repeats them far more often. What goes wrong only there counts too.
+//! Timing may use more samples than the run has, and repeats them far more often. What goes wrong
+//! only there counts too.
 
 use std::collections::HashMap;
 
@@ -15,10 +16,12 @@ use crate::{
     results::{ExpressionRecord, ViolationRow, at_options, command, explain_command},
 };
 
-/// After this many undecided samples the exact tier is asked no more, as each takes it to its highest precision.
+/// After this many undecided samples the exact tier is asked no more, as each takes it to its
+/// highest precision.
 const MAX_UNDECIDED: usize = 16;
 
-/// The kinds of fault that a backend has shown on an expression. More of the same kind are not looked for.
+/// The kinds of fault that a backend has shown on an expression. More of the same kind are not
+/// looked for.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Known {
     pub is_wrong: bool,
@@ -27,7 +30,11 @@ pub(super) struct Known {
 
 impl Known {
     /// From what judging has saved about `backend`.
-    pub(super) fn of(record: &ExpressionRecord, backend: &str, witnesses: &[&ViolationRow]) -> Self {
+    pub(super) fn of(
+        record: &ExpressionRecord,
+        backend: &str,
+        witnesses: &[&ViolationRow],
+    ) -> Self {
         Self {
             is_wrong: witnesses.iter().any(|row| row.verdict.is_wrong()),
             breaks_down: witnesses.iter().any(|row| row.is_breakdown())
@@ -49,14 +56,30 @@ pub(super) struct TimingJudge<'a> {
 
 impl<'a> TimingJudge<'a> {
     pub(super) fn new(plan: &'a Plan, trial: Trial, oracle: &'a mut Oracle) -> Self {
-        Self { plan, trial, oracle, truths: HashMap::new(), undecided: 0, faults: Vec::new() }
+        Self {
+            plan,
+            trial,
+            oracle,
+            truths: HashMap::new(),
+            undecided: 0,
+            faults: Vec::new(),
+        }
     }
 
     /// The first row of `timed` whose result is proven wrong.
-    pub(super) fn first_wrong(&mut self, timed: &TimedSamples, results: &BoundsColumn) -> Option<usize> {
-        let rows = results.iter().zip(timed.samples.brackets.iter()).enumerate();
+    pub(super) fn first_wrong(
+        &mut self,
+        timed: &TimedSamples,
+        results: &BoundsColumn,
+    ) -> Option<usize> {
+        let rows = results
+            .iter()
+            .zip(timed.samples.brackets.iter())
+            .enumerate();
         let mut doubtful = rows.filter(|&(_, (result, bracket))| !result.covers(bracket));
-        let found = doubtful.find(|&(row, (result, _))| Verdict::of(result, None, self.truth(timed, row)).is_wrong());
+        let found = doubtful.find(|&(row, (result, _))| {
+            Verdict::of(result, None, self.truth(timed, row)).is_wrong()
+        });
         found.map(|(row, _)| row)
     }
 
@@ -66,7 +89,10 @@ impl<'a> TimingJudge<'a> {
             if self.undecided >= MAX_UNDECIDED {
                 return rough;
             }
-            let truth = self.oracle.refine(&timed.samples.inputs(row), |_| false).unwrap_or(rough);
+            let truth = self
+                .oracle
+                .refine(&timed.samples.inputs(row), |_| false)
+                .unwrap_or(rough);
             self.undecided += usize::from(!truth.is_settled());
             truth
         })
@@ -96,14 +122,23 @@ impl<'a> TimingJudge<'a> {
             hi: outcome.ok().map(|bounds| Hex(bounds.hi)),
             true_lo: Hex(truth.outer.lo),
             true_hi: Hex(truth.outer.hi),
-            ulps_missed: outcome.ok().filter(|_| verdict == Verdict::Missed).map(|bounds| ulps_missed(bounds, truth)),
+            ulps_missed: outcome
+                .ok()
+                .filter(|_| verdict == Verdict::Missed)
+                .map(|bounds| ulps_missed(bounds, truth)),
             replay: self.replay(backend, &inputs, truth)?,
         });
         Ok(())
     }
 
-    /// `explain`, if that shows the fault. If not, it takes the calls that came before, and so a run.
-    fn replay(&self, backend: &Backend, inputs: &[Bounds], truth: Truth) -> Result<String, BackendError> {
+    /// `explain`, if that shows the fault. If not, it takes the calls that came before, and so a
+    /// run.
+    fn replay(
+        &self,
+        backend: &Backend,
+        inputs: &[Bounds],
+        truth: Truth,
+    ) -> Result<String, BackendError> {
         let entry = &self.plan.entries[self.trial.index];
         let settings = &self.plan.settings;
         let expression = &entry.expression;
@@ -111,7 +146,12 @@ impl<'a> TimingJudge<'a> {
         let mut evaluator = Evaluator::new(backend, self.plan.path)?;
         let question = Question::new(&mut evaluator, &expression.program, inputs, truth);
         if question.expect("it has been timed").anywhere()?.is_faulty() {
-            return Ok(explain_command(&expression.name, &entry.found_with, at_options(expression, inputs), identity));
+            return Ok(explain_command(
+                &expression.name,
+                &entry.found_with,
+                at_options(expression, inputs),
+                identity,
+            ));
         }
         let mut options = vec![
             ("--expr", expression.name.clone()),

@@ -57,8 +57,9 @@ pub(super) struct TrialRunner<'a> {
 impl TrialRunner<'_> {
     /// Judges `trial`, and calls `advance` with the samples of each chunk.
     ///
-    /// Chunks are merged in order, and whether a backend is given up depends on earlier chunks alone. What a thread has
-    /// meanwhile worked out for it is dropped. So the result is the same for any number of threads.
+    /// Chunks are merged in order, and whether a backend is given up depends on earlier chunks
+    /// alone. What a thread has meanwhile worked out for it is dropped. So the result is the same
+    /// for any number of threads.
     pub(super) fn judge(
         &mut self,
         trial: Trial,
@@ -66,48 +67,74 @@ impl TrialRunner<'_> {
         advance: impl Fn(u64) + Sync,
     ) -> Result<TrialResult, RunError> {
         let plan = self.plan;
-        let mut result = TrialResult { records: self.probe(trial)?, ..TrialResult::default() };
-        let is_wanted = |record: &Option<BackendTally>| record.as_ref().is_some_and(|record| record.given_up.is_none());
-        let wanted: Vec<AtomicBool> = result.records.iter().map(|record| is_wanted(record).into()).collect();
+        let mut result = TrialResult {
+            records: self.probe(trial)?,
+            ..TrialResult::default()
+        };
+        let is_wanted = |record: &Option<BackendTally>| {
+            record
+                .as_ref()
+                .is_some_and(|record| record.given_up.is_none())
+        };
+        let wanted: Vec<AtomicBool> = result
+            .records
+            .iter()
+            .map(|record| is_wanted(record).into())
+            .collect();
 
         let work = |runner: &mut ChunkRunner, piece: Range<u64>| {
-            let mut is_asked: Vec<bool> = wanted.iter().map(|wanted| wanted.load(Relaxed)).collect();
+            let mut is_asked: Vec<bool> =
+                wanted.iter().map(|wanted| wanted.load(Relaxed)).collect();
             let mut costs = vec![Costs::default(); is_asked.len()];
             let mut chunks = Vec::new();
             for samples in split(piece, CHUNK as u64) {
                 let asked = rows_asked(plan, trial, &samples, &is_asked);
                 let rows = (samples.end - samples.start) as usize;
                 let outcome = runner.judge(trial, samples.start / CHUNK as u64, rows, &asked)?;
-                // A backend that this piece alone is reason to give up will have been given up by here.
-                for ((is_asked, costs), tally) in is_asked.iter_mut().zip(&mut costs).zip(&outcome.tallies) {
+                // A backend that this piece alone is reason to give up will have been given up by
+                // here.
+                for ((is_asked, costs), tally) in
+                    is_asked.iter_mut().zip(&mut costs).zip(&outcome.tallies)
+                {
                     if let Some(tally) = tally {
                         costs.add(tally);
                     }
                     *is_asked &= costs.reason_to_give_up().is_none();
                 }
-                let retained = (samples.start < plan.settings.queries).then(|| Retained::of(runner));
+                let retained =
+                    (samples.start < plan.settings.queries).then(|| Retained::of(runner));
                 chunks.push((samples, outcome, retained));
             }
             Ok(chunks)
         };
-        in_order(self.pool, &mut self.runners, split(0..trial.samples, plan.piece_size()), work, |chunks| {
-            for (samples, outcome, retained) in chunks {
-                if let Some(retained) = retained {
-                    let is_asked = Vec::from_iter(result.records.iter().map(is_wanted));
-                    queries.write_chunk(&retained, &rows_asked(plan, trial, &samples, &is_asked))?;
+        in_order(
+            self.pool,
+            &mut self.runners,
+            split(0..trial.samples, plan.piece_size()),
+            work,
+            |chunks| {
+                for (samples, outcome, retained) in chunks {
+                    if let Some(retained) = retained {
+                        let is_asked = Vec::from_iter(result.records.iter().map(is_wanted));
+                        queries.write_chunk(
+                            &retained,
+                            &rows_asked(plan, trial, &samples, &is_asked),
+                        )?;
+                    }
+                    result.merge(&samples, outcome);
+                    advance(samples.end - samples.start);
                 }
-                result.merge(&samples, outcome);
-                advance(samples.end - samples.start);
-            }
-            for (wanted, record) in wanted.iter().zip(&result.records) {
-                wanted.store(is_wanted(record), Relaxed);
-            }
-            Ok::<_, RunError>(())
-        })?;
+                for (wanted, record) in wanted.iter().zip(&result.records) {
+                    wanted.store(is_wanted(record), Relaxed);
+                }
+                Ok::<_, RunError>(())
+            },
+        )?;
         Ok(result)
     }
 
-    /// The record that each backend starts with: given up, if it fails on one sample after another from the first on.
+    /// The record that each backend starts with: given up, if it fails on one sample after another
+    /// from the first on.
     fn probe(&mut self, trial: Trial) -> Result<Vec<Option<BackendTally>>, RunError> {
         let plan = self.plan;
         let runner = &mut self.runners[0];
@@ -119,7 +146,10 @@ impl TrialRunner<'_> {
                 continue;
             }
             let mut record = match &checkup.abandoned {
-                Some(reason) => BackendTally { given_up: Some(reason.clone()), ..BackendTally::default() },
+                Some(reason) => BackendTally {
+                    given_up: Some(reason.clone()),
+                    ..BackendTally::default()
+                },
                 None => probe_backend(plan, runner, trial, slot)?.unwrap_or_default(),
             };
             record.samples = trial.samples_for(&plan.backends[slot]);
@@ -130,13 +160,25 @@ impl TrialRunner<'_> {
 }
 
 fn split(samples: Range<u64>, size: u64) -> impl Iterator<Item = Range<u64>> {
-    samples.clone().step_by(size as usize).map(move |first| first..samples.end.min(first + size))
+    samples
+        .clone()
+        .step_by(size as usize)
+        .map(move |first| first..samples.end.min(first + size))
 }
 
 /// How many of the first of `samples` each backend is asked for.
 fn rows_asked(plan: &Plan, trial: Trial, samples: &Range<u64>, is_asked: &[bool]) -> Vec<usize> {
-    let rows = |backend| trial.samples_for(backend).min(samples.end).saturating_sub(samples.start) as usize;
-    plan.backends.iter().zip(is_asked).map(|(backend, &is_asked)| if is_asked { rows(backend) } else { 0 }).collect()
+    let rows = |backend| {
+        trial
+            .samples_for(backend)
+            .min(samples.end)
+            .saturating_sub(samples.start) as usize
+    };
+    plan.backends
+        .iter()
+        .zip(is_asked)
+        .map(|(backend, &is_asked)| if is_asked { rows(backend) } else { 0 })
+        .collect()
 }
 
 /// The failures that take too long to go on with.
@@ -156,7 +198,9 @@ impl Costs {
         if self.hangs >= MAX_HANGS {
             Some(format!("it hung on {MAX_HANGS} samples or more"))
         } else if self.failed_calls >= MAX_FAILED_CALLS {
-            Some(format!("it failed in {MAX_FAILED_CALLS} calls whose samples it can do one at a time"))
+            Some(format!(
+                "it failed in {MAX_FAILED_CALLS} calls whose samples it can do one at a time"
+            ))
         } else {
             None
         }
@@ -172,7 +216,10 @@ fn probe_backend(
 ) -> Result<Option<BackendTally>, RunError> {
     let mut budget = FailureBudget::default();
     let mut tally = Tally::default();
-    let rows = trial.samples.saturating_sub(1).min(FailureBudget::SAMPLES as u64) as usize;
+    let rows = trial
+        .samples
+        .saturating_sub(1)
+        .min(FailureBudget::SAMPLES as u64) as usize;
     runner.evaluators[slot].forget();
     // In batches that double, since each one with a failure costs a process.
     let mut batch = 0..rows.min(1);
@@ -185,14 +232,21 @@ fn probe_backend(
         let evaluation = runner.evaluators[slot]
             .evaluate_in(&Calls::Single, &operands, batch.len())
             .map_err(RunError::of_backend(&plan.backends[slot]))?;
-        let failures = evaluation.failures.iter().filter(|&&(_, failure)| failure != Failure::CutOff).count();
+        let failures = evaluation
+            .failures
+            .iter()
+            .filter(|&&(_, failure)| failure != Failure::CutOff)
+            .count();
         if failures < batch.len() {
             break;
         }
         for (row, &(_, failure)) in batch.clone().zip(&evaluation.failures) {
             tally.fail(row as u64, runner.samples.inputs(row), failure);
             if budget.runs_out_with(failure) {
-                let reason = format!("it failed on each of the first {} samples ({failure})", row + 1);
+                let reason = format!(
+                    "it failed on each of the first {} samples ({failure})",
+                    row + 1
+                );
                 return Ok(Some(BackendTally {
                     tally,
                     covered: row as u64 + 1,
@@ -209,20 +263,30 @@ fn probe_backend(
 impl TrialResult {
     /// The tally of each backend that took part, with its slot.
     pub(super) fn tallies(&self) -> impl Iterator<Item = (usize, &Tally)> {
-        self.records.iter().enumerate().filter_map(|(slot, record)| Some((slot, &record.as_ref()?.tally)))
+        self.records
+            .iter()
+            .enumerate()
+            .filter_map(|(slot, record)| Some((slot, &record.as_ref()?.tally)))
     }
 
     fn merge(&mut self, samples: &Range<u64>, outcome: ChunkResult) {
         self.inputs.merge(&outcome.inputs);
         self.effort += outcome.effort;
         self.seconds.merge(outcome.seconds);
-        for ((record, tally), limited) in self.records.iter_mut().zip(outcome.tallies).zip(&outcome.limited_inputs) {
+        for ((record, tally), limited) in self
+            .records
+            .iter_mut()
+            .zip(outcome.tallies)
+            .zip(&outcome.limited_inputs)
+        {
             let Some(record) = record else { continue };
             if samples.start >= record.samples {
                 continue;
             }
             let end = samples.end.min(record.samples);
-            record.inputs.merge(limited.as_ref().unwrap_or(&outcome.inputs));
+            record
+                .inputs
+                .merge(limited.as_ref().unwrap_or(&outcome.inputs));
             match tally {
                 Some(tally) if record.given_up.is_none() => {
                     record.costs.add(&tally);

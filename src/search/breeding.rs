@@ -1,8 +1,9 @@
 //! Where candidates come from.
 //!
-//! Zou and others observed that large errors need exponents in narrow windows, mostly near the middle of their range
-//! and with smaller errors around them, but that significands anywhere will do. Their locality-sensitive genetic
-//! algorithm therefore moves exponents as numbers, and draws significands at random.
+//! Zou and others observed that large errors need exponents in narrow windows, mostly near the
+//! middle of their range and with smaller errors around them, but that significands anywhere will
+//! do. Their locality-sensitive genetic algorithm therefore moves exponents as numbers, and draws
+//! significands at random.
 
 use std::cmp::Ordering;
 
@@ -53,18 +54,29 @@ pub(super) struct Population {
 }
 
 impl Population {
-    pub(super) fn new(strategy: Strategy, ranges: &[Bounds], seed: u64, first_samples: &Samples) -> Self {
-        let finite = |range: &Bounds| Bounds { lo: range.lo.max(f64::MIN), hi: range.hi.min(f64::MAX) };
+    pub(super) fn new(
+        strategy: Strategy,
+        ranges: &[Bounds],
+        seed: u64,
+        first_samples: &Samples,
+    ) -> Self {
+        let finite = |range: &Bounds| Bounds {
+            lo: range.lo.max(f64::MIN),
+            hi: range.hi.min(f64::MAX),
+        };
         let ranges: Vec<Bounds> = ranges.iter().map(finite).collect();
         let distribution = |&range: &Bounds| {
             if range.lo == f64::MIN || range.hi == f64::MAX {
                 Distribution::bits(range)
             } else {
-                Distribution::Mixture([Distribution::uniform(range), Distribution::bits(range)].into())
+                Distribution::Mixture(
+                    [Distribution::uniform(range), Distribution::bits(range)].into(),
+                )
             }
         };
-        let first_samples =
-            (0..first_samples.rows()).filter_map(|row| Bounds::points(&first_samples.inputs(row))).collect();
+        let first_samples = (0..first_samples.rows())
+            .filter_map(|row| Bounds::points(&first_samples.inputs(row)))
+            .collect();
         Self {
             strategy,
             at_random: ranges.iter().map(distribution).collect(),
@@ -76,11 +88,17 @@ impl Population {
     }
 
     pub(super) fn propose(&mut self, count: usize) -> Vec<Vec<f64>> {
-        (0..count).map(|_| self.first_samples.pop().unwrap_or_else(|| self.child())).collect()
+        (0..count)
+            .map(|_| self.first_samples.pop().unwrap_or_else(|| self.child()))
+            .collect()
     }
 
     /// Keeps the fittest of the parents and `children`; of equals, the children.
-    pub(super) fn select(&mut self, children: impl Iterator<Item = (f64, Vec<f64>)>, scores_fade: bool) {
+    pub(super) fn select(
+        &mut self,
+        children: impl Iterator<Item = (f64, Vec<f64>)>,
+        scores_fade: bool,
+    ) {
         if scores_fade {
             for (score, _) in &mut self.parents {
                 *score *= FADING;
@@ -95,7 +113,9 @@ impl Population {
     fn child(&mut self) -> Vec<f64> {
         // One in eight has no parents, so that a population cannot settle for good.
         if self.strategy == Strategy::Random || self.parents.is_empty() || self.one_in(8) {
-            return (0..self.ranges.len()).map(|variable| self.fresh_value(variable)).collect();
+            return (0..self.ranges.len())
+                .map(|variable| self.fresh_value(variable))
+                .collect();
         }
         let mut child = self.parent();
         let other = self.parent();
@@ -131,7 +151,11 @@ impl Population {
         let middle = libm::ilogb(any.signum().clamp(range.lo, range.hi)).max(-1_074);
         let exponent = middle + self.step(8);
         let near_middle = self.random.scaled(exponent..exponent + 1).copysign(any);
-        if range.covers(Bounds::point(near_middle)) { near_middle } else { any }
+        if range.covers(Bounds::point(near_middle)) {
+            near_middle
+        } else {
+            any
+        }
     }
 
     /// An integer other than zero, of each size up to `2^bits` about as often.
@@ -175,8 +199,8 @@ impl Population {
         varied.clamp(lo, hi) + 0.0
     }
 
-    /// Moves the exponents of all variables, or of about half, by one step: a cancellation between them then stays.
-    /// Returns whether any had room for that.
+    /// Moves the exponents of all variables, or of about half, by one step: a cancellation between
+    /// them then stays. Returns whether any had room for that.
     fn scale_together(&mut self, child: &mut [f64]) -> bool {
         let step = self.step(9);
         let takes_all = self.one_in(2);
@@ -212,7 +236,8 @@ impl Population {
         }
     }
 
-    /// The string has each variable's position among the doubles of its range, in as many bits as that takes.
+    /// The string has each variable's position among the doubles of its range, in as many bits as
+    /// that takes.
     fn vary_bits(&mut self, child: &mut [f64], other: &[f64]) {
         let count = child.len() as u64;
         let cut = self.random.below(count) as usize;

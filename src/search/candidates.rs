@@ -25,11 +25,15 @@ pub(super) struct Candidates {
 }
 
 impl Candidates {
-    /// Keeps those of `generation` that the fast tier shows to be valid, and some that only the exact tier does.
+    /// Keeps those of `generation` that the fast tier shows to be valid, and some that only the
+    /// exact tier does.
     pub(super) fn screen(generation: Vec<Vec<f64>>, oracle: &mut Oracle) -> Self {
         let variables = generation.first().map_or(0, Vec::len);
         let claims = ask_fast_tier(&generation, variables, oracle);
-        let certain = claims.iter().filter(|(valid, _)| *valid == Certainty::Yes).count();
+        let certain = claims
+            .iter()
+            .filter(|(valid, _)| *valid == Certainty::Yes)
+            .count();
         let mut opinions_left = ENOUGH.saturating_sub(certain).max(SECOND_OPINIONS);
         let mut points = Vec::new();
         let mut brackets = Vec::new();
@@ -45,7 +49,9 @@ impl Candidates {
                 }
                 Certainty::Unknown => {
                     opinions_left -= 1;
-                    let Ok(truth) = oracle.validate(&point) else { continue };
+                    let Ok(truth) = oracle.validate(&point) else {
+                        continue;
+                    };
                     truth.outer
                 }
             };
@@ -56,8 +62,16 @@ impl Candidates {
                 brackets.push(bracket);
             }
         }
-        let columns = (0..variables).map(|variable| points.iter().map(|point| point[variable]).collect()).collect();
-        Self { points, brackets: brackets.into_iter().collect(), columns, cut_off, unchecked }
+        let columns = (0..variables)
+            .map(|variable| points.iter().map(|point| point[variable]).collect())
+            .collect();
+        Self {
+            points,
+            brackets: brackets.into_iter().collect(),
+            columns,
+            cut_off,
+            unchecked,
+        }
     }
 
     pub(super) fn rows(&self) -> usize {
@@ -65,19 +79,44 @@ impl Candidates {
     }
 
     pub(super) fn operands(&self) -> Vec<Operand<'_>> {
-        self.columns.iter().map(|points| Operand { lo: points, hi: points }).collect()
+        self.columns
+            .iter()
+            .map(|points| Operand {
+                lo: points,
+                hi: points,
+            })
+            .collect()
     }
 }
 
 /// For each point: whether it is valid, and a bracket of its value.
-fn ask_fast_tier(generation: &[Vec<f64>], variables: usize, oracle: &mut Oracle) -> Vec<(Certainty, Bounds)> {
+fn ask_fast_tier(
+    generation: &[Vec<f64>],
+    variables: usize,
+    oracle: &mut Oracle,
+) -> Vec<(Certainty, Bounds)> {
     let mut claims = Vec::new();
     for points in generation.chunks(TILE) {
         // The last point fills the spare lanes.
-        let tile = |variable: usize| Tile(std::array::from_fn(|lane| points[lane.min(points.len() - 1)][variable]));
+        let tile = |variable: usize| {
+            Tile(std::array::from_fn(|lane| {
+                points[lane.min(points.len() - 1)][variable]
+            }))
+        };
         let tiles: Vec<_> = (0..variables).map(tile).collect();
-        let Screening { valid, brackets: [lo, hi] } = oracle.screen(&tiles);
-        claims.extend((0..points.len()).map(|lane| (valid[lane], Bounds { lo: lo.0[lane], hi: hi.0[lane] })));
+        let Screening {
+            valid,
+            brackets: [lo, hi],
+        } = oracle.screen(&tiles);
+        claims.extend((0..points.len()).map(|lane| {
+            (
+                valid[lane],
+                Bounds {
+                    lo: lo.0[lane],
+                    hi: hi.0[lane],
+                },
+            )
+        }));
     }
     claims
 }

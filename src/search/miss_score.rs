@@ -1,7 +1,7 @@
 //! A score that leads towards misses, which are too rare to be found by themselves.
 //!
-//! A candidate is fit if, at some step, a bound comes nearer to the truth than any before or crosses it, or if the
-//! step's value has a size or a width that has seldom been seen there.
+//! A candidate is fit if, at some step, a bound comes nearer to the truth than any before or
+//! crosses it, or if the step's value has a size or a width that has seldom been seen there.
 
 use fnv::FnvHashMap;
 
@@ -11,7 +11,8 @@ use crate::{
     numeric::{Bounds, BoundsColumn, SimdPath, ordinal},
 };
 
-/// What a new least margin is worth, and a new way of crossing the truth, against a new size or width.
+/// What a new least margin is worth, and a new way of crossing the truth, against a new size or
+/// width.
 const NEARER: f64 = 4.0;
 const CROSSED: f64 = 16.0;
 
@@ -42,11 +43,15 @@ pub(super) struct MissScorer {
 
 impl MissScorer {
     pub(super) fn new(path: SimdPath) -> Self {
-        Self { path, histories: Vec::new() }
+        Self {
+            path,
+            histories: Vec::new(),
+        }
     }
 
-    /// Adds to `scores`, from a backend's `columns` for the steps and its results for the `whole`. The truth of a step
-    /// is its range on the backend's own operands. Returns a row on which a step misses that.
+    /// Adds to `scores`, from a backend's `columns` for the steps and its results for the `whole`.
+    /// The truth of a step is its range on the backend's own operands. Returns a row on which a
+    /// step misses that.
     pub(super) fn score(
         &mut self,
         steps: &Steps,
@@ -55,12 +60,17 @@ impl MissScorer {
         brackets: &BoundsColumn,
         scores: &mut [f64],
     ) -> Option<usize> {
-        self.histories.resize(steps.operations.len() + 1, StepHistory::default());
+        self.histories
+            .resize(steps.operations.len() + 1, StepHistory::default());
         let (of_whole, histories) = self.histories.split_last_mut().expect("the whole has one");
         let mut suspect = None;
         for (operation, history) in steps.operations.iter().zip(histories) {
             let truths = operation.tightest(columns, scores.len(), self.path);
-            for (row, (result, truth)) in columns[operation.step].iter().zip(truths.iter()).enumerate() {
+            for (row, (result, truth)) in columns[operation.step]
+                .iter()
+                .zip(truths.iter())
+                .enumerate()
+            {
                 if !result.is_empty() && !truth.is_empty() {
                     for feature in features(result) {
                         scores[row] += history.note(feature);
@@ -75,7 +85,10 @@ impl MissScorer {
                 }
             }
         }
-        for (score, (result, bracket)) in scores.iter_mut().zip(whole.bounds.iter().zip(brackets.iter())) {
+        for (score, (result, bracket)) in scores
+            .iter_mut()
+            .zip(whole.bounds.iter().zip(brackets.iter()))
+        {
             if result.is_empty() {
                 *score = 0.0;
             } else if result.covers(bracket) {
@@ -119,8 +132,16 @@ fn features(Bounds { lo, hi }: Bounds) -> [Feature; 2] {
         exponent @ -64..=64 => exponent as i16,
         exponent => (exponent / 32 + 64 * exponent.signum()) as i16,
     };
-    // Libraries choose among cases by widths of ordinary size, so those are told apart by three more bits.
+    // Libraries choose among cases by widths of ordinary size, so those are told apart by three
+    // more bits.
     let width = hi - lo;
-    let eighth = if class(width).abs() <= 16 { (width.to_bits() >> 49) as u8 % 8 } else { 0 };
-    [Feature::Size(class(lo.abs().max(hi.abs())), hi < 0.0), Feature::Width(class(width), eighth)]
+    let eighth = if class(width).abs() <= 16 {
+        (width.to_bits() >> 49) as u8 % 8
+    } else {
+        0
+    };
+    [
+        Feature::Size(class(lo.abs().max(hi.abs())), hi < 0.0),
+        Feature::Width(class(width), eighth),
+    ]
 }

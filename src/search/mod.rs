@@ -1,4 +1,5 @@
-//! Looks on purpose for inputs on which a backend misses or is wide, or on which plain doubles are far off.
+//! Looks on purpose for inputs on which a backend misses or is wide, or on which plain doubles are
+//! far off.
 
 mod breeding;
 mod candidates;
@@ -18,7 +19,8 @@ use crate::{
 
 /// The candidates that are evaluated at once.
 const GENERATION: usize = 512;
-/// Those of them that the exact tier looks at on mere suspicion. A search crowds where the fast tier can tell little.
+/// Those of them that the exact tier looks at on mere suspicion. A search crowds where the fast
+/// tier can tell little.
 const SECOND_OPINIONS: usize = 8;
 
 /// What to look for.
@@ -43,7 +45,8 @@ impl<'a> Goal<'a> {
 
     /// Whether that backend, if any, can evaluate `expression`.
     pub fn suits(self, expression: &Expression) -> bool {
-        self.backend().is_none_or(|backend| backend.kernel_for(&expression.program).is_some())
+        self.backend()
+            .is_none_or(|backend| backend.kernel_for(&expression.program).is_some())
     }
 }
 
@@ -80,7 +83,8 @@ pub struct Outcome {
     pub valid: u64,
     /// Those that were left out since a loop is cut off.
     pub cut_off: u64,
-    /// Those that were left out since the fast tier could not show them valid, and the exact one is too slow for all.
+    /// Those that were left out since the fast tier could not show them valid, and the exact one is
+    /// too slow for all.
     pub unchecked: u64,
     /// The valid ones on which the backend failed.
     pub failed: u64,
@@ -88,19 +92,38 @@ pub struct Outcome {
     pub miss: Option<Vec<f64>>,
     /// Whether that takes the search's other candidates, in the same call or in earlier ones.
     pub miss_needs_search: bool,
-    /// Inputs on which one operation did not hold the range on its operands, whatever became of the result.
+    /// Inputs on which one operation did not hold the range on its operands, whatever became of the
+    /// result.
     pub suspect: Option<Vec<f64>>,
     /// The greatest width or error in ulps, and its inputs.
     pub record: Option<(u64, Vec<f64>)>,
 }
 
 /// Searches the valid inputs of `expression`, which `goal` [suits](Goal::suits).
-pub fn search(expression: &Expression, goal: Goal, options: Options) -> Result<Outcome, SearchError> {
-    let Options { strategy, budget, seed, path } = options;
-    let evaluator = goal.backend().map(|backend| Evaluator::new(backend, path)).transpose()?;
-    let can_score_steps = matches!(goal, Goal::Miss(backend) if backend.has_all(&expression.program));
+pub fn search(
+    expression: &Expression,
+    goal: Goal,
+    options: Options,
+) -> Result<Outcome, SearchError> {
+    let Options {
+        strategy,
+        budget,
+        seed,
+        path,
+    } = options;
+    let evaluator = goal
+        .backend()
+        .map(|backend| Evaluator::new(backend, path))
+        .transpose()?;
+    let can_score_steps =
+        matches!(goal, Goal::Miss(backend) if backend.has_all(&expression.program));
     let scores_misses = can_score_steps && strategy != Strategy::Random;
-    let mut sampler = Sampler::new(expression, InputKind::Uniform, seed, Some(FastKernels::on(path)))?;
+    let mut sampler = Sampler::new(
+        expression,
+        InputKind::Uniform,
+        seed,
+        Some(FastKernels::on(path)),
+    )?;
     // A run's first samples join the first generation, in case no other candidate is valid.
     let (first_samples, _) = sampler.trial()?;
     let mut population = Population::new(strategy, &sampler.ranges, seed, &first_samples);
@@ -115,7 +138,11 @@ pub fn search(expression: &Expression, goal: Goal, options: Options) -> Result<O
         hangs: 0,
         outcome: Outcome::default(),
     };
-    let budget = if expression.program.is_constant() { 1 } else { budget };
+    let budget = if expression.program.is_constant() {
+        1
+    } else {
+        budget
+    };
     while search.outcome.evaluations < budget && !search.must_stop() {
         let count = (budget - search.outcome.evaluations).min(GENERATION as u64);
         let generation = population.propose(count as usize);
@@ -154,7 +181,9 @@ impl Search<'_> {
         if rows == 0 {
             return Ok(Vec::new());
         }
-        let Some(evaluator) = &mut self.evaluator else { return Ok(self.score_errors(candidates)) };
+        let Some(evaluator) = &mut self.evaluator else {
+            return Ok(self.score_errors(candidates));
+        };
         evaluator.prepare(&self.expression.program);
         let mut whole = evaluator.evaluate(&candidates.operands(), rows)?.clone();
         whole.adopt_wrong_results(|row, bounds| {
@@ -169,8 +198,16 @@ impl Search<'_> {
         if let Some(miss_scorer) = &mut self.miss_scorer
             && self.hangs < MAX_HANGS
         {
-            let (columns, _) = self.steps.with_backend(evaluator, &candidates.operands(), rows)?;
-            let suspect = miss_scorer.score(&self.steps, &columns, &whole, &candidates.brackets, &mut scores);
+            let (columns, _) = self
+                .steps
+                .with_backend(evaluator, &candidates.operands(), rows)?;
+            let suspect = miss_scorer.score(
+                &self.steps,
+                &columns,
+                &whole,
+                &candidates.brackets,
+                &mut scores,
+            );
             if self.outcome.suspect.is_none() {
                 self.outcome.suspect = suspect.map(|row| candidates.points[row].clone());
             }
@@ -184,8 +221,11 @@ impl Search<'_> {
 
     /// The widest result becomes the record if it beats that and the exact tier finds it correct.
     fn score_widths(&mut self, candidates: &Candidates, whole: &Evaluation) -> Vec<f64> {
-        let widths: Vec<u64> =
-            whole.bounds.iter().map(|bounds| if bounds.is_empty() { 0 } else { bounds.ulps() }).collect();
+        let widths: Vec<u64> = whole
+            .bounds
+            .iter()
+            .map(|bounds| if bounds.is_empty() { 0 } else { bounds.ulps() })
+            .collect();
         if let Some(widest) = (0..candidates.rows()).max_by_key(|&row| widths[row])
             && self.is_record(widths[widest])
             && self.verdict(candidates, whole, widest) == Verdict::Enclosed
@@ -197,15 +237,27 @@ impl Search<'_> {
 
     /// Whether the miss, if there is one, shows again with nothing but its own inputs.
     fn miss_recurs(&mut self) -> Result<bool, BackendError> {
-        let (Some(point), Some(evaluator)) = (&self.outcome.miss, &mut self.evaluator) else { return Ok(true) };
+        let (Some(point), Some(evaluator)) = (&self.outcome.miss, &mut self.evaluator) else {
+            return Ok(true);
+        };
         let inputs = Vec::from_iter(point.iter().copied().map(Bounds::point));
-        let truth = self.exact.evaluate(point, |_| false).expect("a miss has a value");
+        let truth = self
+            .exact
+            .evaluate(point, |_| false)
+            .expect("a miss has a value");
         let question = Question::new(evaluator, &self.expression.program, &inputs, truth);
-        Ok(question.expect("it has been evaluated").anywhere()?.verdict.is_wrong())
+        Ok(question
+            .expect("it has been evaluated")
+            .anywhere()?
+            .verdict
+            .is_wrong())
     }
 
     fn is_record(&self, ulps: u64) -> bool {
-        self.outcome.record.as_ref().is_none_or(|&(most, _)| ulps > most)
+        self.outcome
+            .record
+            .as_ref()
+            .is_none_or(|&(most, _)| ulps > most)
     }
 
     /// The exact tier's verdict on one result.
@@ -215,31 +267,48 @@ impl Search<'_> {
         if self.oracle.validate(point).is_err() {
             return Verdict::Undecided;
         }
-        match self.exact.evaluate(point, |truth| bounds.is_empty() || truth.lies_in(bounds) != Certainty::Unknown) {
+        match self.exact.evaluate(point, |truth| {
+            bounds.is_empty() || truth.lies_in(bounds) != Certainty::Unknown
+        }) {
             Ok(truth) => Verdict::of(bounds, whole.failure(row), truth),
             Err(_) => Verdict::Undecided,
         }
     }
 
     fn look_for_a_miss(&mut self, candidates: &Candidates, whole: &Evaluation) {
-        let rough =
-            |row| Verdict::of(whole.bounds.get(row), whole.failure(row), Truth::within(candidates.brackets.get(row)));
+        let rough = |row| {
+            Verdict::of(
+                whole.bounds.get(row),
+                whole.failure(row),
+                Truth::within(candidates.brackets.get(row)),
+            )
+        };
         let rows = || (0..candidates.rows()).filter(|&row| whole.failure(row).is_none());
-        let doubtful = rows().filter(|&row| rough(row) == Verdict::Undecided).take(SECOND_OPINIONS);
+        let doubtful = rows()
+            .filter(|&row| rough(row) == Verdict::Undecided)
+            .take(SECOND_OPINIONS);
         let mut suspects = rows().filter(|&row| rough(row).is_wrong()).chain(doubtful);
         let miss = suspects.find(|&row| self.verdict(candidates, whole, row).is_wrong());
         self.outcome.miss = miss.map(|row| candidates.points[row].clone());
     }
 
-    /// A bracket gives the least and the greatest that an error may be. Those that may be records are measured exactly.
+    /// A bracket gives the least and the greatest that an error may be. Those that may be records
+    /// are measured exactly.
     fn score_errors(&mut self, candidates: &Candidates) -> Vec<f64> {
-        let plain = self.steps.in_doubles(&candidates.operands(), candidates.rows()).pop().unwrap_or_default().lo;
+        let plain = self
+            .steps
+            .in_doubles(&candidates.operands(), candidates.rows())
+            .pop()
+            .unwrap_or_default()
+            .lo;
         let mut errors: Vec<ErrorRange> = plain
             .iter()
             .zip(candidates.brackets.iter())
             .map(|(&plain, bracket)| ErrorRange::of(plain, bracket))
             .collect();
-        let mut rows: Vec<usize> = (0..errors.len()).filter(|&row| self.is_record(errors[row].most)).collect();
+        let mut rows: Vec<usize> = (0..errors.len())
+            .filter(|&row| self.is_record(errors[row].most))
+            .collect();
         rows.sort_by_key(|&row| std::cmp::Reverse(errors[row].least));
         // Half go to the surest, and half to the least sure.
         if rows.len() > SECOND_OPINIONS {
@@ -250,14 +319,19 @@ impl Search<'_> {
             if !self.is_record(errors[row].most) {
                 continue;
             }
-            let Some(real) = self.nearest_double(point) else { continue };
+            let Some(real) = self.nearest_double(point) else {
+                continue;
+            };
             let error = error_in_ulps(plain[row], real);
             errors[row].least = error;
             if self.is_record(error) && self.oracle.validate(point).is_ok() {
                 self.outcome.record = Some((error, point.clone()));
             }
         }
-        errors.into_iter().map(|error| error_in_bits(error.least)).collect()
+        errors
+            .into_iter()
+            .map(|error| error_in_bits(error.least))
+            .collect()
     }
 
     /// The double nearest to the real value at `point`, if the exact tier can tell.

@@ -7,7 +7,10 @@ fn mistakes_are_named() {
     let sandbox = Sandbox::new();
     sandbox.write("syntax.fpcore", "(FPCore (x)\n  (+ x 1)");
     sandbox.write("operator.fpcore", "(FPCore (x)\n  (erf x))");
-    sandbox.write("pre.fpcore", "(FPCore (x) x) (FPCore (x) :name \"never\" :pre (and (<= 0 x 1) (< (* x x) 0)) x)");
+    sandbox.write(
+        "pre.fpcore",
+        "(FPCore (x) x) (FPCore (x) :name \"never\" :pre (and (<= 0 x 1) (< (* x x) 0)) x)",
+    );
     sandbox.write("empty.fpcore", "; nothing");
     sandbox.write("file", "");
     sandbox.write("bad.txt", "a: 0 <= 1 <= 2\na: 0 <= 1 + <= 2\n");
@@ -16,10 +19,22 @@ fn mistakes_are_named() {
         ("run --require bost", "did you mean `boost`?"),
         ("run --expr divison", "did you mean `division`?"),
         ("run --suite fpbnch", "did you mean `fpbench`?"),
-        ("run --suite syntax.fpcore", "syntax.fpcore:1:1: this bracket is never closed"),
-        ("run --suite operator.fpcore", "operator.fpcore:2:4: unsupported operator `erf`"),
-        ("run --suite pre.fpcore", "expression `never`: it has almost no valid samples"),
-        ("run --suite empty.fpcore", "empty.fpcore has no FPCore form"),
+        (
+            "run --suite syntax.fpcore",
+            "syntax.fpcore:1:1: this bracket is never closed",
+        ),
+        (
+            "run --suite operator.fpcore",
+            "operator.fpcore:2:4: unsupported operator `erf`",
+        ),
+        (
+            "run --suite pre.fpcore",
+            "expression `never`: it has almost no valid samples",
+        ),
+        (
+            "run --suite empty.fpcore",
+            "empty.fpcore has no FPCore form",
+        ),
         ("run --out file/out", "cannot write to file/out"),
         ("run --samples 0", "at least one"),
         ("run --samples 1.5", "a whole number"),
@@ -34,32 +49,84 @@ fn mistakes_are_named() {
         ("explain sqrt --at x=1", "no variable `x`"),
         ("verify absent.txt", "cannot verify absent.txt"),
         ("verify file", "no queries"),
-        ("plugin build absent.hpp --name x -o x.so", "neither a file nor"),
-        ("plugin build bad.txt --name x -o ./bad.txt", "would overwrite a source"),
-        ("plugin build bad.txt --name Boost -o x.so", "the name `Boost` is taken"),
-        ("plugin build bad.txt --name x -o absent/x.so", "does not exist"),
-        ("plugin build bad.txt --name x --suite pre.fpcore -o x.so", "compile"),
+        (
+            "plugin build absent.hpp --name x -o x.so",
+            "neither a file nor",
+        ),
+        (
+            "plugin build bad.txt --name x -o ./bad.txt",
+            "would overwrite a source",
+        ),
+        (
+            "plugin build bad.txt --name Boost -o x.so",
+            "the name `Boost` is taken",
+        ),
+        (
+            "plugin build bad.txt --name x -o absent/x.so",
+            "does not exist",
+        ),
+        (
+            "plugin build bad.txt --name x --suite pre.fpcore -o x.so",
+            "compile",
+        ),
     ] {
         let outcome = sandbox.expect(2, arguments);
-        assert!(outcome.stderr.contains(message), "{arguments}: {}", outcome.stderr);
-        assert_eq!(outcome.stderr.lines().filter(|line| line.starts_with("error")).count(), 1, "{}", outcome.stderr);
+        assert!(
+            outcome.stderr.contains(message),
+            "{arguments}: {}",
+            outcome.stderr
+        );
+        assert_eq!(
+            outcome
+                .stderr
+                .lines()
+                .filter(|line| line.starts_with("error"))
+                .count(),
+            1,
+            "{}",
+            outcome.stderr
+        );
         assert!(!sandbox.path("results").exists(), "{arguments}");
     }
-    sandbox.write("mixed.fpcore", "(FPCore (x) :name \"bad\" (erf2 x)) (FPCore (x) :name \"good\" x)");
-    assert!(sandbox.expect(2, "run --suite mixed.fpcore").stderr.contains("(in `bad`)"));
+    sandbox.write(
+        "mixed.fpcore",
+        "(FPCore (x) :name \"bad\" (erf2 x)) (FPCore (x) :name \"good\" x)",
+    );
+    assert!(
+        sandbox
+            .expect(2, "run --suite mixed.fpcore")
+            .stderr
+            .contains("(in `bad`)")
+    );
     sandbox.run("--suite mixed.fpcore --expr good --backend rust-fast --samples 10");
-    assert!(sandbox.expect(2, "verify bad.txt").stderr.contains("bad.txt:2:13: expected a number"));
+    assert!(
+        sandbox
+            .expect(2, "verify bad.txt")
+            .stderr
+            .contains("bad.txt:2:13: expected a number")
+    );
 }
 
 #[test]
 fn an_absent_backend_is_trouble_to_ask_for_and_a_finding_to_require() {
     let sandbox = Sandbox::new();
     for backend in sandbox.json("list backends").as_array().unwrap() {
-        let (name, small) = (backend["name"].as_str().unwrap(), "run --expr addition --samples 10 --timing off");
+        let (name, small) = (
+            backend["name"].as_str().unwrap(),
+            "run --expr addition --samples 10 --timing off",
+        );
         let is_good = backend["available"] == true && !misses_on_arithmetic(name);
-        sandbox.expect(i32::from(!is_good), &format!("{small} --backend rust-fast --require {name}"));
+        sandbox.expect(
+            i32::from(!is_good),
+            &format!("{small} --backend rust-fast --require {name}"),
+        );
         if let Some(reason) = backend["reason"].as_str() {
-            assert!(sandbox.expect(2, &format!("{small} --backend {name}")).stderr.contains(reason));
+            assert!(
+                sandbox
+                    .expect(2, &format!("{small} --backend {name}"))
+                    .stderr
+                    .contains(reason)
+            );
         }
     }
 }

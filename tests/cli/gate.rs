@@ -21,13 +21,26 @@ fn a_crash_or_the_refusal_of_an_ordinary_operation_fails_the_gate() {
         ("if (fabs(x->lo[i] - 7) < 1) return 1", 1),
     ] {
         sandbox.compile("adapters/batched.c", &[&format!("FAULT={fault}")]);
-        let run = sandbox.expect(status, &format!("run --expr addition --samples 500 --timing off {GATE} --out out"));
+        let run = sandbox.expect(
+            status,
+            &format!("run --expr addition --samples 500 --timing off {GATE} --out out"),
+        );
         assert!(
-            number(&sandbox.row_with("out/correctness.csv", "addition", "edge", "batched"), "failed") > 0,
+            number(
+                &sandbox.row_with("out/correctness.csv", "addition", "edge", "batched"),
+                "failed"
+            ) > 0,
             "{fault}"
         );
-        for outcome in [run, sandbox.expect(status, &format!("conform t.itl {GATE}"))] {
-            assert_eq!(outcome.stderr.contains("crashes, hangs or refuses"), status == 1, "{fault}");
+        for outcome in [
+            run,
+            sandbox.expect(status, &format!("conform t.itl {GATE}")),
+        ] {
+            assert_eq!(
+                outcome.stderr.contains("crashes, hangs or refuses"),
+                status == 1,
+                "{fault}"
+            );
         }
     }
 }
@@ -39,13 +52,21 @@ fn a_refusal_inside_a_longer_expression_is_judged_by_the_librarys_own_operands()
         return;
     }
     // The library's interval for the difference reaches below zero where the sum has lost `y`.
-    sandbox.write("s.fpcore", r#"(FPCore (x y) :name "s" :pre (and (<= 1 x 2) (<= 0 y 1e-14)) (sqrt (- (+ x y) x)))"#);
+    sandbox.write(
+        "s.fpcore",
+        r#"(FPCore (x y) :name "s" :pre (and (<= 1 x 2) (<= 0 y 1e-14)) (sqrt (- (+ x y) x)))"#,
+    );
     let run = format!("run --suite s.fpcore --samples 1000 {GATE} --out out");
     sandbox.compile("adapters/batched.c", &[]);
     assert!(sandbox.expect(0, &run).stdout.contains("failed (abort)"));
-    sandbox.compile("adapters/batched.c", &["FAULT=if (x->lo[i] > 1.99) abort()"]);
+    sandbox.compile(
+        "adapters/batched.c",
+        &["FAULT=if (x->lo[i] > 1.99) abort()"],
+    );
     let stdout = sandbox.expect(1, &run).stdout;
-    let (_, example) = stdout.split_once("refuses ordinary operations in 1 expression. One of them:").unwrap();
+    let (_, example) = stdout
+        .split_once("refuses ordinary operations in 1 expression. One of them:")
+        .unwrap();
     let explained = sandbox.json(example.trim().lines().next().unwrap());
     assert!(crate::support::float(explained["inputs"]["x"].as_str().unwrap()) > 1.99);
 }
@@ -57,12 +78,34 @@ fn a_library_runs_in_the_environment_that_loading_it_left() {
         return;
     }
     sandbox.copy_user_file("sets-rounding-on-load.hpp");
-    sandbox.expect(0, "plugin build sets-rounding-on-load.hpp --name upward --suite basic -o upward.so");
-    let stdout =
-        sandbox.expect(0, "run --samples 500 --plugin upward.so --backend upward --require upward --out out").stdout;
-    assert!(stdout.contains("loading it changes") && !stdout.contains("left the floating"), "{stdout}");
-    assert_eq!(number(&sandbox.row("out/width.csv", "addition", "upward"), "ulps_max"), 1);
-    assert_eq!(number(&sandbox.row("out/correctness.csv", "test02-sum8", "upward"), "enclosed"), 500);
+    sandbox.expect(
+        0,
+        "plugin build sets-rounding-on-load.hpp --name upward --suite basic -o upward.so",
+    );
+    let stdout = sandbox
+        .expect(
+            0,
+            "run --samples 500 --plugin upward.so --backend upward --require upward --out out",
+        )
+        .stdout;
+    assert!(
+        stdout.contains("loading it changes") && !stdout.contains("left the floating"),
+        "{stdout}"
+    );
+    assert_eq!(
+        number(
+            &sandbox.row("out/width.csv", "addition", "upward"),
+            "ulps_max"
+        ),
+        1
+    );
+    assert_eq!(
+        number(
+            &sandbox.row("out/correctness.csv", "test02-sum8", "upward"),
+            "enclosed"
+        ),
+        500
+    );
 }
 
 #[test]
@@ -70,11 +113,17 @@ fn a_slow_backend_gets_the_first_samples_unless_their_number_is_given() {
     let sandbox = Sandbox::new();
     let options = "--expr addition --backend maryada,rust-fast";
     let stdout = sandbox.run(&format!("{options} --out default")).stdout;
-    assert!(stdout.contains("1,000,000 samples; maryada has the first 20,000"), "{stdout}");
+    assert!(
+        stdout.contains("1,000,000 samples; maryada has the first 20,000"),
+        "{stdout}"
+    );
     for samples in [20_000, 30_000] {
         sandbox.run(&format!("{options} --samples {samples} --out {samples}"));
         assert_eq!(
-            number(&sandbox.row(&format!("{samples}/correctness.csv"), "addition", "maryada"), "enclosed"),
+            number(
+                &sandbox.row(&format!("{samples}/correctness.csv"), "addition", "maryada"),
+                "enclosed"
+            ),
             samples
         );
     }
@@ -82,7 +131,16 @@ fn a_slow_backend_gets_the_first_samples_unless_their_number_is_given() {
         let row = |folder| sandbox.row(&format!("{folder}/{table}"), "addition", "maryada");
         assert_eq!(row("default"), row("20000"));
     }
-    assert_eq!(number(&sandbox.row("default/correctness.csv", "addition", "rust-fast"), "enclosed"), 1_000_000);
+    assert_eq!(
+        number(
+            &sandbox.row("default/correctness.csv", "addition", "rust-fast"),
+            "enclosed"
+        ),
+        1_000_000
+    );
     let stdout = sandbox.expect(0, "compare default 30000").stdout;
-    assert!(stdout.contains("default has 20000 samples of maryada where another run has 30000"), "{stdout}");
+    assert!(
+        stdout.contains("default has 20000 samples of maryada where another run has 30000"),
+        "{stdout}"
+    );
 }

@@ -1,4 +1,5 @@
-//! The modules depend on one another as `docs/architecture.md` says. Comments and tests do not count.
+//! The modules depend on one another as `docs/architecture.md` says. Comments and tests do not
+//! count.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -9,7 +10,14 @@ use std::{
 use walkdir::WalkDir;
 
 const TABLE_HEADER: &str = "| Modules | Job | Never uses |";
-const COMMAND_LINE_CRATES: [&str; 6] = ["clap", "clap_complete", "clap_mangen", "console", "indicatif", "anyhow"];
+const COMMAND_LINE_CRATES: [&str; 6] = [
+    "clap",
+    "clap_complete",
+    "clap_mangen",
+    "console",
+    "indicatif",
+    "anyhow",
+];
 const PRINTING_MACROS: [&str; 4] = ["println", "eprintln", "print", "eprint"];
 
 /// A file of `src/`.
@@ -36,7 +44,11 @@ impl Source {
 
     /// The other top-level modules that it uses.
     fn used_modules(&self) -> BTreeSet<&str> {
-        let mut used: BTreeSet<&str> = self.paths_from("crate").iter().map(|path| path[0]).collect();
+        let mut used: BTreeSet<&str> = self
+            .paths_from("crate")
+            .iter()
+            .map(|path| path[0])
+            .collect();
         used.remove(self.module[0].as_str());
         used
     }
@@ -47,8 +59,13 @@ impl Source {
     }
 }
 
-/// Takes a path, or a tree of paths in braces, from the start of `tokens`, and adds each to `paths` after `prefix`.
-fn read_paths<'a>(tokens: &mut &'a [String], mut prefix: Vec<&'a str>, paths: &mut Vec<Vec<&'a str>>) {
+/// Takes a path, or a tree of paths in braces, from the start of `tokens`, and adds each to `paths`
+/// after `prefix`.
+fn read_paths<'a>(
+    tokens: &mut &'a [String],
+    mut prefix: Vec<&'a str>,
+    paths: &mut Vec<Vec<&'a str>>,
+) {
     let first = tokens.split_off_first().unwrap();
     if first == "{" {
         while tokens[0] != "}" {
@@ -103,17 +120,38 @@ fn sources() -> Vec<Source> {
     let mut sources = Vec::new();
     for entry in WalkDir::new(&root).sort_by_file_name() {
         let path = entry.unwrap().into_path();
-        let relative = path.strip_prefix(&root).unwrap().to_str().unwrap().replace('\\', "/");
-        let Some(stem) = relative.strip_suffix(".rs") else { continue };
-        let module: Vec<String> = stem.trim_end_matches("/mod").split('/').map(String::from).collect();
+        let relative = path
+            .strip_prefix(&root)
+            .unwrap()
+            .to_str()
+            .unwrap()
+            .replace('\\', "/");
+        let Some(stem) = relative.strip_suffix(".rs") else {
+            continue;
+        };
+        let module: Vec<String> = stem
+            .trim_end_matches("/mod")
+            .split('/')
+            .map(String::from)
+            .collect();
         let is_root = stem == "lib" || stem == "main";
-        let is_test = module.iter().any(|name| name == "tests" || name == "testing");
+        let is_test = module
+            .iter()
+            .any(|name| name == "tests" || name == "testing");
         if !is_root && !is_test {
             let file = format!("src/{relative}");
-            sources.push(Source { tokens: tokens(&read(&file)), file, module });
+            sources.push(Source {
+                tokens: tokens(&read(&file)),
+                file,
+                module,
+            });
         }
     }
-    assert!(sources.len() > 100, "only {} files were found", sources.len());
+    assert!(
+        sources.len() > 100,
+        "only {} files were found",
+        sources.len()
+    );
     sources
 }
 
@@ -124,18 +162,36 @@ struct Layer {
 }
 
 fn layers() -> BTreeMap<String, Layer> {
-    let in_backticks = |cell: &str| -> Vec<String> { cell.split('`').skip(1).step_by(2).map(String::from).collect() };
+    let in_backticks = |cell: &str| -> Vec<String> {
+        cell.split('`')
+            .skip(1)
+            .step_by(2)
+            .map(String::from)
+            .collect()
+    };
     let page = read("docs/architecture.md");
-    let table = page.lines().skip_while(|&line| line != TABLE_HEADER).take_while(|line| line.starts_with('|'));
+    let table = page
+        .lines()
+        .skip_while(|&line| line != TABLE_HEADER)
+        .take_while(|line| line.starts_with('|'));
     let mut layers = BTreeMap::new();
     for (row, line) in table.skip(2).enumerate() {
         let cells: Vec<&str> = line.split('|').skip(1).collect();
         for module in in_backticks(cells[0]) {
-            let earlier = layers.insert(module.clone(), Layer { row, never_uses: in_backticks(cells[2]) });
+            let earlier = layers.insert(
+                module.clone(),
+                Layer {
+                    row,
+                    never_uses: in_backticks(cells[2]),
+                },
+            );
             assert!(earlier.is_none(), "`{module}` is in the table twice");
         }
     }
-    assert!(!layers.is_empty(), "docs/architecture.md has no table under `{TABLE_HEADER}`");
+    assert!(
+        !layers.is_empty(),
+        "docs/architecture.md has no table under `{TABLE_HEADER}`"
+    );
     layers
 }
 
@@ -148,17 +204,30 @@ fn assert_none(violations: &[String]) {
 fn the_scan_follows_braces_and_skips_comments_and_tests() {
     let text = "use crate::{\n    a::{B as C, d},\n    e, // crate::f\n};\nfn g() { crate::h::i(); }\n\
                 #[cfg(test)]\nmod tests { use crate::j; }";
-    let source = Source { file: String::new(), module: Vec::new(), tokens: tokens(text) };
-    assert_eq!(source.paths_from("crate"), [vec!["a", "B"], vec!["a", "d"], vec!["e"], vec!["h", "i"]]);
+    let source = Source {
+        file: String::new(),
+        module: Vec::new(),
+        tokens: tokens(text),
+    };
+    assert_eq!(
+        source.paths_from("crate"),
+        [vec!["a", "B"], vec!["a", "d"], vec!["e"], vec!["h", "i"]]
+    );
 }
 
 #[test]
 fn the_table_has_every_module_and_no_other() {
     let layers = layers();
-    let modules: BTreeSet<String> = sources().iter().map(|source| source.module[0].clone()).collect();
+    let modules: BTreeSet<String> = sources()
+        .iter()
+        .map(|source| source.module[0].clone())
+        .collect();
     assert_eq!(layers.keys().cloned().collect::<BTreeSet<_>>(), modules);
     for name in layers.values().flat_map(|layer| &layer.never_uses) {
-        assert!(modules.contains(name), "`{name}`, under \"Never uses\", is no module");
+        assert!(
+            modules.contains(name),
+            "`{name}`, under \"Never uses\", is no module"
+        );
     }
 }
 
@@ -172,10 +241,16 @@ fn each_module_uses_only_what_the_table_allows() {
         for used in source.used_modules() {
             uses += 1;
             if layers.get(used).is_none_or(|other| other.row >= layer.row) {
-                violations.push(format!("{} uses `{used}`, which is in no earlier row", source.file));
+                violations.push(format!(
+                    "{} uses `{used}`, which is in no earlier row",
+                    source.file
+                ));
             }
             if layer.never_uses.iter().any(|name| name == used) {
-                violations.push(format!("{} uses `{used}`, which its row rules out", source.file));
+                violations.push(format!(
+                    "{} uses `{used}`, which its row rules out",
+                    source.file
+                ));
             }
         }
     }
@@ -186,13 +261,22 @@ fn each_module_uses_only_what_the_table_allows() {
 #[test]
 fn interval_arithmetic_knows_of_programs_only_in_batches() {
     let mut users = Vec::new();
-    for source in sources().iter().filter(|source| source.module[0] == "interval") {
+    for source in sources()
+        .iter()
+        .filter(|source| source.module[0] == "interval")
+    {
         let paths = source.paths_from("crate");
-        if paths.iter().any(|path| path.contains(&"expression") || path.contains(&"machine")) {
+        if paths
+            .iter()
+            .any(|path| path.contains(&"expression") || path.contains(&"machine"))
+        {
             users.push(source.file.clone());
         }
     }
-    assert!(!users.is_empty(), "not even the uses in batch.rs were found");
+    assert!(
+        !users.is_empty(),
+        "not even the uses in batch.rs were found"
+    );
     users.retain(|file| file != "src/interval/batch.rs" && file != "src/interval/mod.rs");
     assert!(users.is_empty(), "{users:?} use `expression` or `machine`");
 }
@@ -202,7 +286,9 @@ fn only_the_commands_parse_arguments_and_print() {
     let mut uses_in_commands = 0;
     let mut violations = Vec::new();
     for source in sources() {
-        let crates = COMMAND_LINE_CRATES.iter().filter(|name| source.has(name, "::") || source.has("use", name));
+        let crates = COMMAND_LINE_CRATES
+            .iter()
+            .filter(|name| source.has(name, "::") || source.has("use", name));
         let macros = PRINTING_MACROS.iter().filter(|name| source.has(name, "!"));
         for name in crates.chain(macros) {
             if source.module[0] == "commands" {
@@ -212,11 +298,15 @@ fn only_the_commands_parse_arguments_and_print() {
             }
         }
     }
-    assert!(uses_in_commands > 20, "only {uses_in_commands} uses were found in the commands");
+    assert!(
+        uses_in_commands > 20,
+        "only {uses_in_commands} uses were found in the commands"
+    );
     assert_none(&violations);
 }
 
-/// The child of `parent` that `name` means there: itself, or the one from which `parent` imports it.
+/// The child of `parent` that `name` means there: itself, or the one from which `parent` imports
+/// it.
 fn child_behind<'a>(name: &str, parent: &Source, children: &[&'a Source]) -> Option<&'a Source> {
     children.iter().copied().find(|child| {
         let child_name = child.module.last().unwrap();
@@ -230,7 +320,11 @@ fn child_behind<'a>(name: &str, parent: &Source, children: &[&'a Source]) -> Opt
 /// The names that `child` takes from its parent, by way of `super` or of `crate`.
 fn names_from_parent(child: &Source) -> BTreeSet<&str> {
     let (_, parent) = child.module.split_last().unwrap();
-    let mut names: BTreeSet<&str> = child.paths_from("super").iter().map(|path| path[0]).collect();
+    let mut names: BTreeSet<&str> = child
+        .paths_from("super")
+        .iter()
+        .map(|path| path[0])
+        .collect();
     for path in child.paths_from("crate") {
         if path.len() > parent.len() && path[..parent.len()] == *parent {
             names.insert(path[parent.len()]);
@@ -254,7 +348,11 @@ fn no_two_siblings_import_each_other() {
             }
         }
     }
-    assert!(imports.len() > 100, "only {} imports were found", imports.len());
+    assert!(
+        imports.len() > 100,
+        "only {} imports were found",
+        imports.len()
+    );
     let mut violations = Vec::new();
     for &(first, second) in &imports {
         if first < second && imports.contains(&(second, first)) {
@@ -272,5 +370,8 @@ fn the_library_exports_intervals_and_hidden_internals_alone() {
     assert_eq!(public, BTreeSet::from(["interval", "internals"]));
 
     let hidden = tokens("#[doc(hidden)] pub mod internals");
-    assert!(root.windows(hidden.len()).any(|words| words == hidden), "`internals` is not `#[doc(hidden)]`");
+    assert!(
+        root.windows(hidden.len()).any(|words| words == hidden),
+        "`internals` is not `#[doc(hidden)]`"
+    );
 }

@@ -8,28 +8,70 @@ use crate::support::{Outcome, Sandbox};
 fn each_limit_is_named() {
     let sandbox = Sandbox::new();
     let sum = |terms: &str| format!("(FPCore (x) (+ x {terms}))");
-    let (list, series) =
-        ("list expressions --suite", Vec::from_iter((1..=20).map(|count| count.to_string())).join(" "));
+    let (list, series) = (
+        "list expressions --suite",
+        Vec::from_iter((1..=20).map(|count| count.to_string())).join(" "),
+    );
     for (command, text, limit) in [
         (list, " ".repeat(17 << 20), "limit of 16777216 bytes"),
         (list, "(".repeat(1_001), "limit of 1000 brackets"),
-        (list, "()".repeat(2_000_001), "words and lists than the limit of 2000000"),
+        (
+            list,
+            "()".repeat(2_000_001),
+            "words and lists than the limit of 2000000",
+        ),
         (list, sum(&"y".repeat(10_001)), "limit of 10000 bytes"),
         (list, sum("1e5001"), "exponent of at most 5000"),
         (list, sum(&"1".repeat(5_001)), "5000 characters"),
-        (list, sum(&"x ".repeat(20_000)), "steps than the limit of 20000"),
-        (list, sum(&"1e4999 ".repeat(200)), "form has more terms than the limit of 200000"),
         (
             list,
-            format!("(FPCore (x) :steps (n {series}) (+ n {}))", "x ".repeat(19_000)).repeat(3),
+            sum(&"x ".repeat(20_000)),
+            "steps than the limit of 20000",
+        ),
+        (
+            list,
+            sum(&"1e4999 ".repeat(200)),
+            "form has more terms than the limit of 200000",
+        ),
+        (
+            list,
+            format!(
+                "(FPCore (x) :steps (n {series}) (+ n {}))",
+                "x ".repeat(19_000)
+            )
+            .repeat(3),
             "file has more terms",
         ),
-        (list, format!("(FPCore (x) {}x{})", "(if (< x 1) x ".repeat(102), ")".repeat(102)), "limit of 100"),
-        ("verify", format!("0 <= {}1 <= 1", "(".repeat(1_001)), "limit of 1000"),
-        ("verify", format!("0 <= {}1 <= 1", "1+".repeat(200_001)), "limit of 200000"),
-        ("verify", "1".repeat(17 << 20), "line 1 is longer than the limit of 16777216"),
+        (
+            list,
+            format!(
+                "(FPCore (x) {}x{})",
+                "(if (< x 1) x ".repeat(102),
+                ")".repeat(102)
+            ),
+            "limit of 100",
+        ),
+        (
+            "verify",
+            format!("0 <= {}1 <= 1", "(".repeat(1_001)),
+            "limit of 1000",
+        ),
+        (
+            "verify",
+            format!("0 <= {}1 <= 1", "1+".repeat(200_001)),
+            "limit of 200000",
+        ),
+        (
+            "verify",
+            "1".repeat(17 << 20),
+            "line 1 is longer than the limit of 16777216",
+        ),
         ("conform", " ".repeat(17 << 20), "limit of 16777216 bytes"),
-        ("ccd --kind edge-edge", "1".repeat(70_000), "line 1 is longer than the limit of 65536"),
+        (
+            "ccd --kind edge-edge",
+            "1".repeat(70_000),
+            "line 1 is longer than the limit of 65536",
+        ),
     ] {
         sandbox.write("file", text);
         let stderr = sandbox.expect(2, &format!("{command} file")).stderr;
@@ -44,9 +86,14 @@ fn what_is_just_within_the_limits_runs() {
     let branches = format!("{}x{}", "(if (< x 1) x ".repeat(100), ")".repeat(100));
     let long = format!("(+ {})", "x ".repeat(19_990));
     for body in [deep, branches, long] {
-        sandbox.write("f.fpcore", format!("(FPCore (x) :name \"f\" :pre (<= 1 x 2) {body})"));
+        sandbox.write(
+            "f.fpcore",
+            format!("(FPCore (x) :name \"f\" :pre (<= 1 x 2) {body})"),
+        );
         let options = "--suite f.fpcore --backend rust-fast";
-        sandbox.run(&format!("{options} --require rust-fast --samples 3 --out out"));
+        sandbox.run(&format!(
+            "{options} --require rust-fast --samples 3 --out out"
+        ));
         sandbox.expect(0, &format!("explain f {options} --sample 0"));
     }
 }
@@ -66,7 +113,18 @@ fn a_closed_pipe_is_no_trouble() {
     ] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        let outcome = Outcome::from(sandbox.command(arguments).stdout(writer).stderr(Stdio::piped()).output().unwrap());
-        assert_eq!((outcome.status, outcome.stderr.as_str()), (status, ""), "{arguments}");
+        let outcome = Outcome::from(
+            sandbox
+                .command(arguments)
+                .stdout(writer)
+                .stderr(Stdio::piped())
+                .output()
+                .unwrap(),
+        );
+        assert_eq!(
+            (outcome.status, outcome.stderr.as_str()),
+            (status, ""),
+            "{arguments}"
+        );
     }
 }

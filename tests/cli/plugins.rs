@@ -19,24 +19,61 @@ fn the_cgal_example_works() {
     }
     sandbox.write("cgal.hpp", example("// cgal.hpp"));
     let commands = example("intervalbench plugin build cgal.hpp");
-    let [build, run] =
-        Vec::from_iter(commands.lines().map(|line| line.trim_start_matches("intervalbench "))).try_into().unwrap();
+    let [build, run] = Vec::from_iter(
+        commands
+            .lines()
+            .map(|line| line.trim_start_matches("intervalbench ")),
+    )
+    .try_into()
+    .unwrap();
     sandbox.expect(0, &format!("{build} --suite basic"));
-    sandbox.expect(0, &format!("{run} --inputs uniform --samples 500 --timing off --out out"));
-    assert_eq!(number(&sandbox.row("out/width.csv", "division", "cgal"), "ulps_max"), 1);
-    assert_eq!(number(&sandbox.row("out/correctness.csv", "doppler1", "cgal"), "enclosed"), 500);
+    sandbox.expect(
+        0,
+        &format!("{run} --inputs uniform --samples 500 --timing off --out out"),
+    );
+    assert_eq!(
+        number(
+            &sandbox.row("out/width.csv", "division", "cgal"),
+            "ulps_max"
+        ),
+        1
+    );
+    assert_eq!(
+        number(
+            &sandbox.row("out/correctness.csv", "doppler1", "cgal"),
+            "enclosed"
+        ),
+        500
+    );
     let manifest = sandbox.manifest("out");
     let record = manifest["backends"].as_array().unwrap().last().unwrap();
-    assert!(record["flags"].as_str().unwrap().contains("-frounding-math") && record["compiler"] != "", "{record}");
+    assert!(
+        record["flags"]
+            .as_str()
+            .unwrap()
+            .contains("-frounding-math")
+            && record["compiler"] != "",
+        "{record}"
+    );
 }
 
 /// Compiles the manual's C example after `edit`, with nothing but the printed header.
 fn build_by_hand(sandbox: &Sandbox, name: &str, edit: (&str, &str)) {
     sandbox.write("intervalbench.h", sandbox.expect(0, "plugin header").stdout);
     sandbox.write("tiny.c", example("/* tiny.c").replace(edit.0, edit.1));
-    let arguments = ["-x", "c", "-Wall", "-Werror", "-shared", "-fPIC", "tiny.c", "-o", name];
-    let output = Command::new(compiler()).args(arguments).current_dir(sandbox.path("")).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let arguments = [
+        "-x", "c", "-Wall", "-Werror", "-shared", "-fPIC", "tiny.c", "-o", name,
+    ];
+    let output = Command::new(compiler())
+        .args(arguments)
+        .current_dir(sandbox.path(""))
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
 }
 
 #[test]
@@ -46,19 +83,44 @@ fn a_plugin_can_be_written_against_the_header_alone() {
         return;
     }
     build_by_hand(&sandbox, "tiny.so", ("", ""));
-    sandbox.expect(0, "run --plugin tiny.so --backend tiny --require tiny --samples 500 --timing off --out out");
-    for (expression, inputs) in [("addition", "edge"), ("addition", "wide"), ("test02-sum8", "uniform")] {
-        assert_eq!(number(&sandbox.row_with("out/correctness.csv", expression, inputs, "tiny"), "enclosed"), 500);
+    sandbox.expect(
+        0,
+        "run --plugin tiny.so --backend tiny --require tiny --samples 500 --timing off --out out",
+    );
+    for (expression, inputs) in [
+        ("addition", "edge"),
+        ("addition", "wide"),
+        ("test02-sum8", "uniform"),
+    ] {
+        assert_eq!(
+            number(
+                &sandbox.row_with("out/correctness.csv", expression, inputs, "tiny"),
+                "enclosed"
+            ),
+            500
+        );
     }
     for (edit, problem) in [
-        (("IB_ABI_VERSION", "99"), "version 99 of the interface, not 1"),
-        (("return &library", "return library.name ? NULL : &library"), "returns null"),
-        (("intervalbench_plugin", "other"), "does not export intervalbench_plugin"),
+        (
+            ("IB_ABI_VERSION", "99"),
+            "version 99 of the interface, not 1",
+        ),
+        (
+            ("return &library", "return library.name ? NULL : &library"),
+            "returns null",
+        ),
+        (
+            ("intervalbench_plugin", "other"),
+            "does not export intervalbench_plugin",
+        ),
         (("\"tiny\"", "\"=tiny\""), "a name has letters"),
     ] {
         build_by_hand(&sandbox, "bad.so", edit);
         let stderr = sandbox.expect(2, "list backends --plugin bad.so").stderr;
-        assert!(stderr.contains("cannot load the plugin bad.so") && stderr.contains(problem), "{stderr}");
+        assert!(
+            stderr.contains("cannot load the plugin bad.so") && stderr.contains(problem),
+            "{stderr}"
+        );
     }
 }
 
@@ -67,10 +129,21 @@ fn a_plugin_can_be_written_against_the_header_alone() {
 fn a_plugin_calls_its_own_functions_rather_than_the_programs() {
     let sandbox = Sandbox::new();
     if sandbox.can_compile() {
-        let own = "double drand48(void) { return 0; }\nstatic int add(const ib_column *x, double *lo, double *hi, size_t begin, size_t end) {\n  if (drand48() != 0) return 1;";
-        build_by_hand(&sandbox, "own.so", (example("static int add(").lines().next().unwrap(), own));
+        let own = "double drand48(void) { return 0; }\nstatic int add(const ib_column *x, double *lo, \
+             double *hi, size_t begin, size_t end) {\n  if (drand48() != 0) return 1;";
+        build_by_hand(
+            &sandbox,
+            "own.so",
+            (example("static int add(").lines().next().unwrap(), own),
+        );
         sandbox.run("--expr addition --plugin own.so --backend tiny --samples 100 --out out");
-        assert_eq!(number(&sandbox.row("out/correctness.csv", "addition", "tiny"), "enclosed"), 100);
+        assert_eq!(
+            number(
+                &sandbox.row("out/correctness.csv", "addition", "tiny"),
+                "enclosed"
+            ),
+            100
+        );
     }
 }
 
@@ -78,7 +151,10 @@ fn a_plugin_calls_its_own_functions_rather_than_the_programs() {
 fn the_header_names_every_operator() {
     let header = Sandbox::new().expect(0, "plugin header").stdout;
     for operator in intervalbench::internals::Operator::ALL {
-        assert!(header.contains(&format!(" {}(interval", operator.name())), "{operator:?}");
+        assert!(
+            header.contains(&format!(" {}(interval", operator.name())),
+            "{operator:?}"
+        );
     }
 }
 
@@ -88,13 +164,33 @@ fn visible_points_change_the_verdict_on_boost() {
     if !sandbox.has("boost") || !sandbox.can_compile() {
         return;
     }
-    sandbox.write("s.fpcore", "(FPCore (a b) :name \"sum\" :pre (and (<= 1 a 2) (<= 1 b 2)) (+ a b))");
+    sandbox.write(
+        "s.fpcore",
+        "(FPCore (a b) :name \"sum\" :pre (and (<= 1 a 2) (<= 1 b 2)) (+ a b))",
+    );
     for (name, option) in [("hidden", ""), ("visible", "--visible-points")] {
-        sandbox
-            .expect(0, &format!("plugin build boost --name {name} --suite s.fpcore --flags=-O2 {option} -o {name}.so"));
+        sandbox.expect(
+            0,
+            &format!(
+                "plugin build boost --name {name} --suite s.fpcore --flags=-O2 {option} -o \
+                 {name}.so"
+            ),
+        );
     }
-    sandbox
-        .run("--suite s.fpcore --plugin hidden.so --plugin visible.so --backend rust-tight --samples 1000 --out out");
-    let missed = |backend| number(&sandbox.row("out/correctness.csv", "sum", backend), "missed");
-    assert!(missed("hidden") == 0 && missed("visible") > 400, "{} and {}", missed("hidden"), missed("visible"));
+    sandbox.run(
+        "--suite s.fpcore --plugin hidden.so --plugin visible.so --backend rust-tight \
+             --samples 1000 --out out",
+    );
+    let missed = |backend| {
+        number(
+            &sandbox.row("out/correctness.csv", "sum", backend),
+            "missed",
+        )
+    };
+    assert!(
+        missed("hidden") == 0 && missed("visible") > 400,
+        "{} and {}",
+        missed("hidden"),
+        missed("visible")
+    );
 }

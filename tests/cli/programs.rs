@@ -7,17 +7,32 @@ use serde_json::{Value, json};
 use crate::support::{Sandbox, float, number, shared};
 
 fn explain(sandbox: &Sandbox, body: &str, options: &str) -> Value {
-    sandbox.write("f.fpcore", format!("(FPCore (x) :name \"f\" :pre (<= 1 x 2) {body})"));
+    sandbox.write(
+        "f.fpcore",
+        format!("(FPCore (x) :name \"f\" :pre (<= 1 x 2) {body})"),
+    );
     sandbox.json(&format!("explain f --suite f.fpcore {options}"))
 }
 
 #[test]
 fn an_undecided_branch_gives_the_hull_on_every_backend() {
     let sandbox = Sandbox::new();
-    for (input, expected) in [("1", [10.0, 10.0]), ("2", [20.0, 20.0]), ("[1,2]", [10.0, 20.0])] {
-        let explained = explain(&sandbox, "(if (< x 1.5) 10 20)", &format!("--at x={input} --backend all"));
+    for (input, expected) in [
+        ("1", [10.0, 10.0]),
+        ("2", [20.0, 20.0]),
+        ("[1,2]", [10.0, 20.0]),
+    ] {
+        let explained = explain(
+            &sandbox,
+            "(if (< x 1.5) 10 20)",
+            &format!("--at x={input} --backend all"),
+        );
         for (name, answer) in explained["backends"].as_object().unwrap() {
-            assert_eq!(["lo", "hi"].map(|end| float(answer[end].as_str().unwrap())), expected, "{name}");
+            assert_eq!(
+                ["lo", "hi"].map(|end| float(answer[end].as_str().unwrap())),
+                expected,
+                "{name}"
+            );
         }
     }
 }
@@ -41,22 +56,42 @@ fn an_endless_or_undecided_loop_is_cut_off_and_no_miss() {
     sandbox.write("f.fpcore", forms);
     sandbox.run("--suite f.fpcore --backend rust-tight,maryada --samples 3 --out out");
     for row in sandbox.table("out/correctness.csv") {
-        assert!(number(&row, "undecided") > 0 && number(&row, "enclosed") + number(&row, "undecided") == 3, "{row:?}");
+        assert!(
+            number(&row, "undecided") > 0
+                && number(&row, "enclosed") + number(&row, "undecided") == 3,
+            "{row:?}"
+        );
     }
     assert!(sandbox.read("out/violations.csv").contains("loop cut off"));
-    let searched =
-        sandbox.expect(2, "search endless --suite f.fpcore --for miss --backend rust-fast --budget 10").stdout;
-    assert!(searched.contains("no result in 10 evaluations (0 valid, 10 with a loop cut off)"), "{searched}");
+    let searched = sandbox
+        .expect(
+            2,
+            "search endless --suite f.fpcore --for miss --backend rust-fast --budget 10",
+        )
+        .stdout;
+    assert!(
+        searched.contains("no result in 10 evaluations (0 valid, 10 with a loop cut off)"),
+        "{searched}"
+    );
 }
 
 #[test]
 fn a_library_is_not_asked_for_a_branch_that_is_not_taken() {
     let sandbox = Sandbox::new();
     if sandbox.can_compile() {
-        sandbox.write("f.fpcore", r#"(FPCore (x) :name "f" :pre (<= -1 x 1) (if (< x 0.5) x (sqrt x)))"#);
+        sandbox.write(
+            "f.fpcore",
+            r#"(FPCore (x) :name "f" :pre (<= -1 x 1) (if (< x 0.5) x (sqrt x)))"#,
+        );
         sandbox.plant("touchy", "f.fpcore", "-DBELOW=0.5 '-DFAULT=std::abort()'");
         sandbox.run("--suite f.fpcore --plugin touchy.so --backend touchy --samples 500 --out out");
-        assert_eq!(number(&sandbox.row("out/correctness.csv", "f", "touchy"), "enclosed"), 500);
+        assert_eq!(
+            number(
+                &sandbox.row("out/correctness.csv", "f", "touchy"),
+                "enclosed"
+            ),
+            500
+        );
     }
 }
 
@@ -65,34 +100,73 @@ fn the_suite_shows_growth_and_the_tiers_agree() {
     let sandbox = Sandbox::new();
     for oracle in ["two-tier", "exact"] {
         let backends = "--backend rust-naive --require rust-fast,rust-tight";
-        sandbox.run(&format!("--suite programs {backends} --samples 20 --oracle {oracle} --out {oracle}"));
+        sandbox.run(&format!(
+            "--suite programs {backends} --samples 20 --oracle {oracle} --out {oracle}"
+        ));
     }
     sandbox.assert_same_results("two-tier", "exact");
-    let width = |name| number(&sandbox.row("exact/width.csv", name, "rust-tight"), "ulps_median") as f64;
+    let width = |name| {
+        number(
+            &sandbox.row("exact/width.csv", name, "rust-tight"),
+            "ulps_median",
+        ) as f64
+    };
     // Wrapping widens by 7/5 in each turn.
-    assert!((0.25..4.0).contains(&(width("rotation-50") / width("rotation-25") / 1.4_f64.powi(25))));
+    assert!(
+        (0.25..4.0).contains(&(width("rotation-50") / width("rotation-25") / 1.4_f64.powi(25)))
+    );
     assert!(sandbox.read("exact/report.html").contains("kahan-sum"));
     // Its value is -54767/66192.
     let rump = sandbox.json("explain rump --suite programs --backend rust-naive");
-    assert_eq!(rump["tightest"], json!(["-0x1.a7a074d49f283p-1", "-0x1.a7a074d49f282p-1"]));
+    assert_eq!(
+        rump["tightest"],
+        json!(["-0x1.a7a074d49f283p-1", "-0x1.a7a074d49f282p-1"])
+    );
     assert_eq!(rump["backends"]["rust-naive"]["verdict"], "missed");
 }
 
 #[test]
 fn every_scalar_form_of_fpbench_runs_as_published() {
-    let Some(licence) = shared("fpbench/LICENSE.txt") else { return };
+    let Some(licence) = shared("fpbench/LICENSE.txt") else {
+        return;
+    };
     let sandbox = Sandbox::new();
-    let files = fs::read_dir(licence.parent().unwrap()).unwrap().map(|entry| entry.unwrap().path());
-    for file in files.filter(|file| file.extension().is_some_and(|extension| extension == "fpcore")) {
+    let files = fs::read_dir(licence.parent().unwrap())
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    for file in files.filter(|file| {
+        file.extension()
+            .is_some_and(|extension| extension == "fpcore")
+    }) {
         let text = fs::read_to_string(&file).unwrap();
         sandbox.write("published.fpcore", &text);
-        let notes = sandbox.run("--suite published.fpcore --backend rust-fast --samples 2 --out out").stderr;
+        let notes = sandbox
+            .run("--suite published.fpcore --backend rust-fast --samples 2 --out out")
+            .stderr;
         let skipped = Vec::from_iter(notes.lines().filter(|line| line.contains("skipped")));
-        assert!(skipped.iter().all(|line| line.contains("array") && line.contains("(in `")), "{notes}");
+        assert!(
+            skipped
+                .iter()
+                .all(|line| line.contains("array") && line.contains("(in `")),
+            "{notes}"
+        );
         let rows = sandbox.table("out/correctness.csv");
-        let forms = text.lines().filter(|line| line.trim_start().starts_with("(FPCore")).count();
+        let forms = text
+            .lines()
+            .filter(|line| line.trim_start().starts_with("(FPCore"))
+            .count();
         assert_eq!(rows.len() + skipped.len(), forms, "{}", file.display());
-        assert!(rows.iter().all(|row| number(row, "missed") + number(row, "empty") == 0), "{}", file.display());
-        assert_eq!(notes.contains("binary32"), text.contains("binary32"), "{}", file.display());
+        assert!(
+            rows.iter()
+                .all(|row| number(row, "missed") + number(row, "empty") == 0),
+            "{}",
+            file.display()
+        );
+        assert_eq!(
+            notes.contains("binary32"),
+            text.contains("binary32"),
+            "{}",
+            file.display()
+        );
     }
 }

@@ -15,7 +15,10 @@ const EXPRESSIONS: &str = "expressions.csv";
 fn sandbox() -> Sandbox {
     let sandbox = Sandbox::new();
     for name in [OPERATORS, PLAIN, EXPRESSIONS] {
-        sandbox.write(name, fs::read(in_project("tests/data/reference").join(name)).unwrap());
+        sandbox.write(
+            name,
+            fs::read(in_project("tests/data/reference").join(name)).unwrap(),
+        );
     }
     sandbox
 }
@@ -39,11 +42,18 @@ fn conform(sandbox: &Sandbox, file: &str, backend: &str, options: &str) -> Value
 }
 
 fn count(counts: &Value, columns: &[&str]) -> usize {
-    columns.iter().map(|column| counts[column].as_u64().unwrap() as usize).sum()
+    columns
+        .iter()
+        .map(|column| counts[column].as_u64().unwrap() as usize)
+        .sum()
 }
 
 fn names(list: &Value) -> BTreeSet<&str> {
-    list.as_array().unwrap().iter().map(|name| name.as_str().unwrap()).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|name| name.as_str().unwrap())
+        .collect()
 }
 
 #[test]
@@ -57,7 +67,9 @@ fn every_backend_goes_through_the_reference_values() {
         for file in [PLAIN, OPERATORS] {
             let (text, results) = (sandbox.read(file), conform(&sandbox, file, backend, ""));
             for operator in names(&record["operators"]) {
-                let cases = statements(&text).filter(|&(name, ..)| name == operator).count();
+                let cases = statements(&text)
+                    .filter(|&(name, ..)| name == operator)
+                    .count();
                 if cases == 0 {
                     assert_eq!(file, PLAIN, "{operator} has no reference values");
                     continue;
@@ -65,7 +77,11 @@ fn every_backend_goes_through_the_reference_values() {
                 let counts = &results["operations"][operator];
                 let place = format!("{backend} on {operator} in {file}: {counts}");
                 let enclosed = count(counts, &["tightest", "wider"]);
-                assert_eq!(enclosed + count(counts, &["wrong", "failed"]), cases, "{place}");
+                assert_eq!(
+                    enclosed + count(counts, &["wrong", "failed"]),
+                    cases,
+                    "{place}"
+                );
                 match backend {
                     "rust-tight" => assert_eq!(count(counts, &["tightest"]), cases, "{place}"),
                     "rust-fast" => assert_eq!(enclosed, cases, "{place}"),
@@ -87,8 +103,16 @@ fn the_exact_ranges_are_the_reference_values_with_and_without_simd() {
     assert!(cases > 3_000, "{cases}");
     for options in ["", "--simd portable"] {
         let total = |backend| conform(&sandbox, OPERATORS, backend, options)["total"].take();
-        assert_eq!(count(&total("rust-tight"), &["tightest"]), cases, "{options}");
-        assert_eq!(count(&total("rust-fast"), &["tightest", "wider"]), cases, "{options}");
+        assert_eq!(
+            count(&total("rust-tight"), &["tightest"]),
+            cases,
+            "{options}"
+        );
+        assert_eq!(
+            count(&total("rust-fast"), &["tightest", "wider"]),
+            cases,
+            "{options}"
+        );
     }
 }
 
@@ -97,7 +121,9 @@ fn operator_at_point((operator, operands, result): (&str, &str, &str)) -> Option
     if operands.contains(',') || result == "[empty]" {
         return None;
     }
-    let operands = operands.split(' ').map(|operand| operand.trim_matches(['[', ']']));
+    let operands = operands
+        .split(' ')
+        .map(|operand| operand.trim_matches(['[', ']']));
     let operands = Vec::from_iter(operands.map(|operand| format!("({operand})")));
     let formula = match operator {
         "add" => operands.join(" + "),
@@ -115,14 +141,20 @@ fn operator_at_point((operator, operands, result): (&str, &str, &str)) -> Option
 
 /// A row of the table of expressions as a formula without variables, and its bounds.
 fn expression_at_point(row: &Row) -> [String; 3] {
-    let inputs = Vec::from_iter(row["inputs"].split(' ').filter_map(|pair| pair.split_once('=')));
-    let pieces = row["formula"].split_inclusive([' ', '(', ')']).map(|piece| {
-        let word = piece.trim_end_matches([' ', ')']);
-        match inputs.iter().find(|(variable, _)| *variable == word) {
-            Some((_, value)) => piece.replace(word, &format!("({value})")),
-            None => piece.into(),
-        }
-    });
+    let inputs = Vec::from_iter(
+        row["inputs"]
+            .split(' ')
+            .filter_map(|pair| pair.split_once('=')),
+    );
+    let pieces = row["formula"]
+        .split_inclusive([' ', '(', ')'])
+        .map(|piece| {
+            let word = piece.trim_end_matches([' ', ')']);
+            match inputs.iter().find(|(variable, _)| *variable == word) {
+                Some((_, value)) => piece.replace(word, &format!("({value})")),
+                None => piece.into(),
+            }
+        });
     [pieces.collect(), row["lo"].clone(), row["hi"].clone()]
 }
 
@@ -147,9 +179,18 @@ fn both_tiers_put_each_value_strictly_between_its_reference_bounds() {
     // The lines that are true, false and undecided.
     let verify = |status, lines: &[String]| {
         sandbox.write("queries.txt", lines.join("\n"));
-        let text = sandbox.expect(status, "verify queries.txt").stdout.replace(',', "");
-        let row = text.lines().find_map(|line| line.strip_prefix("arb ")).unwrap();
-        Vec::from_iter(row.split_whitespace().map(|cell| cell.parse::<usize>().unwrap()))
+        let text = sandbox
+            .expect(status, "verify queries.txt")
+            .stdout
+            .replace(',', "");
+        let row = text
+            .lines()
+            .find_map(|line| line.strip_prefix("arb "))
+            .unwrap();
+        Vec::from_iter(
+            row.split_whitespace()
+                .map(|cell| cell.parse::<usize>().unwrap()),
+        )
     };
     assert_eq!(verify(0, &true_lines), [true_lines.len(), 0, 0]);
     assert_eq!(verify(1, &false_lines), [0, false_lines.len(), 0]);
@@ -166,10 +207,17 @@ fn built_in_expressions_have_the_reference_values() {
         let answer = sandbox.json(&command);
         let [lo, hi] = [float(&row["lo"]), float(&row["hi"])];
         let bound = |text: &Value| float(text.as_str().unwrap());
-        assert_eq!([0, 1].map(|side| bound(&answer["tightest"][side])), [lo, hi], "{command}");
+        assert_eq!(
+            [0, 1].map(|side| bound(&answer["tightest"][side])),
+            [lo, hi],
+            "{command}"
+        );
         for backend in ["rust-fast", "rust-tight"] {
             let result = &answer["backends"][backend];
-            assert!(bound(&result["lo"]) <= lo && hi <= bound(&result["hi"]), "{command}");
+            assert!(
+                bound(&result["lo"]) <= lo && hi <= bound(&result["hi"]),
+                "{command}"
+            );
         }
     }
 }

@@ -27,8 +27,13 @@ pub(crate) struct Outcome {
 
 impl From<Output> for Outcome {
     fn from(output: Output) -> Self {
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Self { status: output.status.code().unwrap(), stdout, stderr }
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self {
+            status: output.status.code().unwrap(),
+            stdout,
+            stderr,
+        }
     }
 }
 
@@ -53,14 +58,20 @@ impl Sandbox {
     /// The program with `arguments`, which are split as a shell would.
     pub(crate) fn command(&self, arguments: &str) -> Command {
         let mut command = launch(Path::new(PROGRAM));
-        command.args(shlex::split(arguments).unwrap()).current_dir(self.0.path());
+        command
+            .args(shlex::split(arguments).unwrap())
+            .current_dir(self.0.path());
         command
     }
 
     /// Runs the program, which must exit with `status`.
     pub(crate) fn expect(&self, status: i32, arguments: &str) -> Outcome {
         let outcome = Outcome::from(self.command(arguments).output().unwrap());
-        assert_eq!(outcome.status, status, "{arguments}\n{}{}", outcome.stdout, outcome.stderr);
+        assert_eq!(
+            outcome.status, status,
+            "{arguments}\n{}{}",
+            outcome.stdout, outcome.stderr
+        );
         outcome
     }
 
@@ -70,7 +81,9 @@ impl Sandbox {
     }
 
     pub(crate) fn json(&self, arguments: &str) -> Value {
-        let arguments = arguments.trim_start_matches("intervalbench ").replacen(' ', " --json ", 1);
+        let arguments = arguments
+            .trim_start_matches("intervalbench ")
+            .replacen(' ', " --json ", 1);
         serde_json::from_str(&self.expect(0, &arguments).stdout).unwrap()
     }
 
@@ -79,7 +92,11 @@ impl Sandbox {
     }
 
     pub(crate) fn table(&self, name: &str) -> Vec<Row> {
-        csv::Reader::from_path(self.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
+        csv::Reader::from_path(self.path(name))
+            .unwrap()
+            .deserialize()
+            .map(Result::unwrap)
+            .collect()
     }
 
     /// The one row of a table that is about `expression` and `backend`.
@@ -88,11 +105,21 @@ impl Sandbox {
     }
 
     /// The same, for another kind of `inputs`.
-    pub(crate) fn row_with(&self, name: &str, expression: &str, inputs: &str, backend: &str) -> Row {
+    pub(crate) fn row_with(
+        &self,
+        name: &str,
+        expression: &str,
+        inputs: &str,
+        backend: &str,
+    ) -> Row {
         let mut rows = self.table(name);
         rows.retain(|row| row["expression"] == expression && row["backend"] == backend);
         rows.retain(|row| row.get("inputs").is_none_or(|kind| kind == inputs));
-        assert_eq!(rows.len(), 1, "{name} has {rows:?} for {expression} and {backend}");
+        assert_eq!(
+            rows.len(),
+            1,
+            "{name} has {rows:?} for {expression} and {backend}"
+        );
         rows.remove(0)
     }
 
@@ -101,22 +128,39 @@ impl Sandbox {
         let contents = |folder: &str| -> BTreeMap<String, String> {
             let names = |part: &str| {
                 let entries = fs::read_dir(self.path(folder).join(part)).unwrap();
-                entries.map(|entry| format!("{part}{}", entry.unwrap().file_name().display())).collect::<Vec<_>>()
+                entries
+                    .map(|entry| format!("{part}{}", entry.unwrap().file_name().display()))
+                    .collect::<Vec<_>>()
             };
             let files = names("").into_iter().chain(names("queries/"));
-            let files = files.filter(|name| !["manifest.json", "timing.csv", "queries"].contains(&name.as_str()));
-            files.map(|name| (name.clone(), self.read(&format!("{folder}/{name}")))).collect()
+            let files = files.filter(|name| {
+                !["manifest.json", "timing.csv", "queries"].contains(&name.as_str())
+            });
+            files
+                .map(|name| (name.clone(), self.read(&format!("{folder}/{name}"))))
+                .collect()
         };
         let (ours, theirs) = (contents(ours), contents(theirs));
-        assert!(ours.keys().eq(theirs.keys()), "{:?} against {:?}", ours.keys(), theirs.keys());
-        ours.iter().for_each(|(name, text)| assert!(*text == theirs[name], "{name} differs"));
+        assert!(
+            ours.keys().eq(theirs.keys()),
+            "{:?} against {:?}",
+            ours.keys(),
+            theirs.keys()
+        );
+        ours.iter()
+            .for_each(|(name, text)| assert!(*text == theirs[name], "{name} differs"));
     }
 
     /// Whether the program has `backend`. If not, it says that the test is skipped.
     pub(crate) fn has(&self, backend: &str) -> bool {
         let list = self.json("list backends");
-        let available =
-            list.as_array().unwrap().iter().find(|record| record["name"] == backend).unwrap()["available"] == true;
+        let available = list
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|record| record["name"] == backend)
+            .unwrap()["available"]
+            == true;
         available
             || match Installable::of_backend(backend) {
                 Some(library) => skip_outside_ci(library),
@@ -134,30 +178,58 @@ impl Sandbox {
 
     /// Builds `tests/adapters/faulty.hpp` into `NAME.so`, for the expressions of `suite`.
     pub(crate) fn plant(&self, name: &str, suite: &str, flags: &str) {
-        self.build(name, "faulty.hpp", &format!("--suite {suite}"), &format!("-O1 {flags}"));
+        self.build(
+            name,
+            "faulty.hpp",
+            &format!("--suite {suite}"),
+            &format!("-O1 {flags}"),
+        );
     }
 
     /// Compiles a plugin in C, from a path under `tests/`, into `plugin.so`.
     pub(crate) fn compile(&self, source: &str, definitions: &[&str]) {
         let mut command = Command::new(compiler());
-        command.args(["-x", "c", "-shared", "-fPIC", "-o", "plugin.so", "-I"]).arg(in_project("native"));
         command
-            .args(definitions.iter().map(|definition| format!("-D{definition}")))
+            .args(["-x", "c", "-shared", "-fPIC", "-o", "plugin.so", "-I"])
+            .arg(in_project("native"));
+        command
+            .args(
+                definitions
+                    .iter()
+                    .map(|definition| format!("-D{definition}")),
+            )
             .arg(in_project("tests").join(source));
         let output = command.current_dir(self.path("")).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
     }
 
     /// Copies a file of `tests/data/user-files/` here.
     pub(crate) fn copy_user_file(&self, name: &str) {
-        self.write(name, fs::read(in_project("tests/data/user-files").join(name)).unwrap());
+        self.write(
+            name,
+            fs::read(in_project("tests/data/user-files").join(name)).unwrap(),
+        );
     }
 
     /// Builds a file of `tests/adapters/` into `NAME.so`.
     pub(crate) fn build(&self, name: &str, adapter: &str, options: &str, flags: &str) {
-        let adapter = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/adapters").join(adapter);
-        let mut command = self.command(&format!("plugin build --name {name} {options} -o {name}.so"));
-        let outcome = Outcome::from(command.arg(adapter).arg(format!("--flags={flags}")).output().unwrap());
+        let adapter = Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("tests/adapters")
+            .join(adapter);
+        let mut command = self.command(&format!(
+            "plugin build --name {name} {options} -o {name}.so"
+        ));
+        let outcome = Outcome::from(
+            command
+                .arg(adapter)
+                .arg(format!("--flags={flags}"))
+                .output()
+                .unwrap(),
+        );
         assert_eq!(outcome.status, 0, "{}", outcome.stderr);
     }
 }
@@ -233,20 +305,29 @@ impl Installable {
 /// As [`skip`], but with `CI=true` the test fails if the scripts should have provided `missing`.
 pub(crate) fn skip_outside_ci(missing: Installable) -> bool {
     let is_demanded = env::var("CI").is_ok_and(|value| value == "true") && missing.is_provided();
-    assert!(!is_demanded, "{missing:?} is missing, which CI=true forbids: use scripts/test.sh");
+    assert!(
+        !is_demanded,
+        "{missing:?} is missing, which CI=true forbids: use scripts/test.sh"
+    );
     skip(&format!("{missing:?} is missing"))
 }
 
 /// Says, past the test harness's capture, that the current test skips something. Returns false.
 /// For what a script can install, use [`skip_outside_ci`].
 pub(crate) fn skip(reason: &str) -> bool {
-    let message = format!("SKIPPED in {}: {reason}\n", std::thread::current().name().unwrap());
+    let message = format!(
+        "SKIPPED in {}: {reason}\n",
+        std::thread::current().name().unwrap()
+    );
     std::io::stderr().write_all(message.as_bytes()).unwrap();
     false
 }
 
-/// A file of the published data beside the checkout. If it is absent, it says that the test is skipped.
+/// A file of the published data beside the checkout. If it is absent, it says that the test is
+/// skipped.
 pub(crate) fn shared(name: &str) -> Option<PathBuf> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(name);
+    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../shared/data")
+        .join(name);
     (path.is_file() || skip(&format!("../shared/data/{name} is absent"))).then_some(path)
 }

@@ -1,4 +1,5 @@
-//! Evaluating a batch one sample at a time whatever the library does, and finding the samples that are to blame.
+//! Evaluating a batch one sample at a time whatever the library does, and finding the samples that
+//! are to blame.
 //!
 //! Every result comes from a process in which the library has never aborted, exited or crashed.
 
@@ -41,8 +42,15 @@ impl Worker {
         evaluation: &mut Evaluation,
     ) -> Result<(), BackendError> {
         let layout = self.share(operands, evaluation.bounds.lo.len())?;
-        let mut recovery =
-            BatchRecovery { worker: self, evaluation, layout, start: 0, retried_row: None, retries: 0, hangs: 0 };
+        let mut recovery = BatchRecovery {
+            worker: self,
+            evaluation,
+            layout,
+            start: 0,
+            retried_row: None,
+            retries: 0,
+            hangs: 0,
+        };
         while recovery.start < layout.rows && recovery.hangs < MAX_HANGS {
             recovery.advance()?;
         }
@@ -87,8 +95,13 @@ impl BatchRecovery<'_> {
 
     /// The rows on which the library has tried to end the process, and how.
     fn refusals(&mut self) -> Vec<(usize, Failure)> {
-        let refusal = |(row, &flags): (usize, &u16)| Some((row, status::refusal(flags & !status::THREW)?));
-        self.status().iter().enumerate().filter_map(refusal).collect()
+        let refusal =
+            |(row, &flags): (usize, &u16)| Some((row, status::refusal(flags & !status::THREW)?));
+        self.status()
+            .iter()
+            .enumerate()
+            .filter_map(refusal)
+            .collect()
     }
 
     /// Forgets all that was noted about the unfinished rows, but for those that are blamed.
@@ -99,11 +112,17 @@ impl BatchRecovery<'_> {
         }
     }
 
-    /// Blames the samples on which the library tried to end the process, so that a new one can do the others.
+    /// Blames the samples on which the library tried to end the process, so that a new one can do
+    /// the others.
     ///
-    /// Each refusal but the first came from a library that had been cut short. The libraries that we know just print a
-    /// message first, and keep nothing. A plugin's refusals are believed only as far as they repeat in a clean process.
-    fn blame_refusals(&mut self, mut refusals: Vec<(usize, Failure)>, has_exited: bool) -> Result<(), BackendError> {
+    /// Each refusal but the first came from a library that had been cut short. The libraries that
+    /// we know just print a message first, and keep nothing. A plugin's refusals are believed only
+    /// as far as they repeat in a clean process.
+    fn blame_refusals(
+        &mut self,
+        mut refusals: Vec<(usize, Failure)>,
+        has_exited: bool,
+    ) -> Result<(), BackendError> {
         self.worker.process = None;
         if self.worker.after_refusal == AfterRefusal::Stop {
             self.resume_where_it_stopped();
@@ -113,7 +132,10 @@ impl BatchRecovery<'_> {
         if claimed > 1 && matches!(self.worker.origin, Origin::Plugin(_)) {
             let rows = refusals.iter().map(|&(row, _)| row).collect();
             // If it cannot be done, none repeats.
-            let _ = self.worker.ask(&Request::Confirm { layout: self.layout, rows })?;
+            let _ = self.worker.ask(&Request::Confirm {
+                layout: self.layout,
+                rows,
+            })?;
             refusals = self.refusals();
             self.forget();
         }
@@ -126,7 +148,8 @@ impl BatchRecovery<'_> {
         Ok(())
     }
 
-    /// Blames the sample on which the worker died. If something else may have killed it, it must do so twice.
+    /// Blames the sample on which the worker died. If something else may have killed it, it must do
+    /// so twice.
     fn blame_exit(&mut self, exit: WorkerExit) -> Result<(), BackendError> {
         let row = self.resume_where_it_stopped();
         let is_in_doubt = exit.is_doubtful || !exit.in_library;
@@ -145,14 +168,19 @@ impl BatchRecovery<'_> {
         Ok(())
     }
 
-    /// Moves `start` past the rows that the dead worker had finished, and returns the row that it was on.
+    /// Moves `start` past the rows that the dead worker had finished, and returns the row that it
+    /// was on.
     fn resume_where_it_stopped(&mut self) -> usize {
         let position = self.worker.shared.header.position();
         let last = self.layout.rows - 1;
         let tile = position.tile.load(Relaxed).clamp(self.start, last);
         let row = tile.saturating_add(position.row.load(Relaxed)).min(last);
         // Step by step, the earlier rows of the tile still have steps to go.
-        self.start = if matches!(self.worker.plan, Some(KernelPlan::Fused(_))) { row } else { tile };
+        self.start = if matches!(self.worker.plan, Some(KernelPlan::Fused(_))) {
+            row
+        } else {
+            tile
+        };
         row
     }
 

@@ -19,7 +19,8 @@ use crate::{
     numeric::Operand,
 };
 
-/// The watchdog counts its own naps rather than the clock, so that a suspended machine does not look like a hang.
+/// The watchdog counts its own naps rather than the clock, so that a suspended machine does not
+/// look like a hang.
 const NAP: Duration = Duration::from_millis(50);
 /// How long one sample may take.
 pub(super) const SAMPLE_LIMIT: Duration = Duration::from_secs(2);
@@ -52,16 +53,17 @@ unsafe extern "C" {
     safe fn _exit(status: c_int) -> !;
 }
 
-/// Gives this thread, and those that it starts, the default floating-point environment. A library that is linked into
-/// the program may have changed it before `main`.
+/// Gives this thread, and those that it starts, the default floating-point environment. A library
+/// that is linked into the program may have changed it before `main`.
 pub(crate) fn reset_environment() {
     ib_guard_reset();
 }
 
-/// Runs `work` in a copy of this process, so that only what it writes to shared memory remains. Returns whether the
-/// system can do that.
+/// Runs `work` in a copy of this process, so that only what it writes to shared memory remains.
+/// Returns whether the system can do that.
 pub(super) fn in_a_copy(work: impl FnOnce()) -> bool {
-    // SAFETY: the only other thread is the watchdog, which takes no locks, and the copy never returns from here.
+    // SAFETY: the only other thread is the watchdog, which takes no locks, and the copy never
+    // returns from here.
     match unsafe { ib_guard_copy(SAMPLE_LIMIT.as_secs() as c_uint) } {
         1 => {
             let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work));
@@ -100,7 +102,11 @@ impl Watchdog {
             let crossings = position.crossings.load(Relaxed);
             let seen = (crossings, position.row.load(Relaxed));
             let is_in_library = crossings % 2 == 1;
-            naps = if is_in_library && seen == last_seen { naps + 1 } else { 0 };
+            naps = if is_in_library && seen == last_seen {
+                naps + 1
+            } else {
+                0
+            };
             last_seen = seen;
         }
         position.hung.store(true, Relaxed);
@@ -115,21 +121,29 @@ pub(super) struct Guard {
 }
 
 impl Guard {
-    /// Silences this process, and starts a thread that ends it if the library stops making progress. That also ends a
-    /// worker that hangs after its parent has gone.
+    /// Silences this process, and starts a thread that ends it if the library stops making
+    /// progress. That also ends a worker that hangs after its parent has gone.
     pub(super) fn new(header: Header) -> io::Result<Self> {
         if ib_guard_isolate() != 0 {
             return Err(io::Error::last_os_error());
         }
-        let watchdog = Arc::new(Watchdog { header, allowed_naps: AtomicUsize::new(usize::MAX) });
-        let guard = Self { watchdog: Arc::clone(&watchdog), columns: Vec::new() };
+        let watchdog = Arc::new(Watchdog {
+            header,
+            allowed_naps: AtomicUsize::new(usize::MAX),
+        });
+        let guard = Self {
+            watchdog: Arc::clone(&watchdog),
+            columns: Vec::new(),
+        };
         thread::Builder::new().spawn(move || watchdog.run())?;
         Ok(guard)
     }
 
     /// Sets how long the library may take from now on without making progress.
     pub(super) fn allow(&self, limit: Duration) {
-        self.watchdog.allowed_naps.store(limit.div_duration_f64(NAP) as usize, Relaxed);
+        self.watchdog
+            .allowed_naps
+            .store(limit.div_duration_f64(NAP) as usize, Relaxed);
     }
 
     /// Runs `call`, which enters the library, under the watchdog.
@@ -148,13 +162,14 @@ impl Guard {
         self.watchdog.header.position().tile.store(row, Relaxed);
     }
 
-    /// Sets the library up, and returns whether loading it had changed the floating-point environment.
+    /// Sets the library up, and returns whether loading it had changed the floating-point
+    /// environment.
     pub(super) fn set_up(&self, library: &Library) -> bool {
         self.watch(|| ib_guard_setup(library.setup) != 0)
     }
 
-    /// Evaluates `kernel`, whose variables `operands` must cover. Guarded calls mark their `status`, and the others
-    /// return whether they went well.
+    /// Evaluates `kernel`, whose variables `operands` must cover. Guarded calls mark their
+    /// `status`, and the others return whether they went well.
     pub(super) fn call<'a>(
         &mut self,
         kernel: Kernel,
@@ -165,9 +180,10 @@ impl Guard {
     ) -> bool {
         let count = lo.len();
         self.columns.clear();
-        self.columns.extend(
-            operands.map(|column| RawColumn { lo: column.lo[..count].as_ptr(), hi: column.hi[..count].as_ptr() }),
-        );
+        self.columns.extend(operands.map(|column| RawColumn {
+            lo: column.lo[..count].as_ptr(),
+            hi: column.hi[..count].as_ptr(),
+        }));
         let columns = self.columns.as_ptr();
         let lo = lo.as_mut_ptr();
         let hi = hi[..count].as_mut_ptr();

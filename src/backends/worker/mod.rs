@@ -1,7 +1,8 @@
-//! Runs a library in a process of its own, where it can harm neither the oracle nor another backend.
+//! Runs a library in a process of its own, where it can harm neither the oracle nor another
+//! backend.
 //!
-//! A worker has one library and one thread that calls it. When the library ends the worker, or tries to, the parent
-//! blames the sample that it was on and lets a new worker go on from there.
+//! A worker has one library and one thread that calls it. When the library ends the worker, or
+//! tries to, the parent blames the sample that it was on and lets a new worker go on from there.
 
 mod blame;
 mod guard;
@@ -31,8 +32,8 @@ pub(crate) use self::{
     server::serve,
 };
 use super::{
-    BackendError, Calls, Description, Evaluation, FailedCall, Failure, KernelKind, Repeats, engine::Engine,
-    origin::Origin,
+    BackendError, Calls, Description, Evaluation, FailedCall, Failure, KernelKind, Repeats,
+    engine::Engine, origin::Origin,
 };
 use crate::{expression::Program, numeric::Operand};
 
@@ -47,10 +48,18 @@ struct Shared {
 impl Shared {
     fn new(layout: BatchLayout) -> io::Result<Self> {
         let mut file = tempfile::tempfile()?;
-        // Written out, since a full disk under a sparse mapping is a crash instead of an error. It also leaves the
-        // file's position at the end, where whatever a starting worker prints does no harm.
-        io::copy(&mut io::repeat(0).take(layout.file_size().next_power_of_two() as u64), &mut file)?;
-        Ok(Self { header: Header::map(&file)?, samples: SharedSamples::map(&file)?, file })
+        // Written out, since a full disk under a sparse mapping is a crash instead of an error. It
+        // also leaves the file's position at the end, where whatever a starting worker prints does
+        // no harm.
+        io::copy(
+            &mut io::repeat(0).take(layout.file_size().next_power_of_two() as u64),
+            &mut file,
+        )?;
+        Ok(Self {
+            header: Header::map(&file)?,
+            samples: SharedSamples::map(&file)?,
+            file,
+        })
     }
 }
 
@@ -73,7 +82,11 @@ pub(super) struct Worker {
 impl Worker {
     /// No process starts until one is needed.
     pub(super) fn new(origin: Origin) -> Result<Self, BackendError> {
-        let shared = Shared::new(BatchLayout { rows: 1, variables: 1, points: false })?;
+        let shared = Shared::new(BatchLayout {
+            rows: 1,
+            variables: 1,
+            points: false,
+        })?;
         Ok(Self {
             origin,
             plan: None,
@@ -98,8 +111,14 @@ impl Worker {
     }
 
     fn share(&mut self, operands: &[Operand], rows: usize) -> io::Result<BatchLayout> {
-        let points = operands.iter().all(|operand| std::ptr::eq(operand.lo, operand.hi));
-        let layout = BatchLayout { rows, variables: operands.len(), points };
+        let points = operands
+            .iter()
+            .all(|operand| std::ptr::eq(operand.lo, operand.hi));
+        let layout = BatchLayout {
+            rows,
+            variables: operands.len(),
+            points,
+        };
         if !self.shared.samples.holds(layout) {
             self.process = None;
             self.shared = Shared::new(layout)?;
@@ -118,7 +137,9 @@ impl Worker {
             None => {
                 let mut process = Process::spawn(&self.shared.file, position)?;
                 match process.ask(&Request::Open(self.origin.clone()), position)? {
-                    Ok(Reply::Opened { changed_environment }) => self.changes_environment_on_load = changed_environment,
+                    Ok(Reply::Opened {
+                        changed_environment,
+                    }) => self.changes_environment_on_load = changed_environment,
                     other => return Ok(other),
                 }
                 self.is_prepared = false;
@@ -175,7 +196,11 @@ impl Engine for Worker {
         let layout = self.share(operands, results.lo.len())?;
         // The last batch may have had a quarter of the rows of a timed call.
         let time_limit = START_LIMIT + 8 * self.last_batch;
-        let failure = match self.ask(&Request::Time { layout, repeats, time_limit })? {
+        let failure = match self.ask(&Request::Time {
+            layout,
+            repeats,
+            time_limit,
+        })? {
             Ok(Reply::Took(time)) => {
                 let batch = self.shared.samples.batch(layout);
                 results.lo.copy_from_slice(batch.lo);
@@ -186,8 +211,17 @@ impl Engine for Worker {
             Err(exit) if exit.in_library => exit.cause,
             other => return Err(unexpected(other)),
         };
-        let start = self.shared.header.position().tile.load(Relaxed).min(layout.rows - 1);
-        Ok(Err(FailedCall { rows: start..layout.rows.min(start + self.tile()), failure }))
+        let start = self
+            .shared
+            .header
+            .position()
+            .tile
+            .load(Relaxed)
+            .min(layout.rows - 1);
+        Ok(Err(FailedCall {
+            rows: start..layout.rows.min(start + self.tile()),
+            failure,
+        }))
     }
 }
 
@@ -196,6 +230,9 @@ fn unexpected(outcome: Result<Reply, WorkerExit>) -> BackendError {
         Ok(Reply::Refused(reason)) => reason,
         Ok(reply) => format!("unexpected reply {reply:?}"),
         Err(exit) if exit.in_library => format!("the library failed as it started: {}", exit.cause),
-        Err(exit) => format!("its process ended outside the library's code: {}", exit.cause),
+        Err(exit) => format!(
+            "its process ended outside the library's code: {}",
+            exit.cause
+        ),
     })
 }

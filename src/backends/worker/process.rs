@@ -18,10 +18,12 @@ use crate::backends::Failure;
 /// The hidden command that makes this program a worker.
 pub(crate) const WORKER_COMMAND: &str = "worker";
 
-/// The environment variable with the command that starts a program of this platform, where the system cannot by itself.
+/// The environment variable with the command that starts a program of this platform, where the
+/// system cannot by itself.
 pub(crate) const RUNNER_VARIABLE: &str = "INTERVALBENCH_RUNNER";
 
-/// A command that starts `program`, through the emulator that [`RUNNER_VARIABLE`] names if it is set.
+/// A command that starts `program`, through the emulator that [`RUNNER_VARIABLE`] names if it is
+/// set.
 pub fn launch(program: &Path) -> Command {
     let runner = env::var(RUNNER_VARIABLE).unwrap_or_default();
     let mut words = runner.split_whitespace().map(Path::new).chain([program]);
@@ -53,7 +55,11 @@ impl Process {
         position.hung.store(false, Relaxed);
         let own_path = env::current_exe()?;
         // On Linux the program can still be started after a rebuild has replaced its file.
-        let program = if own_path.exists() { own_path } else { "/proc/self/exe".into() };
+        let program = if own_path.exists() {
+            own_path
+        } else {
+            "/proc/self/exe".into()
+        };
         let mut child = launch(&program)
             .arg(WORKER_COMMAND)
             .stdin(Stdio::piped())
@@ -62,20 +68,39 @@ impl Process {
             .spawn()?;
         let requests = child.stdin.take().expect("it is piped");
         let replies = child.stdout.take().expect("it is piped");
-        Ok(Self { child, requests, replies: BufReader::new(replies) })
+        Ok(Self {
+            child,
+            requests,
+            replies: BufReader::new(replies),
+        })
     }
 
     /// The reply, or how the worker ended instead.
-    pub(super) fn ask(&mut self, request: &Request, position: &Position) -> io::Result<Result<Reply, WorkerExit>> {
-        if let Ok(reply) = send(&mut self.requests, request).and_then(|()| receive(&mut self.replies)) {
+    pub(super) fn ask(
+        &mut self,
+        request: &Request,
+        position: &Position,
+    ) -> io::Result<Result<Reply, WorkerExit>> {
+        if let Ok(reply) =
+            send(&mut self.requests, request).and_then(|()| receive(&mut self.replies))
+        {
             return Ok(Ok(reply));
         }
-        // It is dead already unless the library closed or wrote to our pipes. Killing the dead changes no status.
+        // It is dead already unless the library closed or wrote to our pipes. Killing the dead
+        // changes no status.
         self.child.kill()?;
         let status = self.child.wait()?;
-        let (cause, is_doubtful) = if position.hung.load(Relaxed) { (Failure::Hang, false) } else { cause_of(status) };
+        let (cause, is_doubtful) = if position.hung.load(Relaxed) {
+            (Failure::Hang, false)
+        } else {
+            cause_of(status)
+        };
         let in_library = position.crossings.load(Relaxed) % 2 == 1;
-        Ok(Err(WorkerExit { cause, in_library, is_doubtful }))
+        Ok(Err(WorkerExit {
+            cause,
+            in_library,
+            is_doubtful,
+        }))
     }
 }
 
@@ -93,14 +118,25 @@ fn cause_of(status: ExitStatus) -> (Failure, bool) {
     const HANG_UP_INTERRUPT_QUIT_KILL_TERMINATE: [i32; 5] = [1, 2, 3, 9, 15];
     match std::os::unix::process::ExitStatusExt::signal(&status) {
         Some(ABORT) => (Failure::Abort, false),
-        Some(signal) => (Failure::Crash(signal), HANG_UP_INTERRUPT_QUIT_KILL_TERMINATE.contains(&signal)),
+        Some(signal) => (
+            Failure::Crash(signal),
+            HANG_UP_INTERRUPT_QUIT_KILL_TERMINATE.contains(&signal),
+        ),
         None => (Failure::Exit(status.code().unwrap_or_default()), false),
     }
 }
 
-/// An unhandled exception leaves its code, which has the top bit set. A process that is killed leaves any code.
+/// An unhandled exception leaves its code, which has the top bit set. A process that is killed
+/// leaves any code.
 #[cfg(windows)]
 fn cause_of(status: ExitStatus) -> (Failure, bool) {
     let code = status.code().unwrap_or_default();
-    (if code < 0 { Failure::Crash(code) } else { Failure::Exit(code) }, true)
+    (
+        if code < 0 {
+            Failure::Crash(code)
+        } else {
+            Failure::Exit(code)
+        },
+        true,
+    )
 }

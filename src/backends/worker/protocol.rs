@@ -31,9 +31,13 @@ impl KernelPlan {
         let enclosure = |constant: &Constant| <[f64; 2]>::from(constant.enclosure()).map(Hex);
         match kind {
             KernelKind::Fused => Self::Fused(program.to_string()),
-            KernelKind::Stepwise => {
-                Self::Stepwise(program.steps().iter().map(|step| step.with_constants(&enclosure)).collect())
-            }
+            KernelKind::Stepwise => Self::Stepwise(
+                program
+                    .steps()
+                    .iter()
+                    .map(|step| step.with_constants(&enclosure))
+                    .collect(),
+            ),
         }
     }
 

@@ -1,8 +1,9 @@
 //! Evaluating a batch in calls of several rows.
 //!
-//! Such a call does not tell which of its rows made it fail, or changed the floating-point environment. So at the first
-//! trouble each row of the batch is tried alone. The calls are then made again around the rows that failed that way.
-//! A call that fails although none of its rows does alone costs all of them.
+//! Such a call does not tell which of its rows made it fail, or changed the floating-point
+//! environment. So at the first trouble each row of the batch is tried alone. The calls are then
+//! made again around the rows that failed that way. A call that fails although none of its rows
+//! does alone costs all of them.
 
 use std::{
     ops::Range,
@@ -55,7 +56,10 @@ impl Worker {
     ) -> Result<(), BackendError> {
         let rows = evaluation.bounds.lo.len();
         let flags = match calls {
-            Calls::Varied => varied_joins().take(rows).map(|is_joined| status::JOINED * u16::from(is_joined)).collect(),
+            Calls::Varied => varied_joins()
+                .take(rows)
+                .map(|is_joined| status::JOINED * u16::from(is_joined))
+                .collect(),
             Calls::Single => vec![0; rows],
             Calls::Only(call) => {
                 let mut flags = vec![status::SKIPPED; rows];
@@ -63,8 +67,15 @@ impl Worker {
                 flags
             }
         };
-        let mut sequence =
-            CallSequence { worker: self, operands, evaluation, flags, start: 0, alone: None, unsettled: Vec::new() };
+        let mut sequence = CallSequence {
+            worker: self,
+            operands,
+            evaluation,
+            flags,
+            start: 0,
+            alone: None,
+            unsettled: Vec::new(),
+        };
         sequence.make_calls()?;
         sequence.finish()
     }
@@ -74,7 +85,8 @@ impl CallSequence<'_> {
     fn make_calls(&mut self) -> Result<(), BackendError> {
         let mut retries = 0;
         while let Some(BrokenCall { rows, exit }) = self.attempt()? {
-            // Until the rows have been tried alone, the time limit may be too short for a slow library.
+            // Until the rows have been tried alone, the time limit may be too short for a slow
+            // library.
             let may_be_slow = exit.cause == Failure::Hang && self.alone.is_none();
             self.try_alone()?;
             if self.flags[rows.clone()].contains(&status::SKIPPED) {
@@ -107,13 +119,23 @@ impl CallSequence<'_> {
         let rows = self.flags.len();
         let tile = self.worker.tile();
         let layout = self.worker.share(self.operands, rows)?;
-        self.worker.shared.samples.batch(layout).status.copy_from_slice(&self.flags);
+        self.worker
+            .shared
+            .samples
+            .batch(layout)
+            .status
+            .copy_from_slice(&self.flags);
         let position = self.worker.shared.header.position();
         position.tile.store(self.start, Relaxed);
         position.row.store(0, Relaxed);
 
         let time_limit = SAMPLE_LIMIT + 2 * self.worker.last_batch;
-        let request = Request::Evaluate { layout, rows: self.start..rows, after: AfterRefusal::Stop, time_limit };
+        let request = Request::Evaluate {
+            layout,
+            rows: self.start..rows,
+            after: AfterRefusal::Stop,
+            time_limit,
+        };
         let clock = Instant::now();
         let exit = match self.worker.ask(&request)? {
             Ok(Reply::Took(time)) => {
@@ -133,22 +155,44 @@ impl CallSequence<'_> {
         // A tile is evaluated a step at a time, so none of its rows is finished before all are.
         self.keep(layout, first / tile * tile);
         let end_of_tile = (first + 1).next_multiple_of(tile).min(rows);
-        let end = (first + 1..end_of_tile).find(|&row| self.flags[row] != status::JOINED).unwrap_or(end_of_tile);
-        Ok(Some(BrokenCall { rows: first..end, exit }))
+        let end = (first + 1..end_of_tile)
+            .find(|&row| self.flags[row] != status::JOINED)
+            .unwrap_or(end_of_tile);
+        Ok(Some(BrokenCall {
+            rows: first..end,
+            exit,
+        }))
     }
 
-    /// The first row of the first call that was refused, or else of the one in which the worker met its `exit`.
-    fn first_failure(&mut self, layout: BatchLayout, exit: Option<WorkerExit>) -> Option<(usize, WorkerExit)> {
+    /// The first row of the first call that was refused, or else of the one in which the worker met
+    /// its `exit`.
+    fn first_failure(
+        &mut self,
+        layout: BatchLayout,
+        exit: Option<WorkerExit>,
+    ) -> Option<(usize, WorkerExit)> {
         let flags = self.worker.shared.samples.batch(layout).status;
         // A fold, unlike a search, is vectorised.
         let all_flags = flags.iter().fold(0, |all, flags| all | flags);
         if status::refusal(all_flags).is_some() {
-            let (row, cause) =
-                flags.iter().enumerate().find_map(|(row, &flags)| Some((row, status::refusal(flags)?)))?;
-            return Some((row, WorkerExit { cause, in_library: true, is_doubtful: false }));
+            let (row, cause) = flags
+                .iter()
+                .enumerate()
+                .find_map(|(row, &flags)| Some((row, status::refusal(flags)?)))?;
+            return Some((
+                row,
+                WorkerExit {
+                    cause,
+                    in_library: true,
+                    is_doubtful: false,
+                },
+            ));
         }
         let position = self.worker.shared.header.position();
-        let row = position.tile.load(Relaxed).saturating_add(position.row.load(Relaxed));
+        let row = position
+            .tile
+            .load(Relaxed)
+            .saturating_add(position.row.load(Relaxed));
         let row = row.clamp(self.start, flags.len() - 1);
         // A library that dies as it is set up has reached no row, and takes the next that is left.
         let row = (row..flags.len()).find(|&row| self.flags[row] != status::SKIPPED)?;
@@ -165,7 +209,9 @@ impl CallSequence<'_> {
         if batch.status[rows.clone()] == self.flags[rows.clone()] {
             return;
         }
-        let changed = rows.clone().filter(|&row| batch.status[row] & status::CHANGED_ENVIRONMENT != 0);
+        let changed = rows
+            .clone()
+            .filter(|&row| batch.status[row] & status::CHANGED_ENVIRONMENT != 0);
         self.unsettled.extend(changed);
         let cut_off = Vec::from_iter(rows.filter(|&row| batch.status[row] & status::CUT_OFF != 0));
         for row in cut_off {
@@ -182,7 +228,9 @@ impl CallSequence<'_> {
         let mut alone = Evaluation::default();
         alone.reset(self.flags.len());
         self.worker.evaluate_singly(self.operands, &mut alone)?;
-        self.worker.last_batch = clock.elapsed().saturating_sub(SAMPLE_LIMIT * alone.hangs() as u32);
+        self.worker.last_batch = clock
+            .elapsed()
+            .saturating_sub(SAMPLE_LIMIT * alone.hangs() as u32);
         self.add_time(alone.worker_time.unwrap_or_default());
         for &(row, failure) in &alone.failures {
             self.blame(row, failure);
@@ -211,7 +259,11 @@ impl CallSequence<'_> {
             // A change that only a longer call makes is not counted in `alone`.
             let at_least = u64::from(!self.unsettled.is_empty());
             evaluation.environment_changes = alone.environment_changes.max(at_least);
-            for row in self.unsettled.into_iter().filter(|&row| self.flags[row] != status::SKIPPED) {
+            for row in self
+                .unsettled
+                .into_iter()
+                .filter(|&row| self.flags[row] != status::SKIPPED)
+            {
                 let in_call = evaluation.bounds.get(row);
                 if !in_call.is_same_as(alone.bounds.get(row)) {
                     evaluation.disturbed.push((row, in_call));

@@ -26,8 +26,8 @@ use crate::{
 
 /// Serves the parent until it goes away.
 ///
-/// Requests come on standard input, replies go to standard output, and standard error is the shared file. All three
-/// are moved out of the library's reach before it runs.
+/// Requests come on standard input, replies go to standard output, and standard error is the shared
+/// file. All three are moved out of the library's reach before it runs.
 pub(crate) fn serve() -> io::Result<()> {
     let mut requests = BufReader::new(duplicate(io::stdin())?);
     let mut replies = duplicate(io::stdout())?;
@@ -76,24 +76,38 @@ impl Server {
         let library = self.library.as_ref().ok_or("no library is open");
         Ok(match request {
             Request::Open(origin) => {
-                // Until it is set up, this thread is in whatever environment loading leaves, and must not compute.
+                // Until it is set up, this thread is in whatever environment loading leaves, and
+                // must not compute.
                 self.guard.allow(START_LIMIT);
                 let library = self.library.insert(self.guard.watch(|| origin.open())?);
-                Reply::Opened { changed_environment: self.guard.set_up(library) }
+                Reply::Opened {
+                    changed_environment: self.guard.set_up(library),
+                }
             }
             Request::Describe => Reply::Description(library?.describe()),
             Request::Prepare(KernelPlan::Fused(key)) => {
-                self.prepared = Some(Prepared::Fused(library?.kernel(&key).ok_or("there is no such kernel")?));
+                self.prepared = Some(Prepared::Fused(
+                    library?.kernel(&key).ok_or("there is no such kernel")?,
+                ));
                 Reply::Done
             }
             Request::Prepare(KernelPlan::Stepwise(steps)) => {
                 let library = library?;
-                let kernels = Operator::ALL.iter().map(|operator| library.kernel(operator.name())).collect();
-                let machine = IntervalMachine::new(&steps, |[lo, hi]| Bounds { lo: lo.0, hi: hi.0 });
+                let kernels = Operator::ALL
+                    .iter()
+                    .map(|operator| library.kernel(operator.name()))
+                    .collect();
+                let machine =
+                    IntervalMachine::new(&steps, |[lo, hi]| Bounds { lo: lo.0, hi: hi.0 });
                 self.prepared = Some(Prepared::Stepwise(machine, kernels));
                 Reply::Done
             }
-            Request::Evaluate { layout, rows, after, time_limit } => {
+            Request::Evaluate {
+                layout,
+                rows,
+                after,
+                time_limit,
+            } => {
                 self.guard.allow(time_limit);
                 let clock = ThreadTime::now();
                 self.evaluate(layout, rows, Entry::Guarded(after))?;
@@ -101,14 +115,26 @@ impl Server {
             }
             Request::Confirm { layout, rows } => {
                 let is_done = rows.into_iter().all(|row| {
-                    in_a_copy(|| _ = self.evaluate(layout, row..row + 1, Entry::Guarded(AfterRefusal::Stop)))
+                    in_a_copy(|| {
+                        _ = self.evaluate(layout, row..row + 1, Entry::Guarded(AfterRefusal::Stop))
+                    })
                 });
                 // This also tells the watchdog that the library is not running.
-                self.guard.watch(|| is_done.then_some(Reply::Done)).ok_or("a process cannot be copied")?
+                self.guard
+                    .watch(|| is_done.then_some(Reply::Done))
+                    .ok_or("a process cannot be copied")?
             }
-            Request::Time { layout, repeats, time_limit } => {
+            Request::Time {
+                layout,
+                repeats,
+                time_limit,
+            } => {
                 self.guard.allow(time_limit);
-                let entry = if repeats.singly { Entry::Single } else { Entry::Batch };
+                let entry = if repeats.singly {
+                    Entry::Single
+                } else {
+                    Entry::Batch
+                };
                 let clock = Instant::now();
                 for _ in 0..repeats.passes {
                     if !self.evaluate(layout, 0..layout.rows, entry)? {
@@ -121,8 +147,18 @@ impl Server {
     }
 
     /// Returns false, after the tile in question, if a call that is not guarded throws.
-    fn evaluate(&mut self, layout: BatchLayout, rows: Range<usize>, entry: Entry) -> Result<bool, String> {
-        let SharedBatch { inputs, lo, hi, status } = self.samples.batch(layout);
+    fn evaluate(
+        &mut self,
+        layout: BatchLayout,
+        rows: Range<usize>,
+        entry: Entry,
+    ) -> Result<bool, String> {
+        let SharedBatch {
+            inputs,
+            lo,
+            hi,
+            status,
+        } = self.samples.batch(layout);
         let operands = read_operands(inputs, layout);
         let guard = &mut self.guard;
         let mut went_well = true;
@@ -130,7 +166,10 @@ impl Server {
             Prepared::Fused(kernel) => {
                 for rows in pieces(rows, LONGEST_CALL) {
                     guard.reach(rows.start);
-                    let columns = operands.iter().map(|x| Operand { lo: &x.lo[rows.start..], hi: &x.hi[rows.start..] });
+                    let columns = operands.iter().map(|x| Operand {
+                        lo: &x.lo[rows.start..],
+                        hi: &x.hi[rows.start..],
+                    });
                     let status = &mut status[rows.clone()];
                     let results = [&mut lo[rows.clone()], &mut hi[rows.clone()]];
                     went_well &= guard.call(*kernel, columns, results, status, entry);
@@ -144,8 +183,13 @@ impl Server {
                     guard.reach(rows.start);
                     let count = rows.len();
                     let status = &mut status[rows.clone()];
-                    let apply = |operator: Operator, Ports { operands, target: [lower, upper] }: &mut Ports<2>| {
-                        let kernel = kernels[operator as usize].expect("the parent has checked the operators");
+                    let apply = |operator: Operator,
+                                 Ports {
+                                     operands,
+                                     target: [lower, upper],
+                                 }: &mut Ports<2>| {
+                        let kernel = kernels[operator as usize]
+                            .expect("the parent has checked the operators");
                         let columns = operands.iter().map(|&[lo, hi]| Operand { lo, hi });
                         let results = [&mut lower[..count], &mut upper[..count]];
                         went_well &= guard.call(kernel, columns, results, status, entry);

@@ -1,4 +1,5 @@
-//! The memory that a worker shares with its parent. It outlives the worker, and so tells how far that came.
+//! The memory that a worker shares with its parent. It outlives the worker, and so tells how far
+//! that came.
 
 #![allow(unsafe_code, reason = "mapping a file")]
 
@@ -50,7 +51,8 @@ const HEADER_SIZE: usize = 64;
 #[repr(C)]
 #[derive(Debug)]
 pub(super) struct Position {
-    /// Counts entries into the library's code and returns from it, so it is odd while the library runs.
+    /// Counts entries into the library's code and returns from it, so it is odd while the library
+    /// runs.
     pub crossings: AtomicUsize,
     /// The first sample of the current tile. All before it are finished.
     pub tile: AtomicUsize,
@@ -70,7 +72,8 @@ impl Header {
     }
 
     pub(super) fn position(&self) -> &Position {
-        // SAFETY: the mapping is page-aligned and starts out zero, and its bytes are only ever used as these atomics.
+        // SAFETY: the mapping is page-aligned and starts out zero, and its bytes are only ever used
+        // as these atomics.
         unsafe { &*self.0.as_mut_ptr().cast() }
     }
 }
@@ -85,14 +88,18 @@ pub(super) struct BatchLayout {
 }
 
 impl BatchLayout {
-    /// The doubles from one column to the next. Each starts a cache line, so that the alignment of a row does not depend
-    /// on how many there are.
+    /// The doubles from one column to the next. Each starts a cache line, so that the alignment of
+    /// a row does not depend on how many there are.
     fn stride(self) -> usize {
         self.rows.next_multiple_of(8)
     }
 
     fn doubles(self) -> usize {
-        let input_columns = if self.points { self.variables } else { 2 * self.variables };
+        let input_columns = if self.points {
+            self.variables
+        } else {
+            2 * self.variables
+        };
         self.stride() * (2 + input_columns)
     }
 
@@ -117,8 +124,14 @@ pub(super) struct SharedBatch<'a> {
 
 impl SharedSamples {
     pub(super) fn map(file: &File) -> io::Result<Self> {
-        // SAFETY: the file has no name, and the other process waits while this one holds a `SharedBatch`.
-        unsafe { MmapOptions::new().offset(HEADER_SIZE as u64).map_mut(file).map(Self) }
+        // SAFETY: the file has no name, and the other process waits while this one holds a
+        // `SharedBatch`.
+        unsafe {
+            MmapOptions::new()
+                .offset(HEADER_SIZE as u64)
+                .map_mut(file)
+                .map(Self)
+        }
     }
 
     pub(super) fn holds(&self, layout: BatchLayout) -> bool {
@@ -130,14 +143,21 @@ impl SharedSamples {
         let (lo, rest) = bytemuck::cast_slice_mut(doubles).split_at_mut(layout.stride());
         let (hi, inputs) = rest.split_at_mut(layout.stride());
         let status = bytemuck::cast_slice_mut(&mut status[..layout.rows * size_of::<u16>()]);
-        SharedBatch { inputs, lo: &mut lo[..layout.rows], hi: &mut hi[..layout.rows], status }
+        SharedBatch {
+            inputs,
+            lo: &mut lo[..layout.rows],
+            hi: &mut hi[..layout.rows],
+            status,
+        }
     }
 }
 
 /// Copies `operands` into a batch's inputs.
 pub(super) fn write_operands(inputs: &mut [f64], layout: BatchLayout, operands: &[Operand]) {
-    let columns =
-        operands.iter().flat_map(|operand| [operand.lo, operand.hi]).step_by(if layout.points { 2 } else { 1 });
+    let columns = operands
+        .iter()
+        .flat_map(|operand| [operand.lo, operand.hi])
+        .step_by(if layout.points { 2 } else { 1 });
     for (target, column) in inputs.chunks_exact_mut(layout.stride()).zip(columns) {
         target[..layout.rows].copy_from_slice(column);
     }
@@ -147,5 +167,10 @@ pub(super) fn write_operands(inputs: &mut [f64], layout: BatchLayout, operands: 
 pub(super) fn read_operands(inputs: &[f64], layout: BatchLayout) -> Vec<Operand<'_>> {
     let upper_offset = if layout.points { 0 } else { layout.stride() };
     let columns = inputs.chunks_exact(upper_offset + layout.stride());
-    columns.map(|both| Operand { lo: &both[..layout.rows], hi: &both[upper_offset..][..layout.rows] }).collect()
+    columns
+        .map(|both| Operand {
+            lo: &both[..layout.rows],
+            hi: &both[upper_offset..][..layout.rows],
+        })
+        .collect()
 }

@@ -45,8 +45,8 @@ pub(super) struct Explain {
     #[arg(value_name = "EXPR")]
     name: String,
 
-    /// A variable's value, in decimal or hexadecimal; it is rounded to the nearest double. An interval is `[LO,HI]`.
-    /// Give one for each
+    /// A variable's value, in decimal or hexadecimal; it is rounded to the nearest double. An
+    /// interval is `[LO,HI]`. Give one for each
     #[arg(long, value_name = "NAME=VALUE", conflicts_with_all = ["sample", "seed", "inputs"])]
     at: Vec<String>,
 
@@ -54,11 +54,13 @@ pub(super) struct Explain {
     #[arg(long, value_name = "N", value_parser = parse_count)]
     sample: Option<u64>,
 
-    /// The samples of a profile [default: 64, or 8 if it has a loop]; with --sample, those of the run
+    /// The samples of a profile [default: 64, or 8 if it has a loop]; with --sample, those of the
+    /// run
     #[arg(long, value_name = "N", value_parser = parse_positive, conflicts_with = "at")]
     samples: Option<u64>,
 
-    /// In a profile, also measure errors against a reference that does the precision-specific operations in doubles
+    /// In a profile, also measure errors against a reference that does the precision-specific
+    /// operations in doubles
     #[arg(long, conflicts_with_all = ["at", "sample"])]
     fix_precision: bool,
 
@@ -84,11 +86,18 @@ pub(super) struct Explain {
 impl Explain {
     pub(super) fn execute(self) -> Result<Ending> {
         let expression = self.suites.load_one(&self.name)?.expression;
-        let backends = self.backends.select(&self.backends.plugins.known_backends()?, &[])?;
-        let has_one_sample = expression.variables.is_empty() && !self.fix_precision && self.samples.is_none();
+        let backends = self
+            .backends
+            .select(&self.backends.plugins.known_backends()?, &[])?;
+        let has_one_sample =
+            expression.variables.is_empty() && !self.fix_precision && self.samples.is_none();
         let is_profile = self.at.is_empty() && self.sample.is_none() && !has_one_sample;
         let text = pool(0)?.install(|| {
-            if is_profile { self.profile(&expression, &backends) } else { self.one_sample(&expression, &backends) }
+            if is_profile {
+                self.profile(&expression, &backends)
+            } else {
+                self.one_sample(&expression, &backends)
+            }
         });
         print(text.with_context(|| format!("expression `{}`", expression.name))?)?;
         Ok(Ending::Done)
@@ -97,13 +106,23 @@ impl Explain {
     fn profile(&self, expression: &Expression, backends: &[Backend]) -> Result<String> {
         let program = &expression.program;
         let steps = Steps::of(expression);
-        let (able, unable): (Vec<_>, Vec<_>) = backends.iter().partition(|backend| backend.has_all(program));
-        let evaluators = able.into_iter().map(|backend| Evaluator::new(backend, self.backends.path()));
+        let (able, unable): (Vec<_>, Vec<_>) = backends
+            .iter()
+            .partition(|backend| backend.has_all(program));
+        let evaluators = able
+            .into_iter()
+            .map(|backend| Evaluator::new(backend, self.backends.path()));
         let mut evaluators = evaluators.collect::<Result<Vec<_>, _>>()?;
-        let count = self.samples.unwrap_or(if program.has_loop() { DEFAULT_LOOP_SAMPLES } else { DEFAULT_SAMPLES });
+        let count = self.samples.unwrap_or(if program.has_loop() {
+            DEFAULT_LOOP_SAMPLES
+        } else {
+            DEFAULT_SAMPLES
+        });
         let mut sampler = self.sampler(expression)?;
         let mut profile = Profile::new(program, &steps);
-        sampler.for_each_chunk(count, |samples| anyhow::Ok(profile.add(samples, &mut evaluators)?))?;
+        sampler.for_each_chunk(count, |samples| {
+            anyhow::Ok(profile.add(samples, &mut evaluators)?)
+        })?;
         if self.fix_precision {
             sampler.for_each_chunk(count, |samples| {
                 profile.add_corrected(samples);
@@ -117,14 +136,25 @@ impl Explain {
             inputs: self.inputs,
             seed: self.seed,
             is_corrected: self.fix_precision,
-            backends: evaluators.iter().map(|evaluator| evaluator.backend().name.as_str()).collect(),
+            backends: evaluators
+                .iter()
+                .map(|evaluator| evaluator.backend().name.as_str())
+                .collect(),
             unsupported: unable.iter().map(|backend| backend.name.as_str()).collect(),
         };
-        Ok(if self.json { view.as_json() } else { view.as_text() })
+        Ok(if self.json {
+            view.as_json()
+        } else {
+            view.as_text()
+        })
     }
 
     fn one_sample(&self, expression: &Expression, backends: &[Backend]) -> Result<String> {
-        let surroundings = if self.at.is_empty() { Some(self.surroundings(expression, backends)?) } else { None };
+        let surroundings = if self.at.is_empty() {
+            Some(self.surroundings(expression, backends)?)
+        } else {
+            None
+        };
         let inputs = match &surroundings {
             Some(surroundings) => surroundings.inputs(),
             None => given_inputs(expression, &self.at)?,
@@ -146,15 +176,30 @@ impl Explain {
                 }
                 _ => None,
             };
-            anyhow::Ok(BackendExplanation { backend, answer, trace })
+            anyhow::Ok(BackendExplanation {
+                backend,
+                answer,
+                trace,
+            })
         };
         let explanations = backends.par_iter().with_max_len(1);
-        let explanations =
-            explanations.map(|backend| explanation(backend).with_context(|| format!("backend `{}`", backend.name)));
+        let explanations = explanations.map(|backend| {
+            explanation(backend).with_context(|| format!("backend `{}`", backend.name))
+        });
         let explanations = explanations.collect::<Result<_>>()?;
-        let sample =
-            Sample { expression, inputs, truth, steps, references: references.unwrap_or_default(), explanations };
-        Ok(if self.json { sample.as_json() } else { sample.as_text() })
+        let sample = Sample {
+            expression,
+            inputs,
+            truth,
+            steps,
+            references: references.unwrap_or_default(),
+            explanations,
+        };
+        Ok(if self.json {
+            sample.as_json()
+        } else {
+            sample.as_text()
+        })
     }
 
     fn surroundings(&self, expression: &Expression, backends: &[Backend]) -> Result<Surroundings> {
@@ -163,8 +208,17 @@ impl Explain {
             self.samples.is_none_or(|samples| sample < samples),
             "--sample counts from 0, so it must be below --samples"
         );
-        let influence = backends.iter().map(Backend::influence).max().unwrap_or(Influence::Nothing);
-        Ok(Surroundings::draw(&mut self.sampler(expression)?, sample, self.samples, influence)?)
+        let influence = backends
+            .iter()
+            .map(Backend::influence)
+            .max()
+            .unwrap_or(Influence::Nothing);
+        Ok(Surroundings::draw(
+            &mut self.sampler(expression)?,
+            sample,
+            self.samples,
+            influence,
+        )?)
     }
 
     fn sampler(&self, expression: &Expression) -> Result<Sampler> {
@@ -175,16 +229,32 @@ impl Explain {
     }
 
     fn truth(&self, expression: &Expression, inputs: &[Bounds]) -> Result<Truth> {
-        let oracle = |overflow| Oracle::new(&expression.program, &expression.precondition, overflow, None);
-        let mut judge = oracle(if self.at.is_empty() { self.inputs.overflow() } else { Overflow::Allowed });
-        let truth = judge.refine(inputs, |_| false).context("it has no value at those inputs")?;
+        let oracle = |overflow| {
+            Oracle::new(
+                &expression.program,
+                &expression.precondition,
+                overflow,
+                None,
+            )
+        };
+        let mut judge = oracle(if self.at.is_empty() {
+            self.inputs.overflow()
+        } else {
+            Overflow::Allowed
+        });
+        let truth = judge
+            .refine(inputs, |_| false)
+            .context("it has no value at those inputs")?;
         match Bounds::points(inputs) {
-            None if !judge.has_exact_ranges() => {
-                note("the real values are those at some corners and inner points, and the range may be wider")
-            }
+            None if !judge.has_exact_ranges() => note(
+                "the real values are those at some corners and inner points, and the range may \
+                 be wider",
+            ),
             Some(point) if !self.at.is_empty() => {
                 if let Err(invalid) = oracle(Overflow::Refused).validate(&point) {
-                    note(format_args!("uniform inputs would not have this point: {invalid}"));
+                    note(format_args!(
+                        "uniform inputs would not have this point: {invalid}"
+                    ));
                 }
             }
             _ => {}
@@ -198,11 +268,17 @@ fn given_inputs(expression: &Expression, settings: &[String]) -> Result<Vec<Boun
     let variables = || expression.variables.iter().map(String::as_str);
     let mut point = vec![None; expression.variables.len()];
     for setting in settings {
-        let (name, text) =
-            setting.rsplit_once('=').with_context(|| format!("expected --at NAME=VALUE, not `{setting}`"))?;
+        let (name, text) = setting
+            .rsplit_once('=')
+            .with_context(|| format!("expected --at NAME=VALUE, not `{setting}`"))?;
         let (name, text) = (name.trim(), text.trim());
         let slot = variables().position(|variable| variable == name);
-        let slot = slot.with_context(|| format!("it has no variable `{name}`{}", suggestion(name, variables())))?;
+        let slot = slot.with_context(|| {
+            format!(
+                "it has no variable `{name}`{}",
+                suggestion(name, variables())
+            )
+        })?;
         let value = input(text).with_context(|| format!("--at {setting}"))?;
         if point[slot].replace(value).is_some() {
             bail!("`{name}` is given twice");
@@ -210,14 +286,22 @@ fn given_inputs(expression: &Expression, settings: &[String]) -> Result<Vec<Boun
     }
     variables()
         .zip(point)
-        .map(|(name, value)| value.ok_or_else(|| anyhow!("`{name}` needs a value: add --at {name}=...")))
+        .map(|(name, value)| {
+            value.ok_or_else(|| anyhow!("`{name}` needs a value: add --at {name}=..."))
+        })
         .collect()
 }
 
 /// Reads a number, or an interval in brackets.
 fn input(text: &str) -> Result<Bounds> {
-    let bounds = match text.strip_prefix('[').and_then(|text| text.strip_suffix(']')?.split_once(',')) {
-        Some((lo, hi)) => Bounds { lo: nearest_double(lo.trim())?, hi: nearest_double(hi.trim())? },
+    let bounds = match text
+        .strip_prefix('[')
+        .and_then(|text| text.strip_suffix(']')?.split_once(','))
+    {
+        Some((lo, hi)) => Bounds {
+            lo: nearest_double(lo.trim())?,
+            hi: nearest_double(hi.trim())?,
+        },
         None => Bounds::point(nearest_double(text)?),
     };
     ensure!(bounds.lo <= bounds.hi, "the lower bound is above the upper");
@@ -227,5 +311,11 @@ fn input(text: &str) -> Result<Bounds> {
 
 /// The name and the formula.
 fn title(expression: &Expression) -> String {
-    format!("{}: {}", expression.name, Template::formula(expression).as_deref().unwrap_or("(no short formula)"))
+    format!(
+        "{}: {}",
+        expression.name,
+        Template::formula(expression)
+            .as_deref()
+            .unwrap_or("(no short formula)")
+    )
 }

@@ -33,17 +33,24 @@ impl View<'_> {
     }
 
     fn in_doubles(&self) -> Vec<&str> {
-        self.profile.steps_meant_to_round().into_iter().map(|step| self.steps.names[step].as_str()).collect()
+        self.profile
+            .steps_meant_to_round()
+            .into_iter()
+            .map(|step| self.steps.names[step].as_str())
+            .collect()
     }
 
     pub(super) fn as_json(&self) -> String {
-        let steps = self.rows().enumerate().map(|(position, (name, operation, step))| {
-            let mut object = json!(step);
-            object["name"] = json!(name);
-            object["operation"] = json!(operation.text);
-            object["precision_specific"] = json!(self.profile.is_precision_specific(position));
-            object
-        });
+        let steps = self
+            .rows()
+            .enumerate()
+            .map(|(position, (name, operation, step))| {
+                let mut object = json!(step);
+                object["name"] = json!(name);
+                object["operation"] = json!(operation.text);
+                object["precision_specific"] = json!(self.profile.is_precision_specific(position));
+                object
+            });
         let object = json!({
             "expression": self.expression.name,
             "inputs": self.inputs,
@@ -62,7 +69,8 @@ impl View<'_> {
     pub(super) fn as_text(&self) -> String {
         let samples = counted(self.profile.samples, &format!("{} sample", self.inputs));
         let mut parts = vec![format!(
-            "{}\n{samples} of seed {}. Figures are bits, log2(1 + ulps): the average / the maximum.",
+            "{}\n{samples} of seed {}. Figures are bits, log2(1 + ulps): the average / the \
+             maximum.",
             title(self.expression),
             self.seed
         )];
@@ -71,7 +79,11 @@ impl View<'_> {
             return parts.join("\n\n");
         }
         if self.profile.points == 0 {
-            parts.push("No sample is a point with known real values, so nothing can be said of plain doubles.".into());
+            parts.push(
+                "No sample is a point with known real values, so nothing can be said of plain \
+                 doubles."
+                    .into(),
+            );
         } else {
             parts.push(format!("Error of plain doubles\n{}", self.errors()));
             parts.extend(self.findings());
@@ -94,7 +106,12 @@ impl View<'_> {
         header.push("");
         let mut rows = Vec::new();
         for (position, (name, operation, step)) in self.rows().enumerate() {
-            let mut row = vec![name.into(), operation.text.clone(), figures(step.local), figures(step.accumulated)];
+            let mut row = vec![
+                name.into(),
+                operation.text.clone(),
+                figures(step.local),
+                figures(step.accumulated),
+            ];
             if self.is_corrected {
                 row.push(figures(step.corrected));
             }
@@ -105,11 +122,16 @@ impl View<'_> {
     }
 
     fn remarks(&self, position: usize, operation: &Operation, step: &StepProfile) -> String {
-        let share = |count: u64| format!("on {} of {}", grouped(count), grouped(self.profile.points));
+        let share =
+            |count: u64| format!("on {} of {}", grouped(count), grouped(self.profile.points));
         let mut remarks = Vec::new();
         for (&operand, count) in operation.operands.iter().zip(step.absorbed) {
             if count > 0 {
-                remarks.push(format!("{} is lost {}", self.steps.names[operand], share(count)));
+                remarks.push(format!(
+                    "{} is lost {}",
+                    self.steps.names[operand],
+                    share(count)
+                ));
             }
         }
         if step.inflated > 0 {
@@ -122,36 +144,72 @@ impl View<'_> {
     }
 
     fn findings(&self) -> Option<String> {
-        let local = |step: &StepProfile| step.local.filter(|bits| bits.max >= NOTABLE_BITS).map(|bits| bits.mean);
-        let notable = self.rows().filter_map(|(name, _, step)| Some((name, local(step)?)));
-        let worst =
-            notable.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(name, _)| format!("Most error appears at {name}."));
+        let local = |step: &StepProfile| {
+            step.local
+                .filter(|bits| bits.max >= NOTABLE_BITS)
+                .map(|bits| bits.mean)
+        };
+        let notable = self
+            .rows()
+            .filter_map(|(name, _, step)| Some((name, local(step)?)));
+        let worst = notable
+            .max_by(|a, b| a.1.total_cmp(&b.1))
+            .map(|(name, _)| format!("Most error appears at {name}."));
         let flagged = match (&self.in_doubles().join(", ")[..], self.is_corrected) {
             ("", false) => None,
-            ("", true) => Some("No operation is precision-specific, so there is nothing to correct.".into()),
-            (steps, false) => Some(format!(
-                "Over the reals {steps} would do nothing, so they look meant to round. --fix-precision takes them so."
-            )),
-            (steps, true) => {
-                Some(format!("The corrected errors are against a reference that does {steps} in doubles."))
+            ("", true) => {
+                Some("No operation is precision-specific, so there is nothing to correct.".into())
             }
+            (steps, false) => Some(format!(
+                "Over the reals {steps} would do nothing, so they look meant to round. \
+                 --fix-precision takes them so."
+            )),
+            (steps, true) => Some(format!(
+                "The corrected errors are against a reference that does {steps} in doubles."
+            )),
         };
-        [worst, flagged].into_iter().flatten().reduce(|first, second| format!("{first}\n{second}"))
+        [worst, flagged]
+            .into_iter()
+            .flatten()
+            .reduce(|first, second| format!("{first}\n{second}"))
     }
 
     fn left_out(&self) -> Option<String> {
-        let Profile { samples, points, cut_off, without_result, .. } = self.profile;
-        let unknown = if *points > 0 { samples - cut_off - points } else { 0 };
-        let reasons = [(*cut_off, "a loop is cut off".into()), (unknown, "plain doubles have no reference".into())];
-        let failures = without_result.iter().map(|(name, &count)| (count, format!("{name} has no result")));
-        let lines = reasons.into_iter().chain(failures).filter(|&(count, _)| count > 0);
-        let lines = lines.map(|(count, reason)| format!("Left out: {} on which {reason}.", counted(count, "sample")));
+        let Profile {
+            samples,
+            points,
+            cut_off,
+            without_result,
+            ..
+        } = self.profile;
+        let unknown = if *points > 0 {
+            samples - cut_off - points
+        } else {
+            0
+        };
+        let reasons = [
+            (*cut_off, "a loop is cut off".into()),
+            (unknown, "plain doubles have no reference".into()),
+        ];
+        let failures = without_result
+            .iter()
+            .map(|(name, &count)| (count, format!("{name} has no result")));
+        let lines = reasons
+            .into_iter()
+            .chain(failures)
+            .filter(|&(count, _)| count > 0);
+        let lines = lines.map(|(count, reason)| {
+            format!("Left out: {} on which {reason}.", counted(count, "sample"))
+        });
         lines.reduce(|first, second| format!("{first}\n{second}"))
     }
 
     fn growths(&self) -> String {
         let row = |(name, _, step): (&str, _, &StepProfile)| {
-            let cells = self.backends.iter().map(|&backend| figures(step.growth.get(backend).copied().flatten()));
+            let cells = self
+                .backends
+                .iter()
+                .map(|&backend| figures(step.growth.get(backend).copied().flatten()));
             Vec::from_iter([name.into()].into_iter().chain(cells))
         };
         table(["step"].iter().chain(&self.backends), self.rows().map(row))
@@ -159,5 +217,7 @@ impl View<'_> {
 }
 
 fn figures(bits: Option<Bits>) -> String {
-    bits.map_or("-".into(), |Bits { mean, max, .. }| format!("{mean:4.1} / {max:4.1}"))
+    bits.map_or("-".into(), |Bits { mean, max, .. }| {
+        format!("{mean:4.1} / {max:4.1}")
+    })
 }

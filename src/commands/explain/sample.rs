@@ -35,9 +35,21 @@ pub(super) struct BackendExplanation<'a> {
 
 impl Sample<'_> {
     pub(super) fn as_json(&self) -> String {
-        let inputs = self.expression.variables.iter().zip(&self.inputs).map(|(name, &Bounds { lo, hi })| {
-            (name.clone(), if lo == hi { json!(Hex(lo)) } else { json!([Hex(lo), Hex(hi)]) })
-        });
+        let inputs =
+            self.expression
+                .variables
+                .iter()
+                .zip(&self.inputs)
+                .map(|(name, &Bounds { lo, hi })| {
+                    (
+                        name.clone(),
+                        if lo == hi {
+                            json!(Hex(lo))
+                        } else {
+                            json!([Hex(lo), Hex(hi)])
+                        },
+                    )
+                });
         let steps = self.steps.operations.iter().filter_map(|operation| {
             let reference = self.references.get(operation.step)?;
             Some(json!({
@@ -48,9 +60,15 @@ impl Sample<'_> {
                 "error_bits": reference.error_in_bits(),
             }))
         });
-        let answered =
-            self.explanations.iter().filter_map(|one| Some((one.backend.name.clone(), self.explanation(one)?)));
-        let unsupported = self.explanations.iter().filter(|one| one.answer.is_none()).map(|one| &one.backend.name);
+        let answered = self
+            .explanations
+            .iter()
+            .filter_map(|one| Some((one.backend.name.clone(), self.explanation(one)?)));
+        let unsupported = self
+            .explanations
+            .iter()
+            .filter(|one| one.answer.is_none())
+            .map(|one| &one.backend.name);
         let object = json!({
             "expression": self.expression.name,
             "inputs": Map::from_iter(inputs),
@@ -63,7 +81,14 @@ impl Sample<'_> {
         format!("{object:#}")
     }
 
-    fn explanation(&self, BackendExplanation { backend, answer, trace }: &BackendExplanation) -> Option<Value> {
+    fn explanation(
+        &self,
+        BackendExplanation {
+            backend,
+            answer,
+            trace,
+        }: &BackendExplanation,
+    ) -> Option<Value> {
         let mut object = json!(answer.as_ref()?);
         if let Some(trace) = trace {
             let name = |position| self.steps.name_of(position);
@@ -71,13 +96,14 @@ impl Sample<'_> {
             object["first_lost"] = json!(trace.first_lost.map(name));
             object["most_width"] = json!(trace.widest.map(|(position, _)| name(position)));
             object["fault"] = json!(trace.fault(answer.as_ref()?));
-            object["reproducer"] = json!(trace.reproducer.as_ref().map(|(position, reproducer)| {
-                let mut object = json!(reproducer);
-                object["step"] = json!(name(*position));
-                object["operator"] = json!(reproducer.operator.name());
-                object["command"] = json!(replay_command(reproducer, backend));
-                object
-            }));
+            object["reproducer"] =
+                json!(trace.reproducer.as_ref().map(|(position, reproducer)| {
+                    let mut object = json!(reproducer);
+                    object["step"] = json!(name(*position));
+                    object["operator"] = json!(reproducer.operator.name());
+                    object["command"] = json!(replay_command(reproducer, backend));
+                    object
+                }));
         }
         Some(object)
     }
@@ -85,8 +111,17 @@ impl Sample<'_> {
 
 /// The command that shows a wrong operation, if a built-in expression is that operation alone.
 pub(super) fn replay_command(reproducer: &Reproducer, backend: &Backend) -> Option<String> {
-    static BUILT_IN: LazyLock<Vec<Entry>> = LazyLock::new(|| suite::load(&[], &[]).unwrap_or_default());
+    static BUILT_IN: LazyLock<Vec<Entry>> =
+        LazyLock::new(|| suite::load(&[], &[]).unwrap_or_default());
     let (program, inputs) = reproducer.as_formula();
-    let alone = BUILT_IN.iter().map(|entry| &entry.expression).find(|expression| expression.program == program)?;
-    Some(explain_command(&alone.name, &[], at_options(alone, inputs), Some(backend.identity())))
+    let alone = BUILT_IN
+        .iter()
+        .map(|entry| &entry.expression)
+        .find(|expression| expression.program == program)?;
+    Some(explain_command(
+        &alone.name,
+        &[],
+        at_options(alone, inputs),
+        Some(backend.identity()),
+    ))
 }

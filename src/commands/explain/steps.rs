@@ -25,13 +25,17 @@ impl Sample<'_> {
         }
         let mut groups: Vec<(Vec<&str>, String)> = Vec::new();
         for BackendExplanation { backend, trace, .. } in &self.explanations {
-            let Some(rows) = trace.as_ref().map(|trace| self.intervals(trace)) else { continue };
+            let Some(rows) = trace.as_ref().map(|trace| self.intervals(trace)) else {
+                continue;
+            };
             match groups.iter_mut().find(|(_, theirs)| *theirs == rows) {
                 Some((names, _)) => names.push(&backend.name),
                 None => groups.push((vec![&backend.name], rows)),
             }
         }
-        let groups = groups.iter().map(|(names, rows)| format!("{}\n{rows}", style(names.join(", ")).underlined()));
+        let groups = groups
+            .iter()
+            .map(|(names, rows)| format!("{}\n{rows}", style(names.join(", ")).underlined()));
         [self.real_values()].into_iter().chain(groups).collect()
     }
 
@@ -41,17 +45,42 @@ impl Sample<'_> {
             let unknown = || "unknown".into();
             let values = match reference.plain {
                 Some(plain) => vec![
-                    reference.nearest.map_or_else(unknown, |real| format!("{real:?}")),
+                    reference
+                        .nearest
+                        .map_or_else(unknown, |real| format!("{real:?}")),
                     format!("{plain:?}"),
-                    reference.error_in_bits().map_or_else(unknown, |bits| format!("{bits:.1}")),
+                    reference
+                        .error_in_bits()
+                        .map_or_else(unknown, |bits| format!("{bits:.1}")),
                 ],
-                None => vec![format!("{:?} to {:?}", reference.truth.outer.lo, reference.truth.outer.hi)],
+                None => vec![format!(
+                    "{:?} to {:?}",
+                    reference.truth.outer.lo, reference.truth.outer.hi
+                )],
             };
-            [self.steps.names[operation.step].clone(), operation.text.clone()].into_iter().chain(values)
+            [
+                self.steps.names[operation.step].clone(),
+                operation.text.clone(),
+            ]
+            .into_iter()
+            .chain(values)
         });
         match Bounds::points(&self.inputs) {
-            Some(_) => table(["step", "operation", "real value", "plain doubles", "bits of error"].as_slice(), rows),
-            None => table(["step", "operation", "real values at some points"].as_slice(), rows),
+            Some(_) => table(
+                [
+                    "step",
+                    "operation",
+                    "real value",
+                    "plain doubles",
+                    "bits of error",
+                ]
+                .as_slice(),
+                rows,
+            ),
+            None => table(
+                ["step", "operation", "real values at some points"].as_slice(),
+                rows,
+            ),
         }
     }
 
@@ -59,7 +88,12 @@ impl Sample<'_> {
         let row = |(position, &StepResult { bounds, verdict }): (usize, &StepResult)| {
             let mut marks = Vec::new();
             if trace.first_lost == Some(position) {
-                marks.push(style("first to lose the real value").red().bold().to_string());
+                marks.push(
+                    style("first to lose the real value")
+                        .red()
+                        .bold()
+                        .to_string(),
+                );
             } else if verdict != Verdict::Enclosed {
                 marks.push(verdict.to_string());
             }
@@ -72,15 +106,33 @@ impl Sample<'_> {
                 self.steps.name_of(position).into(),
                 Hex(bounds.lo).to_string(),
                 Hex(bounds.hi).to_string(),
-                if bounds.is_empty() { "-".into() } else { grouped(bounds.ulps()) },
-                if marks.is_empty() { String::new() } else { format!("<- {}", marks.join("; ")) },
+                if bounds.is_empty() {
+                    "-".into()
+                } else {
+                    grouped(bounds.ulps())
+                },
+                if marks.is_empty() {
+                    String::new()
+                } else {
+                    format!("<- {}", marks.join("; "))
+                },
             ]
         };
-        table(["step", "lower", "upper", "ulps", ""], trace.results.iter().enumerate().map(row))
+        table(
+            ["step", "lower", "upper", "ulps", ""],
+            trace.results.iter().enumerate().map(row),
+        )
     }
 
     /// A paragraph about a backend's fault here, if it has one.
-    pub(super) fn fault(&self, BackendExplanation { backend, answer, trace }: &BackendExplanation) -> Option<String> {
+    pub(super) fn fault(
+        &self,
+        BackendExplanation {
+            backend,
+            answer,
+            trace,
+        }: &BackendExplanation,
+    ) -> Option<String> {
         let trace = trace.as_ref()?;
         let cause = trace.fault(answer.as_ref()?);
         let name = style(&backend.name).bold();
@@ -91,13 +143,27 @@ impl Sample<'_> {
             sentences.push(format!("{name} {description}"));
         }
         if let Some((position, reproducer)) = &trace.reproducer {
-            let place = if self.steps.operations[*position].operator.is_some() { "" } else { "inside " };
+            let place = if self.steps.operations[*position].operator.is_some() {
+                ""
+            } else {
+                "inside "
+            };
             let step = self.steps.name_of(*position);
-            let remark = if cause == Some(Cause::Operation) { "" } else { ", though that does no harm here" };
+            let remark = if cause == Some(Cause::Operation) {
+                ""
+            } else {
+                ", though that does no harm here"
+            };
             let report = report(reproducer, backend);
-            sentences.push(format!("{name} is wrong in one operation, {place}{step}{remark}:\n{report}"));
+            sentences.push(format!(
+                "{name} is wrong in one operation, {place}{step}{remark}:\n{report}"
+            ));
         }
-        if sentences.is_empty() { None } else { Some(sentences.join("\n")) }
+        if sentences.is_empty() {
+            None
+        } else {
+            Some(sentences.join("\n"))
+        }
     }
 
     /// A sentence without its subject; nothing if another part of the text tells of `cause`.
@@ -122,11 +188,21 @@ impl Sample<'_> {
 
 /// Lines for a bug report.
 fn report(reproducer: &Reproducer, backend: &Backend) -> String {
-    let Reproducer { operator, operands, result, tightest } = reproducer;
+    let Reproducer {
+        operator,
+        operands,
+        result,
+        tightest,
+    } = reproducer;
     let operands = match &operands[..] {
         [base, exponent] if *operator == Operator::Pown => format!("{base}, {}", exponent.lo),
         all => Vec::from_iter(all.iter().map(Bounds::to_string)).join(", "),
     };
-    let replay = replay_command(reproducer, backend).map(|command| format!("\n  {command}")).unwrap_or_default();
-    format!("  {}({operands})\n  returns   {result}\n  must hold {tightest}{replay}", operator.name())
+    let replay = replay_command(reproducer, backend)
+        .map(|command| format!("\n  {command}"))
+        .unwrap_or_default();
+    format!(
+        "  {}({operands})\n  returns   {result}\n  must hold {tightest}{replay}",
+        operator.name()
+    )
 }

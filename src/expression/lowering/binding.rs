@@ -11,10 +11,18 @@ use crate::expression::{
 const LET_SHAPE: &str = "expected (let ([name value] ...) body)";
 
 impl<'a> Lowering<'a> {
-    /// Lowers what stands inside a call of a form, a `let`, an annotation or a cast. Nothing if `node` is none of these.
-    pub(super) fn unwrap<T>(&mut self, node: &Node<'a>, lower: Lower<'a, T>) -> Result<Option<T>, OffsetError> {
-        let Ok((symbol, head, arguments)) = call(node) else { return Ok(None) };
-        // Letter case does not matter in FPCore's words, but a name that the file gives a meaning keeps that.
+    /// Lowers what stands inside a call of a form, a `let`, an annotation or a cast. Nothing if
+    /// `node` is none of these.
+    pub(super) fn unwrap<T>(
+        &mut self,
+        node: &Node<'a>,
+        lower: Lower<'a, T>,
+    ) -> Result<Option<T>, OffsetError> {
+        let Ok((symbol, head, arguments)) = call(node) else {
+            return Ok(None);
+        };
+        // Letter case does not matter in FPCore's words, but a name that the file gives a meaning
+        // keeps that.
         let name = head.atom().unwrap_or_default();
         let caller = self.callers[self.callers.len() - 1];
         if let Some(definition) = self.definitions.find(name, arguments.len(), caller) {
@@ -24,9 +32,14 @@ impl<'a> Lowering<'a> {
             return Err(head.error(format!("`{name}` is a variable here, not an operator")));
         }
         match (symbol.as_str(), arguments) {
-            ("let" | "let*", [bindings, body]) => self.bind(bindings, symbol == "let*", body, lower).map(Some),
+            ("let" | "let*", [bindings, body]) => {
+                self.bind(bindings, symbol == "let*", body, lower).map(Some)
+            }
             ("let" | "let*", _) => Err(node.error(LET_SHAPE)),
-            ("!", [_, ..]) => self.annotated(node).and_then(|inner| lower(self, inner)).map(Some),
+            ("!", [_, ..]) => self
+                .annotated(node)
+                .and_then(|inner| lower(self, inner))
+                .map(Some),
             ("cast", [argument]) => lower(self, argument).map(Some),
             _ => Ok(None),
         }
@@ -36,7 +49,12 @@ impl<'a> Lowering<'a> {
     fn inline<T>(
         &mut self,
         head: &Node,
-        Definition { position, parameters, precisions, body }: &Definition<'a>,
+        Definition {
+            position,
+            parameters,
+            precisions,
+            body,
+        }: &Definition<'a>,
         arguments: &[Node<'a>],
         lower: Lower<'a, T>,
     ) -> Result<T, OffsetError> {
@@ -45,9 +63,16 @@ impl<'a> Lowering<'a> {
             return Err(head.error(format!("{UNSUPPORTED} recursion: `{name}` calls itself")));
         }
         if parameters.len() != arguments.len() {
-            return Err(head.error(format!("`{name}` takes {} operand(s), not {}", parameters.len(), arguments.len())));
+            return Err(head.error(format!(
+                "`{name}` takes {} operand(s), not {}",
+                parameters.len(),
+                arguments.len()
+            )));
         }
-        let steps = arguments.iter().map(|argument| self.number(argument)).collect::<Result<Vec<_>, _>>()?;
+        let steps = arguments
+            .iter()
+            .map(|argument| self.number(argument))
+            .collect::<Result<Vec<_>, _>>()?;
         let names_of_caller = self.scope.replace_names(Names::new());
         for (parameter, step) in parameters.iter().zip(steps) {
             let name = self.parameter(parameter)?;
@@ -91,13 +116,21 @@ impl<'a> Lowering<'a> {
     }
 
     /// Binds each name to its node's value: in turn if they are `sequential`, and else all at once.
-    fn assign(&mut self, pairs: &[(&'a str, &Node<'a>)], sequential: bool) -> Result<Vec<Value>, OffsetError> {
+    fn assign(
+        &mut self,
+        pairs: &[(&'a str, &Node<'a>)],
+        sequential: bool,
+    ) -> Result<Vec<Value>, OffsetError> {
         let mut values = Vec::new();
         let mut waiting = Vec::new();
         for &(name, node) in pairs {
             let binding = self.binding(node)?;
             values.push(binding.value);
-            if sequential { self.scope.bind(name, binding) } else { waiting.push((name, binding)) }
+            if sequential {
+                self.scope.bind(name, binding)
+            } else {
+                waiting.push((name, binding))
+            }
         }
         for (name, binding) in waiting {
             self.scope.bind(name, binding);
@@ -145,7 +178,9 @@ impl<'a> Lowering<'a> {
         let next = self.assign(&updates, sequential)?;
         self.release(&updates);
         if let Some(changed) = (0..next.len()).find(|&state| next[state].1 != first[state].1) {
-            return Err(updates[changed].1.error("a loop's variable must stay a number, or stay a condition"));
+            return Err(updates[changed]
+                .1
+                .error("a loop's variable must stay a number, or stay a condition"));
         }
         let (result, kind) = self.value(body)?;
         self.release(&starts);
@@ -157,8 +192,12 @@ impl<'a> Lowering<'a> {
 
 type Pairs<'n, 'a> = Vec<(&'a str, &'n Node<'a>)>;
 
-/// From bindings of a name and `N` nodes each, the names with their first nodes, with their second, and so on.
-fn columns<'n, 'a, const N: usize>(bindings: &'n Node<'a>, shape: &str) -> Result<[Pairs<'n, 'a>; N], OffsetError> {
+/// From bindings of a name and `N` nodes each, the names with their first nodes, with their second,
+/// and so on.
+fn columns<'n, 'a, const N: usize>(
+    bindings: &'n Node<'a>,
+    shape: &str,
+) -> Result<[Pairs<'n, 'a>; N], OffsetError> {
     let mut columns = [(); N].map(|()| Vec::new());
     for binding in bindings.list().ok_or_else(|| bindings.error(shape))? {
         let (name, nodes) = match binding.list() {

@@ -1,4 +1,5 @@
-//! Conditions: as steps whose value is 0 or 1, and in a precondition with their comparisons kept apart.
+//! Conditions: as steps whose value is 0 or 1, and in a precondition with their comparisons kept
+//! apart.
 
 use super::{Lower, Lowering, MAX_STEPS, Negation, call};
 use crate::{
@@ -27,7 +28,10 @@ impl<'a> Lowering<'a> {
     }
 
     fn negated_inwardly(&mut self, node: &Node<'a>) -> Result<usize, OffsetError> {
-        if let Some(step) = node.atom().and_then(|name| self.scope.look_up_negation(name)) {
+        if let Some(step) = node
+            .atom()
+            .and_then(|name| self.scope.look_up_negation(name))
+        {
             return Ok(step);
         }
         let (symbol, arguments) = symbol_and_arguments(node);
@@ -53,7 +57,9 @@ impl<'a> Lowering<'a> {
         parts: &[Node<'a>],
         lower: Lower<'a, usize>,
     ) -> Result<usize, OffsetError> {
-        let Some((first, rest)) = parts.split_first() else { return Ok(self.scope.truth(is_conjunction).0) };
+        let Some((first, rest)) = parts.split_first() else {
+            return Ok(self.scope.truth(is_conjunction).0);
+        };
         let mut so_far = lower(self, first)?;
         for part in rest {
             so_far = self.connect(node, is_conjunction, so_far, |this| lower(this, part))?;
@@ -61,7 +67,8 @@ impl<'a> Lowering<'a> {
         Ok(so_far)
     }
 
-    /// The conjunction or disjunction of `first` and `second`, which is evaluated only if `first` leaves it open.
+    /// The conjunction or disjunction of `first` and `second`, which is evaluated only if `first`
+    /// leaves it open.
     fn connect(
         &mut self,
         node: &Node,
@@ -72,23 +79,37 @@ impl<'a> Lowering<'a> {
         self.open(node, Vec::new())?;
         let second = second(self)?;
         let (settled, _) = self.scope.truth(!is_conjunction);
-        let outcomes = if is_conjunction { [second, settled] } else { [settled, second] };
+        let outcomes = if is_conjunction {
+            [second, settled]
+        } else {
+            [settled, second]
+        };
         Ok(self.scope.close_if(first, outcomes))
     }
 
-    /// The pairs that a comparison is about: `(< a b c)` compares neighbours, while `(!= a b c)` says that all differ.
+    /// The pairs that a comparison is about: `(< a b c)` compares neighbours, while `(!= a b c)`
+    /// says that all differ.
     fn pairs(
         &mut self,
         node: &Node,
         relation: Relation,
         arguments: &[Node<'a>],
     ) -> Result<Vec<[usize; 2]>, OffsetError> {
-        let reach = if relation == Relation::NotEqual { arguments.len() } else { 1 };
+        let reach = if relation == Relation::NotEqual {
+            arguments.len()
+        } else {
+            1
+        };
         if arguments.len() < 2 || arguments.len() * reach > MAX_STEPS {
-            return Err(node.error(format!("a comparison takes two or more numbers, and at most {MAX_STEPS} pairs")));
+            return Err(node.error(format!(
+                "a comparison takes two or more numbers, and at most {MAX_STEPS} pairs"
+            )));
         }
         self.count(node, 4 * (arguments.len() - 1) * reach)?;
-        let values = arguments.iter().map(|argument| self.number(argument)).collect::<Result<Vec<_>, _>>()?;
+        let values = arguments
+            .iter()
+            .map(|argument| self.number(argument))
+            .collect::<Result<Vec<_>, _>>()?;
         let mut pairs = Vec::new();
         for (index, &left) in values.iter().enumerate() {
             for &right in values[index + 1..].iter().take(reach) {
@@ -108,11 +129,21 @@ impl<'a> Lowering<'a> {
     ) -> Result<usize, OffsetError> {
         /// No atom has a space, so this hides no name.
         const PART: &str = " part";
-        let kind = ControlKind::Test(if is_negated { relation.negated() } else { relation });
+        let kind = ControlKind::Test(if is_negated {
+            relation.negated()
+        } else {
+            relation
+        });
         let mut all = None;
         for pair in self.pairs(node, relation, arguments)? {
-            let test = self.scope.builder().control(Control { kind, arguments: pair.into(), blocks: Vec::new() });
-            let Some(earlier) = all.replace(test) else { continue };
+            let test = self.scope.builder().control(Control {
+                kind,
+                arguments: pair.into(),
+                blocks: Vec::new(),
+            });
+            let Some(earlier) = all.replace(test) else {
+                continue;
+            };
             self.scope.bind(PART, (test, Type::Truth));
             let part = |this: &mut Self| Ok(this.scope.look_up(PART).expect("it is bound").0);
             all = Some(self.connect(node, !is_negated, earlier, part)?);
@@ -134,12 +165,20 @@ impl<'a> Lowering<'a> {
     }
 
     fn bare_condition(&mut self, node: &Node<'a>) -> Result<Condition, OffsetError> {
-        if let Some((condition, terms)) = node.atom().and_then(|name| self.scope.binding(name)?.condition.clone()) {
+        if let Some((condition, terms)) = node
+            .atom()
+            .and_then(|name| self.scope.binding(name)?.condition.clone())
+        {
             self.count(node, terms)?;
             return Ok(condition);
         }
         let (symbol, arguments) = symbol_and_arguments(node);
-        let mut parts = || arguments.iter().map(|argument| self.condition(argument)).collect::<Result<_, _>>();
+        let mut parts = || {
+            arguments
+                .iter()
+                .map(|argument| self.condition(argument))
+                .collect::<Result<_, _>>()
+        };
         match (symbol.as_str(), Relation::from_symbol(&symbol), arguments) {
             ("and", ..) => parts().map(Condition::All),
             ("or", ..) => parts().map(Condition::Any),
@@ -159,24 +198,33 @@ impl<'a> Lowering<'a> {
     /// A condition that has no parts to keep apart, as a program whose value is 1 or 0.
     fn whole_condition(&mut self, node: &Node<'a>) -> Result<Condition, OffsetError> {
         let mut truth = self.truth(node)?;
-        for (holds, condition) in [(true, Condition::ALWAYS), (false, Condition::ALWAYS.negated())] {
+        for (holds, condition) in [
+            (true, Condition::ALWAYS),
+            (false, Condition::ALWAYS.negated()),
+        ] {
             if truth == self.scope.truth(holds).0 {
                 return Ok(condition);
             }
         }
         if self.negation == Negation::Inward {
-            // Where neither it nor its negation holds the value is 0/0, which makes both comparisons with zero false.
+            // Where neither it nor its negation holds the value is 0/0, which makes both
+            // comparisons with zero false.
             truth = self.connect(node, false, truth, |this| {
                 let negation = this.negated(node)?;
                 let (zero, _) = this.scope.truth(false);
                 Ok(this.scope.builder().apply(Operator::Div, &[zero, negation]))
             })?;
         }
-        Ok(Condition::Compare(self.finish(truth, node)?, Relation::Greater))
+        Ok(Condition::Compare(
+            self.finish(truth, node)?,
+            Relation::Greater,
+        ))
     }
 }
 
 /// The operator of a call in lower case, and its arguments; neither if `node` is no call.
 fn symbol_and_arguments<'n, 'a>(node: &'n Node<'a>) -> (String, &'n [Node<'a>]) {
-    call(node).map_or((String::new(), &[]), |(symbol, _, arguments)| (symbol, arguments))
+    call(node).map_or((String::new(), &[]), |(symbol, _, arguments)| {
+        (symbol, arguments)
+    })
 }

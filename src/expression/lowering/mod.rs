@@ -18,8 +18,8 @@ use crate::{literal::Constant, operator::Operator};
 
 /// The most steps in one form, its precondition included.
 const MAX_STEPS: usize = 20_000;
-/// The most terms in the text of one form. A pair of a comparison counts as four, and a literal once more for each
-/// `LITERAL_BITS` of its fraction, in keeping with the time that they take.
+/// The most terms in the text of one form. A pair of a comparison counts as four, and a literal
+/// once more for each `LITERAL_BITS` of its fraction, in keeping with the time that they take.
 const MAX_TERMS: usize = 200_000;
 const LITERAL_BITS: usize = 16;
 /// The most branches and loops inside one another.
@@ -53,7 +53,11 @@ pub(super) struct Lowering<'a> {
 
 impl<'a> Lowering<'a> {
     /// For the form at this `position` of its file.
-    pub(super) fn new(definitions: &'a Definitions<'a>, position: usize, negation: Negation) -> Self {
+    pub(super) fn new(
+        definitions: &'a Definitions<'a>,
+        position: usize,
+        negation: Negation,
+    ) -> Self {
         Self {
             scope: Scope::new(),
             definitions,
@@ -81,7 +85,9 @@ impl<'a> Lowering<'a> {
         let program = self.scope.builder().finish(root);
         self.finished_steps += program.all_steps().len();
         if self.finished_steps > MAX_STEPS {
-            return Err(node.error(format!("this form has more steps than the limit of {MAX_STEPS}")));
+            return Err(node.error(format!(
+                "this form has more steps than the limit of {MAX_STEPS}"
+            )));
         }
         Ok(program)
     }
@@ -89,7 +95,9 @@ impl<'a> Lowering<'a> {
     fn count(&mut self, node: &Node, terms: usize) -> Result<(), OffsetError> {
         self.terms += terms;
         if self.terms > MAX_TERMS {
-            return Err(node.error(format!("this form has more terms than the limit of {MAX_TERMS}")));
+            return Err(node.error(format!(
+                "this form has more terms than the limit of {MAX_TERMS}"
+            )));
         }
         Ok(())
     }
@@ -106,17 +114,26 @@ impl<'a> Lowering<'a> {
         match (self.value(node)?, expected) {
             ((step, found), _) if found == expected => Ok(step),
             (_, Type::Number) => Err(node.error("expected a number, not a condition")),
-            (_, Type::Truth) => Err(node.error("expected a condition like (<= 0 x 1), not a number")),
+            (_, Type::Truth) => {
+                Err(node.error("expected a condition like (<= 0 x 1), not a number"))
+            }
         }
     }
 
-    /// Counts `node`, and applies `lower` to it; or if it only wraps another node, `lower_inner` to that.
-    fn visit<T>(&mut self, node: &Node<'a>, lower_inner: Lower<'a, T>, lower: Lower<'a, T>) -> Result<T, OffsetError> {
+    /// Counts `node`, and applies `lower` to it; or if it only wraps another node, `lower_inner` to
+    /// that.
+    fn visit<T>(
+        &mut self,
+        node: &Node<'a>,
+        lower_inner: Lower<'a, T>,
+        lower: Lower<'a, T>,
+    ) -> Result<T, OffsetError> {
         self.count(node, 1)?;
         self.nesting += 1;
         if self.nesting > MAX_NESTING {
-            return Err(node
-                .error(format!("with its calls written out, this is nested deeper than the limit of {MAX_NESTING}")));
+            return Err(node.error(format!(
+                "with its calls written out, this is nested deeper than the limit of {MAX_NESTING}"
+            )));
         }
         let result = match self.unwrap(node, lower_inner)? {
             Some(result) => result,
@@ -136,7 +153,9 @@ impl<'a> Lowering<'a> {
         }
         let (symbol, head, arguments) = call(node)?;
         match (symbol.as_str(), arguments) {
-            ("while" | "while*", [condition, states, body]) => self.repeat(condition, states, symbol == "while*", body),
+            ("while" | "while*", [condition, states, body]) => {
+                self.repeat(condition, states, symbol == "while*", body)
+            }
             ("while" | "while*", _) => Err(node.error(WHILE_SHAPE)),
             ("if", [condition, yes, no]) => {
                 let condition = self.truth(condition)?;
@@ -146,30 +165,42 @@ impl<'a> Lowering<'a> {
                 Ok((self.scope.close_if(condition, [yes, no]), kind))
             }
             ("if", _) => Err(node.error("expected (if condition value otherwise)")),
-            ("and" | "or", _) => Ok((self.connect_all(node, symbol == "and", arguments, Self::truth)?, Type::Truth)),
+            ("and" | "or", _) => Ok((
+                self.connect_all(node, symbol == "and", arguments, Self::truth)?,
+                Type::Truth,
+            )),
             ("not", [argument]) => Ok((self.negated(argument)?, Type::Truth)),
             ("not", _) => Err(head.error("`not` takes one condition")),
             _ => match Relation::from_symbol(&symbol) {
                 Some(relation) => Ok((self.test(node, relation, arguments, false)?, Type::Truth)),
-                None => self.operation(&symbol, head, arguments).map(|step| (step, Type::Number)),
+                None => self
+                    .operation(&symbol, head, arguments)
+                    .map(|step| (step, Type::Number)),
             },
         }
     }
 
     /// What stands in `(! :key value ... inner)`, or `node` itself if that is no annotation.
-    pub(super) fn annotated<'n>(&mut self, node: &'n Node<'a>) -> Result<&'n Node<'a>, OffsetError> {
-        let Some([head, properties @ .., inner]) = node.list() else { return Ok(node) };
+    pub(super) fn annotated<'n>(
+        &mut self,
+        node: &'n Node<'a>,
+    ) -> Result<&'n Node<'a>, OffsetError> {
+        let Some([head, properties @ .., inner]) = node.list() else {
+            return Ok(node);
+        };
         if head.atom() != Some("!") {
             return Ok(node);
         }
         for pair in properties.chunks(2) {
             match (pair[0].atom(), pair.get(1)) {
-                (Some(key), Some(value)) if key.eq_ignore_ascii_case(":precision") => self.ask_for(value),
+                (Some(key), Some(value)) if key.eq_ignore_ascii_case(":precision") => {
+                    self.ask_for(value)
+                }
                 (Some(key), Some(_)) if key.starts_with(':') => {}
                 _ => {
-                    return Err(
-                        node.error(format!("{UNSUPPORTED} array, or else a mistake in (! :key value ... inner)"))
-                    );
+                    return Err(node.error(format!(
+                        "{UNSUPPORTED} array, or else a mistake in (! :key value ... inner)"
+                    )));
                 }
             }
         }
@@ -177,16 +208,29 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn ask_for(&mut self, precision: &Node) {
-        let words = precision.list().unwrap_or(std::slice::from_ref(precision)).iter().filter_map(Node::atom);
-        self.precisions.insert(Vec::from_iter(words).join(" ").to_ascii_lowercase());
+        let words = precision
+            .list()
+            .unwrap_or(std::slice::from_ref(precision))
+            .iter()
+            .filter_map(Node::atom);
+        self.precisions
+            .insert(Vec::from_iter(words).join(" ").to_ascii_lowercase());
     }
 
-    fn operation(&mut self, symbol: &str, head: &Node, arguments: &[Node<'a>]) -> Result<usize, OffsetError> {
+    fn operation(
+        &mut self,
+        symbol: &str,
+        head: &Node,
+        arguments: &[Node<'a>],
+    ) -> Result<usize, OffsetError> {
         let operator = Operator::from_symbol(symbol, arguments.len())
             .or_else(|| chained_operator(symbol, arguments.len()))
             .ok_or_else(|| head.error(unknown_operator(symbol, arguments.len())))?;
         let (first, rest) = arguments.split_at(operator.arity());
-        let operands = first.iter().map(|argument| self.number(argument)).collect::<Result<Vec<_>, _>>()?;
+        let operands = first
+            .iter()
+            .map(|argument| self.number(argument))
+            .collect::<Result<Vec<_>, _>>()?;
         let mut value = self.scope.builder().apply(operator, &operands);
         for argument in rest {
             let operand = self.number(argument)?;
@@ -203,7 +247,9 @@ impl<'a> Lowering<'a> {
             "PI" => Constant::Pi,
             "E" => Constant::E,
             _ if self.definitions.has(atom) && !["TRUE", "FALSE"].contains(&atom) => {
-                return Err(format!("`{atom}` is a form of this file: call it as ({atom} ...)"));
+                return Err(format!(
+                    "`{atom}` is a form of this file: call it as ({atom} ...)"
+                ));
             }
             _ if atom.eq_ignore_ascii_case("TRUE") => return Ok(self.scope.truth(true)),
             _ if atom.eq_ignore_ascii_case("FALSE") => return Ok(self.scope.truth(false)),
@@ -211,14 +257,17 @@ impl<'a> Lowering<'a> {
             _ => return Err(unknown_name(atom, self.scope.names())),
         };
         if let Constant::Rational(value) = &constant {
-            self.terms += (value.numerator().bit_len() + value.denominator().bit_len()) / LITERAL_BITS;
+            self.terms +=
+                (value.numerator().bit_len() + value.denominator().bit_len()) / LITERAL_BITS;
         }
         Ok((self.scope.builder().constant(constant), Type::Number))
     }
 
     fn open(&mut self, node: &Node, states: Vec<usize>) -> Result<Vec<usize>, OffsetError> {
         if self.scope.depth() > MAX_DEPTH {
-            return Err(node.error(format!("branches and loops are nested deeper than the limit of {MAX_DEPTH}")));
+            return Err(node.error(format!(
+                "branches and loops are nested deeper than the limit of {MAX_DEPTH}"
+            )));
         }
         Ok(self.scope.open(states))
     }
@@ -246,5 +295,7 @@ fn call<'n, 'a>(node: &'n Node<'a>) -> Result<(String, &'n Node<'a>, &'n [Node<'
 }
 
 pub(super) fn identifier<'a>(node: &Node<'a>) -> Result<&'a str, OffsetError> {
-    node.atom().filter(|atom| !is_numeric(atom)).ok_or_else(|| node.error("expected the name of a variable"))
+    node.atom()
+        .filter(|atom| !is_numeric(atom))
+        .ok_or_else(|| node.error("expected the name of a variable"))
 }

@@ -1,13 +1,14 @@
 //! Elementary functions at a point, with proven relative error and without the system's libm.
 //!
-//! Each reduces its argument and sums a Taylor series. The series may use a stated share of the error that an
-//! [`Accuracy`] allows, and `series` works out how many terms that takes. The rest of the allowance, at least
-//! `2^-84`, covers the few [`DoubleDouble`](super::DoubleDouble) operations around it, at `2^-96` each.
+//! Each reduces its argument and sums a Taylor series. The series may use a stated share of the
+//! error that an [`Accuracy`] allows, and `series` works out how many terms that takes. The rest of
+//! the allowance, at least `2^-84`, covers the few [`DoubleDouble`](super::DoubleDouble) operations
+//! around it, at `2^-96` each.
 //!
-//! Arguments are normalised, and results loose. Underflow adds at most `4η` to the error, and nothing when the
-//! argument is one plain double: it matters only for tiny arguments, which then pass through unchanged. There
-//! are two exceptions. `atan2` loses up to `2η` for plain doubles too, and `acos` needs its argument to be ±1 or at
-//! least `2^-960` from there.
+//! Arguments are normalised, and results loose. Underflow adds at most `4η` to the error, and
+//! nothing when the argument is one plain double: it matters only for tiny arguments, which then
+//! pass through unchanged. There are two exceptions. `atan2` loses up to `2η` for plain doubles
+//! too, and `acos` needs its argument to be ±1 or at least `2^-960` from there.
 
 mod atan;
 mod exp;
@@ -34,7 +35,8 @@ use super::{ROUNDER, UNIT, power_of_two};
 pub(crate) enum Accuracy {
     /// Within an ulp: enough for intervals four ulps wide.
     Coarse,
-    /// Fifteen bits more: enough to tell the neighbouring doubles apart, all but once in some ten thousand times.
+    /// Fifteen bits more: enough to tell the neighbouring doubles apart, all but once in some ten
+    /// thousand times.
     Fine,
     /// Ten more again, for a step whose error the next one magnifies.
     Finest,

@@ -6,7 +6,11 @@ use super::ROUNDER;
 use crate::numeric::{DoubleDouble, Lanes, MAX_LANES, Mask, power_of_two};
 
 /// π/2, to within `2^-163`.
-pub(crate) const HALF_PI: [f64; 3] = [FRAC_PI_2, 6.123_233_995_736_766e-17, -1.497_384_904_859_169_8e-33];
+pub(crate) const HALF_PI: [f64; 3] = [
+    FRAC_PI_2,
+    6.123_233_995_736_766e-17,
+    -1.497_384_904_859_169_8e-33,
+];
 
 /// The bits of 2/π, the first word standing before the binary point.
 pub(super) const TWO_OVER_PI: [u64; 20] = [
@@ -50,9 +54,9 @@ impl<L: Lanes> Angle<L> {
 
     /// Reduces a double. A lane's result does not depend on the other lanes.
     ///
-    /// The rest is off by at most `2^-95 |rest| + 2^-157 min(|x|, 2^35)`, and exact if `k = 0`. No double comes within
-    /// `2^-61` of a multiple of π/2 other than zero (a test proves that from continued fractions). So the rest has the
-    /// right sign, and a relative error below `2^-60`.
+    /// The rest is off by at most `2^-95 |rest| + 2^-157 min(|x|, 2^35)`, and exact if `k = 0`. No
+    /// double comes within `2^-61` of a multiple of π/2 other than zero (a test proves that from
+    /// continued fractions). So the rest has the right sign, and a relative error below `2^-60`.
     #[inline(always)]
     pub(crate) fn of(x: L) -> Self {
         let moderate = Self::of_moderate(x);
@@ -61,16 +65,21 @@ impl<L: Lanes> Angle<L> {
             return moderate;
         }
         let reduced = Self::of_large(x, large);
-        Self { turns: moderate.turns.unless(large, reduced.turns), rest: moderate.rest.unless(large, reduced.rest) }
+        Self {
+            turns: moderate.turns.unless(large, reduced.turns),
+            rest: moderate.rest.unless(large, reduced.rest),
+        }
     }
 
-    /// Where this reduction of `x` is *sharp*: its rest has a relative error below `2^-75`. All but a few doubles are.
+    /// Where this reduction of `x` is *sharp*: its rest has a relative error below `2^-75`. All but
+    /// a few doubles are.
     #[inline(always)]
     pub(crate) fn is_sharp(self, x: L) -> L::Mask {
         (self.rest.hi.abs() * power_of_two(81)).ge(x.abs().at_most(LARGE))
     }
 
-    /// Reduces a normalised double-double. The error comes from at most three reductions and two sums.
+    /// Reduces a normalised double-double. The error comes from at most three reductions and two
+    /// sums.
     #[inline(always)]
     pub(crate) fn of_sum(x: DoubleDouble<L>) -> Self {
         let (mut angle, mut tail) = (Self::of(x.hi), x.lo);
@@ -78,12 +87,18 @@ impl<L: Lanes> Angle<L> {
             let low = Self::of(x.lo);
             let both = angle.rest + low.rest;
             let carry = Self::of_moderate(both.hi);
-            angle = Self { turns: angle.turns + (low.turns - ROUNDER) + (carry.turns - ROUNDER), rest: carry.rest };
+            angle = Self {
+                turns: angle.turns + (low.turns - ROUNDER) + (carry.turns - ROUNDER),
+                rest: carry.rest,
+            };
             tail = both.lo;
         }
         // The tail is now below 2^-18, so it leaves k as it is.
         let rest = angle.rest + DoubleDouble::of(tail);
-        Self { turns: angle.turns, rest: DoubleDouble::sum(rest.hi, rest.lo) }
+        Self {
+            turns: angle.turns,
+            rest: DoubleDouble::sum(rest.hi, rest.lo),
+        }
     }
 
     /// Cody and Waite's method, for `|x| < 2^35`.
@@ -95,9 +110,13 @@ impl<L: Lanes> Angle<L> {
         let first = k.fma(-HALF_PI[0], x);
         let second = DoubleDouble::product(k, -HALF_PI[1]);
         let leading = DoubleDouble::ordered_sum(first, second.hi);
-        // These terms are below u |leading| + 2^-106 |k|, so the two roundings cost at most 2u² |leading| + 2^-158 |k|.
+        // These terms are below u |leading| + 2^-106 |k|, so the two roundings cost at most 2u²
+        // |leading| + 2^-158 |k|.
         let tail = leading.lo + k.fma(-HALF_PI[2], second.lo);
-        Self { turns, rest: DoubleDouble::ordered_sum(leading.hi, tail) }
+        Self {
+            turns,
+            rest: DoubleDouble::ordered_sum(leading.hi, tail),
+        }
     }
 
     /// Payne and Hanek's method, in the lanes of `large`.
@@ -106,18 +125,29 @@ impl<L: Lanes> Angle<L> {
         let mut arguments = [0.0; MAX_LANES];
         x.store(&mut arguments);
         let parts = quarter_turns(&arguments, large.bits());
-        let [whole, first, second, third] =
-            [x.load(&parts[0]), x.load(&parts[1]), x.load(&parts[2]), x.load(&parts[3])];
+        let [whole, first, second, third] = [
+            x.load(&parts[0]),
+            x.load(&parts[1]),
+            x.load(&parts[2]),
+            x.load(&parts[3]),
+        ];
         let leading = DoubleDouble::sum(first, second);
         let fraction = DoubleDouble::sum(leading.hi, leading.lo + third);
         let rest = (fraction * DoubleDouble::splat(x, [HALF_PI[0], HALF_PI[1]])).normalised();
-        Self { turns: whole.times_sign(x) + ROUNDER, rest: rest.times_sign(x) }
+        Self {
+            turns: whole.times_sign(x) + ROUNDER,
+            rest: rest.times_sign(x),
+        }
     }
 
     /// The number of whole quarter turns in the angle, give or take a multiple of 4.
     #[inline(always)]
     pub(crate) fn quadrant(self) -> L {
-        self.turns - self.turns.splat(ROUNDER).unless(self.rest.hi.lt(0.0), ROUNDER + 1.0)
+        self.turns
+            - self
+                .turns
+                .splat(ROUNDER)
+                .unless(self.rest.hi.lt(0.0), ROUNDER + 1.0)
     }
 
     /// An integer modulo 4, as 0, 1, 2 or 3.
@@ -127,11 +157,11 @@ impl<L: Lanes> Angle<L> {
     }
 }
 
-/// `|x| 2/π` modulo 4 for the given `lanes`, to within `2^-136`: an integer, and a fraction in `[-1/2, 1/2)` that is
-/// cut into three doubles.
+/// `|x| 2/π` modulo 4 for the given `lanes`, to within `2^-136`: an integer, and a fraction in
+/// `[-1/2, 1/2)` that is cut into three doubles.
 ///
-/// With `|x| = m 2^e`, the bits of 2/π that weigh more than `2^(1-e)` add only multiples of 4. The next 192 are taken,
-/// and those after them are worth less than `m 2^-190`.
+/// With `|x| = m 2^e`, the bits of 2/π that weigh more than `2^(1-e)` add only multiples of 4. The
+/// next 192 are taken, and those after them are worth less than `m 2^-190`.
 #[inline(never)]
 fn quarter_turns(arguments: &[f64; MAX_LANES], mut lanes: u64) -> [[f64; MAX_LANES]; 4] {
     const PIECE: u64 = (1 << 52) - 1;
@@ -144,7 +174,9 @@ fn quarter_turns(arguments: &[f64; MAX_LANES], mut lanes: u64) -> [[f64; MAX_LAN
         // e = biased exponent - 1075, and the bit of weight 2^(1-e) is number e + 62 of the table.
         let position = (bits >> 52) as usize + 62 - 1075;
         let words = &TWO_OVER_PI[position / 64..][..4];
-        let window = |i: usize| (u128::from(words[i]) << 64 | u128::from(words[i + 1])) << (position % 64) >> 64;
+        let window = |i: usize| {
+            (u128::from(words[i]) << 64 | u128::from(words[i + 1])) << (position % 64) >> 64
+        };
 
         let low = m * window(2);
         let high = ((m * window(0)) << 64).wrapping_add(m * window(1) + (low >> 64));
@@ -153,7 +185,8 @@ fn quarter_turns(arguments: &[f64; MAX_LANES], mut lanes: u64) -> [[f64; MAX_LAN
         parts[0][lane] = f64::from((high >> 126) as u8 + u8::from(fraction < 0));
         parts[1][lane] = (fraction >> 76) as i64 as f64 * power_of_two(-52);
         parts[2][lane] = ((fraction >> 24) as u64 & PIECE) as i64 as f64 * power_of_two(-104);
-        parts[3][lane] = (((fraction as u64) << 28 | beyond >> 36) & PIECE) as i64 as f64 * power_of_two(-156);
+        parts[3][lane] =
+            (((fraction as u64) << 28 | beyond >> 36) & PIECE) as i64 as f64 * power_of_two(-156);
     }
     parts
 }

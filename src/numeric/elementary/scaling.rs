@@ -13,16 +13,22 @@ pub(crate) struct Scaled<L> {
 }
 
 impl<L: Lanes> Scaled<L> {
-    /// Two doubles whose product is `2^exponent`. Unless the significand is tiny, multiplying by the first is exact.
+    /// Two doubles whose product is `2^exponent`. Unless the significand is tiny, multiplying by
+    /// the first is exact.
     #[inline(always)]
     pub(crate) fn factors(self) -> [L; 2] {
         factors(self.exponent)
     }
 
-    /// `2^exponent`, if in every lane the product with it is exact. A tiny significand comes with the exponent 0.
+    /// `2^exponent`, if in every lane the product with it is exact. A tiny significand comes with
+    /// the exponent 0.
     #[inline(always)]
     pub(crate) fn moderate_factor(self) -> Option<L> {
-        if self.exponent.abs().lt(1_015.0).all() { Some(two_to_the(self.exponent)) } else { None }
+        if self.exponent.abs().lt(1_015.0).all() {
+            Some(two_to_the(self.exponent))
+        } else {
+            None
+        }
     }
 
     /// The number itself, which may overflow or underflow.
@@ -52,10 +58,14 @@ pub(super) fn two_to_the<L: Lanes>(k: L) -> L {
     (k + (ROUNDER + 1023.0)).bits_shl(52)
 }
 
-/// A normal power of two that takes a finite `size > 0` to between `2^-52` and 4, and a normal one to 1 or more.
+/// A normal power of two that takes a finite `size > 0` to between `2^-52` and 4, and a normal one
+/// to 1 or more.
 #[inline(always)]
 pub(crate) fn shrinking_factor<L: Lanes>(size: L) -> L {
     const EXPONENT: u64 = f64::INFINITY.to_bits();
     // Flipping the bits of the exponent `e` gives `1 - e`.
-    size.at_least(f64::MIN_POSITIVE).at_most(power_of_two(1023)).bits_and(EXPONENT).bits_xor(f64::INFINITY)
+    size.at_least(f64::MIN_POSITIVE)
+        .at_most(power_of_two(1023))
+        .bits_and(EXPONENT)
+        .bits_xor(f64::INFINITY)
 }

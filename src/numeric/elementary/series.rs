@@ -1,8 +1,9 @@
 //! Power series, cut and summed to a given accuracy.
 //!
-//! Horner's rule computes `s(n) = a(n) + z s(n+1)`, and an error in `s(n)` reaches the result times `z^n`. So the high
-//! terms are summed in plain doubles, and only the first few steps carry their rounding errors along.
-//! [`Series::error`] bounds the total, and the compiler picks the cheapest plan that it allows.
+//! Horner's rule computes `s(n) = a(n) + z s(n+1)`, and an error in `s(n)` reaches the result times
+//! `z^n`. So the high terms are summed in plain doubles, and only the first few steps carry their
+//! rounding errors along. [`Series::error`] bounds the total, and the compiler picks the cheapest
+//! plan that it allows.
 
 use core::ops::Range;
 
@@ -43,9 +44,15 @@ pub(super) struct Series {
 }
 
 impl Series {
-    /// The series whose relative error is at most `share` of what an accuracy allows. `sign` is that of `a(1)`: 1, or
-    /// -1 for alternating signs.
-    pub(super) const fn new(sizes: Coefficients, sign: f64, reach: f64, floor: f64, share: f64) -> Self {
+    /// The series whose relative error is at most `share` of what an accuracy allows. `sign` is
+    /// that of `a(1)`: 1, or -1 for alternating signs.
+    pub(super) const fn new(
+        sizes: Coefficients,
+        sign: f64,
+        reach: f64,
+        floor: f64,
+        share: f64,
+    ) -> Self {
         let mut coefficients = [[0.0; 2]; MAX_TERMS];
         let mut n = 0;
         while n < MAX_TERMS {
@@ -57,8 +64,21 @@ impl Series {
             coefficients[n] = [hi, one_minus_product(hi, denominator) / denominator];
             n += 1;
         }
-        let blur = if matches!(sizes, Coefficients::Factorial { stride: 1, .. }) { UNIT } else { 3.0 * UNIT };
-        let mut series = Self { coefficients, reach, floor, blur, plans: [Plan { terms: 0, compensated: 0 }; 3] };
+        let blur = if matches!(sizes, Coefficients::Factorial { stride: 1, .. }) {
+            UNIT
+        } else {
+            3.0 * UNIT
+        };
+        let mut series = Self {
+            coefficients,
+            reach,
+            floor,
+            blur,
+            plans: [Plan {
+                terms: 0,
+                compensated: 0,
+            }; 3],
+        };
         series.plans = [
             series.cheapest(share * Accuracy::Coarse.error()),
             series.cheapest(share * Accuracy::Fine.error()),
@@ -74,12 +94,21 @@ impl Series {
 
     /// A compensated step costs six plain ones, so their number is kept down first.
     const fn cheapest(&self, allowed: f64) -> Plan {
-        let mut plan = Plan { terms: 2, compensated: 1 };
+        let mut plan = Plan {
+            terms: 2,
+            compensated: 1,
+        };
         while self.error(plan) > allowed {
             plan = if plan.terms + 1 < MAX_TERMS {
-                Plan { terms: plan.terms + 1, compensated: plan.compensated }
+                Plan {
+                    terms: plan.terms + 1,
+                    compensated: plan.compensated,
+                }
             } else {
-                Plan { terms: plan.compensated + 2, compensated: plan.compensated + 1 }
+                Plan {
+                    terms: plan.compensated + 2,
+                    compensated: plan.compensated + 1,
+                }
             };
         }
         plan
@@ -87,13 +116,14 @@ impl Series {
 
     /// A bound on the relative error of summing by `plan`.
     ///
-    /// With `M = reach`, let `size(n) = |a(n)| + M size(n+1)`, which bounds `|s(n)|`, and let `error(n)` bound the
-    /// error of the computed `s(n)`.
+    /// With `M = reach`, let `size(n) = |a(n)| + M size(n+1)`, which bounds `|s(n)|`, and let
+    /// `error(n)` bound the error of the computed `s(n)`.
     ///
     /// - The terms left out make up `s(terms)`, at most `|a(terms)| / (1 - M)`.
-    /// - A plain step inherits `M error(n+1)`. It leaves out the low parts of `a(n)` and of `z`, the latter worth at
-    ///   most `blur M size(n+1)`, and rounds once, by at most `u size(n)`.
-    /// - A compensated step inherits the same, and adds less than `2^-96 size(n)` like any double-double operation.
+    /// - A plain step inherits `M error(n+1)`. It leaves out the low parts of `a(n)` and of `z`,
+    ///   the latter worth at most `blur M size(n+1)`, and rounds once, by at most `u size(n)`.
+    /// - A compensated step inherits the same, and adds less than `2^-96 size(n)` like any
+    ///   double-double operation.
     ///
     /// One part in a thousand covers the terms of second order and the rounding in this function.
     const fn error(&self, plan: Plan) -> f64 {
@@ -115,13 +145,19 @@ impl Series {
         1.001 * error / self.floor
     }
 
-    /// `t` times the sum at `z = t²`, for a series that starts with 1 and a `t` whose low part is at most `4u` of it.
+    /// `t` times the sum at `z = t²`, for a series that starts with 1 and a `t` whose low part is
+    /// at most `4u` of it.
     ///
-    /// Where `|z s(1)| <= M/3 <= 0.021`, plain doubles do for that term at coarse accuracy. It is then off by `4u` for
-    /// each of three `t`s, `3u` for rounding and `2u` in `s(1)`. That makes 0.38 of the allowance, and the terms left
-    /// out no more than the series' share, which must be 0.6 or less.
+    /// Where `|z s(1)| <= M/3 <= 0.021`, plain doubles do for that term at coarse accuracy. It is
+    /// then off by `4u` for each of three `t`s, `3u` for rounding and `2u` in `s(1)`. That makes
+    /// 0.38 of the allowance, and the terms left out no more than the series' share, which must be
+    /// 0.6 or less.
     #[inline(always)]
-    pub(super) fn odd_sum<L: Lanes>(&self, t: DoubleDouble<L>, accuracy: Accuracy) -> DoubleDouble<L> {
+    pub(super) fn odd_sum<L: Lanes>(
+        &self,
+        t: DoubleDouble<L>,
+        accuracy: Accuracy,
+    ) -> DoubleDouble<L> {
         if !matches!(accuracy, Accuracy::Coarse) {
             return t * self.sum(t.normalised().square(), accuracy);
         }
@@ -146,7 +182,8 @@ impl Series {
         )
     }
 
-    /// The sum of `other` where `mask` is true, and of `self` elsewhere. A longer plan only lowers the error.
+    /// The sum of `other` where `mask` is true, and of `self` elsewhere. A longer plan only lowers
+    /// the error.
     #[inline(always)]
     pub(super) fn sum_unless<L: Lanes>(
         &self,
@@ -158,7 +195,10 @@ impl Series {
         let (ours, theirs) = (self.plan(accuracy), other.plan(accuracy));
         horner(
             z,
-            Plan { terms: ours.terms.max(theirs.terms), compensated: ours.compensated.max(theirs.compensated) },
+            Plan {
+                terms: ours.terms.max(theirs.terms),
+                compensated: ours.compensated.max(theirs.compensated),
+            },
             #[inline(always)]
             |n| {
                 DoubleDouble::splat(z.hi, self.coefficients[n])
@@ -169,7 +209,11 @@ impl Series {
 }
 
 #[inline(always)]
-fn horner<L: Lanes>(z: DoubleDouble<L>, plan: Plan, coefficient: impl Fn(usize) -> DoubleDouble<L>) -> DoubleDouble<L> {
+fn horner<L: Lanes>(
+    z: DoubleDouble<L>,
+    plan: Plan,
+    coefficient: impl Fn(usize) -> DoubleDouble<L>,
+) -> DoubleDouble<L> {
     let mut sum = DoubleDouble::of(plain_sum(
         z.hi,
         plan.compensated..plan.terms,
@@ -179,10 +223,17 @@ fn horner<L: Lanes>(z: DoubleDouble<L>, plan: Plan, coefficient: impl Fn(usize) 
     for n in (0..plan.compensated).rev() {
         let term = coefficient(n);
         let hi = sum.hi.fma(z.hi, term.hi);
-        // In each of our series `|z s(n+1)|` is below half of `|a(n)|`. So this difference is exact, which makes the
-        // `fma` the rounding error of `hi`, and the sum stays loose.
+        // In each of our series `|z s(n+1)|` is below half of `|a(n)|`. So this difference is
+        // exact, which makes the `fma` the rounding error of `hi`, and the sum stays loose.
         let lo = sum.hi.fma(z.hi, term.hi - hi) + sum.hi.fma(z.lo, term.lo);
-        sum = DoubleDouble { hi, lo: if n + 1 == plan.compensated { lo } else { sum.lo.fma(z.hi, lo) } };
+        sum = DoubleDouble {
+            hi,
+            lo: if n + 1 == plan.compensated {
+                lo
+            } else {
+                sum.lo.fma(z.hi, lo)
+            },
+        };
     }
     sum
 }
@@ -197,8 +248,8 @@ fn plain_sum<L: Lanes>(z: L, terms: Range<usize>, coefficient: impl Fn(usize) ->
     sum
 }
 
-/// `1 - a b` for a product that is within `2u` of 1, rounded once. `core` has no `mul_add`, so this is Dekker's product,
-/// whose halves of 26 bits multiply exactly.
+/// `1 - a b` for a product that is within `2u` of 1, rounded once. `core` has no `mul_add`, so this
+/// is Dekker's product, whose halves of 26 bits multiply exactly.
 const fn one_minus_product(a: f64, b: f64) -> f64 {
     const fn halves(x: f64) -> (f64, f64) {
         let stretched = x * (power_of_two(27) + 1.0);
@@ -212,5 +263,9 @@ const fn one_minus_product(a: f64, b: f64) -> f64 {
 
 /// Exact up to `22!`, which is as far as any plan in use goes.
 const fn factorial(n: usize) -> f64 {
-    if n == 0 { 1.0 } else { n as f64 * factorial(n - 1) }
+    if n == 0 {
+        1.0
+    } else {
+        n as f64 * factorial(n - 1)
+    }
 }

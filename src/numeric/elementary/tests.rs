@@ -25,14 +25,23 @@ fn value(x: DoubleDouble<Scalar>) -> Float {
 
 #[test]
 fn constants_are_as_close_as_claimed() {
-    let within = |parts: &[f64], exact: Float, exponent| (real(parts) - exact).abs() < power_of_two(exponent);
+    let within = |parts: &[f64], exact: Float, exponent| {
+        (real(parts) - exact).abs() < power_of_two(exponent)
+    };
     assert!(within(&HALF_PI, Float::with_val(BITS, Pi) / 2, -163));
     assert!(within(&LN_2, Float::with_val(BITS, Log2), -110));
     for sector in &atan::SECTORS {
-        assert!(within(&sector.angle, real(&[sector.p]).atan2(&real(&[sector.q])), -106));
+        assert!(within(
+            &sector.angle,
+            real(&[sector.p]).atan2(&real(&[sector.q])),
+            -106
+        ));
     }
     let bits: Float = (2u32 / Float::with_val(BITS, Pi)) << (64 * 19);
-    assert_eq!(bits.floor(), Integer::from_digits(&TWO_OVER_PI, rug::integer::Order::Msf));
+    assert_eq!(
+        bits.floor(),
+        Integer::from_digits(&TWO_OVER_PI, rug::integer::Order::Msf)
+    );
 }
 
 #[test]
@@ -47,20 +56,23 @@ fn the_coefficients_in_use_are_exact_to_two_doubles() {
     check(&exp::EXP, 1, |n| Integer::factorial(n).into());
     check(&trig::SIN, -1, |n| Integer::factorial(2 * n + 1).into());
     check(&trig::COS, -1, |n| Integer::factorial(2 * n).into());
-    check(&hyperbolic::SINH, 1, |n| Integer::factorial(2 * n + 1).into());
+    check(&hyperbolic::SINH, 1, |n| {
+        Integer::factorial(2 * n + 1).into()
+    });
     check(&log::ATANH, 1, |n| (2 * n + 1).into());
     check(&atan::ATAN, -1, |n| (2 * n + 1).into());
 }
 
-/// For doubles `m 2^e` with `m < 2^53`, the distance of `m α` from the integers, where `α = 2^e 2/π`, is least at the
-/// last denominator below `2^53` among the convergents of `α`.
+/// For doubles `m 2^e` with `m < 2^53`, the distance of `m α` from the integers, where
+/// `α = 2^e 2/π`, is least at the last denominator below `2^53` among the convergents of `α`.
 #[test]
 fn no_double_is_within_2_to_the_minus_61_of_a_multiple_of_half_pi() {
     let half_pi: Float = Float::with_val(BITS, Pi) / 2;
     let mut closest = 1.0f64;
     for e in -53..=971i32 {
         let alpha: Rational = (half_pi.clone().recip() << e).to_rational().unwrap();
-        let (mut rest, mut earlier, mut m) = (alpha.clone().rem_floor(), Integer::new(), Integer::from(1));
+        let (mut rest, mut earlier, mut m) =
+            (alpha.clone().rem_floor(), Integer::new(), Integer::from(1));
         loop {
             let (fraction, whole) = rest.recip().fract_floor(Integer::new());
             let next = whole * &m + earlier;
@@ -71,7 +83,10 @@ fn no_double_is_within_2_to_the_minus_61_of_a_multiple_of_half_pi() {
         }
         closest = closest.min(((alpha * m).rem_round().abs() * half_pi.clone()).to_f64());
     }
-    assert!(power_of_two(-61) < closest && closest < power_of_two(-60), "{closest:e}");
+    assert!(
+        power_of_two(-61) < closest && closest < power_of_two(-60),
+        "{closest:e}"
+    );
 }
 
 #[test]
@@ -80,12 +95,21 @@ fn the_finest_logarithm_and_exponential_keep_their_error_bound() {
     for _ in 0..20_000 {
         let (x, y) = (doubles.finite().abs().max(5e-324), 800.0 * doubles.unit());
         let [log_of, exp_of] = [x, y].map(|point| DoubleDouble::of(Scalar(point)));
-        let Scaled { significand, exponent } = exp(exp_of, Accuracy::Finest);
+        let Scaled {
+            significand,
+            exponent,
+        } = exp(exp_of, Accuracy::Finest);
         for (result, exact) in [
             (log(log_of, Accuracy::Finest), Float::with_val(200, x).ln()),
-            (significand, Float::with_val(200, y).exp() >> exponent.0 as i32),
+            (
+                significand,
+                Float::with_val(200, y).exp() >> exponent.0 as i32,
+            ),
         ] {
-            assert!((value(result) - exact).abs() <= result.hi.0.abs() * Accuracy::Finest.error(), "{x:e} {y:e}");
+            assert!(
+                (value(result) - exact).abs() <= result.hi.0.abs() * Accuracy::Finest.error(),
+                "{x:e} {y:e}"
+            );
         }
     }
 }
@@ -100,8 +124,14 @@ fn every_function_keeps_its_error_bound() {
         for accuracy in [Accuracy::Coarse, Accuracy::Fine] {
             let check = |name: &str, result: DoubleDouble<Scalar>, exact: Float| {
                 let error = (value(result) - exact).abs();
-                assert!(error <= real(&[result.hi.0.abs()]) * accuracy.error(), "{name}({x:e}), {accuracy:?}");
-                assert!(result.lo.0.abs() <= 16.0 * UNIT * result.hi.0.abs(), "{name}({x:e}) is not loose");
+                assert!(
+                    error <= real(&[result.hi.0.abs()]) * accuracy.error(),
+                    "{name}({x:e}), {accuracy:?}"
+                );
+                assert!(
+                    result.lo.0.abs() <= 16.0 * UNIT * result.hi.0.abs(),
+                    "{name}({x:e}) is not loose"
+                );
             };
             let angle = Angle::of(Scalar(x));
             check("sin", angle.sin(accuracy), exact().sin());
@@ -138,10 +168,12 @@ fn every_function_keeps_its_error_bound() {
 /// The environment variable that gives a process of the tests a faulty exponential.
 pub(crate) const PLANTED_FAULT_VARIABLE: &str = "INTERVALBENCH_PLANTED_FAULT";
 
-/// The argument of the exponential. With that variable set, a tiny one is off by four ulps of the result.
+/// The argument of the exponential. With that variable set, a tiny one is off by four ulps of the
+/// result.
 #[inline(always)]
 pub(super) fn with_planted_fault<L: Lanes>(x: DoubleDouble<L>) -> DoubleDouble<L> {
-    static IS_PLANTED: LazyLock<bool> = LazyLock::new(|| env::var_os(PLANTED_FAULT_VARIABLE).is_some());
+    static IS_PLANTED: LazyLock<bool> =
+        LazyLock::new(|| env::var_os(PLANTED_FAULT_VARIABLE).is_some());
     if !*IS_PLANTED {
         return x;
     }

@@ -37,14 +37,18 @@ where
 pub(super) struct Enclosure {
     pub lo: Float,
     pub hi: Float,
-    /// For each end, whether the number is known to differ from it, as it does when the end was rounded. This settles
-    /// `1 + 10^-300 > 1` without a thousand bits.
+    /// For each end, whether the number is known to differ from it, as it does when the end was
+    /// rounded. This settles `1 + 10^-300 > 1` without a thousand bits.
     open: [bool; 2],
 }
 
 impl Enclosure {
     pub(super) fn new(precision: u32) -> Self {
-        Self { lo: Float::new(precision), hi: Float::new(precision), open: [false; 2] }
+        Self {
+            lo: Float::new(precision),
+            hi: Float::new(precision),
+            open: [false; 2],
+        }
     }
 
     pub(super) fn set_precision(&mut self, precision: u32) {
@@ -73,7 +77,10 @@ impl Enclosure {
     }
 
     fn set_ends<T: RoundInto>(&mut self, lo: T, hi: T) {
-        self.open = [lo.round_into(&mut self.lo, Round::Down).is_ne(), hi.round_into(&mut self.hi, Round::Up).is_ne()];
+        self.open = [
+            lo.round_into(&mut self.lo, Round::Down).is_ne(),
+            hi.round_into(&mut self.hi, Round::Up).is_ne(),
+        ];
     }
 
     /// An end that comes from an operand's open end by a strictly monotonic step is open too.
@@ -81,10 +88,15 @@ impl Enclosure {
         self.open = [self.open[0] || open[0], self.open[1] || open[1]];
     }
 
-    /// Whether it has left MPFR's range of exponents, or all but has, so that more precision will not help.
+    /// Whether it has left MPFR's range of exponents, or all but has, so that more precision will
+    /// not help.
     pub(super) fn is_out_of_range(&self) -> bool {
         !self.is_finite()
-            || self.holds_zero() && self.outer_end().get_exp().is_some_and(|exponent| exponent < -(1 << 24))
+            || self.holds_zero()
+                && self
+                    .outer_end()
+                    .get_exp()
+                    .is_some_and(|exponent| exponent < -(1 << 24))
     }
 
     pub(super) fn is_point(&self) -> bool {
@@ -100,16 +112,22 @@ impl Enclosure {
     }
 
     fn distinct_ends(&self) -> impl Iterator<Item = &Float> {
-        [&self.lo, &self.hi].into_iter().take(if self.is_point() { 1 } else { 2 })
+        [&self.lo, &self.hi]
+            .into_iter()
+            .take(if self.is_point() { 1 } else { 2 })
     }
 
     /// The end further from zero.
     fn outer_end(&self) -> &Float {
-        if self.lo.cmp_abs(&self.hi) == Some(Ordering::Greater) { &self.lo } else { &self.hi }
+        if self.lo.cmp_abs(&self.hi) == Some(Ordering::Greater) {
+            &self.lo
+        } else {
+            &self.hi
+        }
     }
 
-    /// Each end and whether it is open, in the order in which they are least and greatest after a product with a number
-    /// of `factor`'s sign.
+    /// Each end and whether it is open, in the order in which they are least and greatest after a
+    /// product with a number of `factor`'s sign.
     fn ends_times(&self, factor: &Float) -> [(&Float, bool); 2] {
         let (lo, hi) = ((&self.lo, self.open[0]), (&self.hi, self.open[1]));
         if *factor < 0 { [hi, lo] } else { [lo, hi] }
@@ -126,7 +144,12 @@ impl Enclosure {
 
     /// Fails unless the number is certainly no larger in size than the largest double.
     pub(super) fn check_overflow(&self) -> Result<(), Invalid> {
-        if self.is_finite() && self.outer_end().get_exp().is_none_or(|exponent| exponent < f64::MAX_EXP) {
+        if self.is_finite()
+            && self
+                .outer_end()
+                .get_exp()
+                .is_none_or(|exponent| exponent < f64::MAX_EXP)
+        {
             return Ok(());
         }
         let Truth { outer, inner } = self.truth();
@@ -140,17 +163,41 @@ impl Enclosure {
     }
 
     pub(super) fn truth(&self) -> Truth {
-        let outer = Bounds { lo: self.lo.to_f64_round(Round::Down), hi: self.hi.to_f64_round(Round::Up) };
-        let lo = if self.open[0] || self.lo != outer.lo { outer.lo.next_up() } else { outer.lo };
-        let hi = if self.open[1] || self.hi != outer.hi { outer.hi.next_down() } else { outer.hi };
+        let outer = Bounds {
+            lo: self.lo.to_f64_round(Round::Down),
+            hi: self.hi.to_f64_round(Round::Up),
+        };
+        let lo = if self.open[0] || self.lo != outer.lo {
+            outer.lo.next_up()
+        } else {
+            outer.lo
+        };
+        let hi = if self.open[1] || self.hi != outer.hi {
+            outer.hi.next_down()
+        } else {
+            outer.hi
+        };
         // Adding zero drops the sign of a zero, which would tell by which road it was reached.
-        Truth { outer: Bounds { lo: outer.lo + 0.0, hi: outer.hi + 0.0 }, inner: Bounds { lo, hi } }
+        Truth {
+            outer: Bounds {
+                lo: outer.lo + 0.0,
+                hi: outer.hi + 0.0,
+            },
+            inner: Bounds { lo, hi },
+        }
     }
 
     /// Encloses `operator` over finite operands, unless they may be outside its domain.
-    pub(super) fn apply(&mut self, operator: Operator, operands: Operands<&Self>) -> Result<(), Invalid> {
+    pub(super) fn apply(
+        &mut self,
+        operator: Operator,
+        operands: Operands<&Self>,
+    ) -> Result<(), Invalid> {
         let spec = operator.spec();
-        match spec.domain.membership(|index| [&operands[index].lo, &operands[index].hi]) {
+        match spec
+            .domain
+            .membership(|index| [&operands[index].lo, &operands[index].hi])
+        {
             Membership::Inside => {}
             Membership::Partly => return Err(Invalid::Undecided),
             Membership::Outside => return Err(Invalid::Undefined),
@@ -170,7 +217,9 @@ impl Enclosure {
             (Operator::Div, _) => self.at_corners(x, y, [1, 0], |a, b| a / b),
             (Operator::Fabs, _) => self.fabs(x),
             // Next to zero these rise, and a tiny operand must keep its sign.
-            (Operator::Sin | Operator::Tan, _) if *x.outer_end().as_abs() <= 1 => self.rising(operator, operands),
+            (Operator::Sin | Operator::Tan, _) if *x.outer_end().as_abs() <= 1 => {
+                self.rising(operator, operands)
+            }
             (Operator::Sin | Operator::Cos, _) => self.sin_or_cos(operator, x),
             (Operator::Tan, _) => self.tan(x)?,
             (Operator::Pow | Operator::Pown, _) => self.power(x, y),
@@ -181,9 +230,14 @@ impl Enclosure {
             (_, Shape::Falling) => self.falling(operator, x),
             (_, Shape::Even) => {
                 let sizes = Vec::from_iter(operands.iter().map(|operand| operand.size()));
-                self.rising(operator, Operands::from_fn(sizes.len(), |index| &sizes[index]));
+                self.rising(
+                    operator,
+                    Operands::from_fn(sizes.len(), |index| &sizes[index]),
+                );
             }
-            (_, Shape::Periodic | Shape::Other) => unreachable!("{operator:?} needs an arm of its own"),
+            (_, Shape::Periodic | Shape::Other) => {
+                unreachable!("{operator:?} needs an arm of its own")
+            }
         }
         Ok(())
     }
@@ -194,7 +248,8 @@ impl Enclosure {
         size
     }
 
-    /// Takes each end from the operand whose end is further to one `side`. A tie is open only if both are.
+    /// Takes each end from the operand whose end is further to one `side`. A tie is open only if
+    /// both are.
     fn choose(&mut self, x: &Self, y: &Self, side: Ordering) {
         let [(lo, lo_is_open), (hi, hi_is_open)] = [0, 1].map(|end| {
             let [(a, a_is_open), (b, b_is_open)] =
@@ -209,15 +264,24 @@ impl Enclosure {
         self.inherit([lo_is_open, hi_is_open]);
     }
 
-    /// Away from the origin and from the jump below the negative x-axis, the extreme angles are at the corners.
+    /// Away from the origin and from the jump below the negative x-axis, the extreme angles are at
+    /// the corners.
     fn atan2(&mut self, y: &Self, x: &Self) -> Result<(), Invalid> {
         let may_cross_the_jump = x.hi < 0 && y.lo < 0 && y.hi >= 0;
         if may_cross_the_jump {
             return Err(Invalid::Undecided);
         }
         // MPFR would put `-0` below the jump.
-        let heights: Vec<Float> =
-            y.distinct_ends().map(|end| if end.is_zero() { end.clone().abs() } else { end.clone() }).collect();
+        let heights: Vec<Float> = y
+            .distinct_ends()
+            .map(|end| {
+                if end.is_zero() {
+                    end.clone().abs()
+                } else {
+                    end.clone()
+                }
+            })
+            .collect();
         self.span_corners(Operator::Atan2, heights.iter(), x);
         Ok(())
     }
@@ -242,7 +306,8 @@ impl Enclosure {
         self.at_corners(x, y, [0, 1], |a, b| a * b);
     }
 
-    /// A product or quotient by a `y` of one sign. `sides` picks from `y`'s ends for the lower and the upper result.
+    /// A product or quotient by a `y` of one sign. `sides` picks from `y`'s ends for the lower and
+    /// the upper result.
     fn at_corners<'a, T: RoundInto>(
         &mut self,
         x: &'a Self,
@@ -254,7 +319,10 @@ impl Enclosure {
         let [(lo, lo_is_open), (hi, hi_is_open)] = [0, 1].map(|end| {
             let (a, a_is_open) = ends[end];
             let (b, b_is_open) = y.ends_times(a)[sides[end]];
-            (operation(a, b), a_is_open && !y.holds_zero() || b_is_open && !a.is_zero())
+            (
+                operation(a, b),
+                a_is_open && !y.holds_zero() || b_is_open && !a.is_zero(),
+            )
         });
         self.set_ends(lo, hi);
         self.inherit([lo_is_open, hi_is_open]);
@@ -266,7 +334,10 @@ impl Enclosure {
         if operands.iter().all(|operand| operand.is_point()) {
             self.set_point(least);
         } else {
-            self.set_ends(least, Operation(operator, operands.map(|operand| &operand.hi)));
+            self.set_ends(
+                least,
+                Operation(operator, operands.map(|operand| &operand.hi)),
+            );
         }
         for operand in operands.iter() {
             self.inherit(operand.open);
@@ -280,7 +351,8 @@ impl Enclosure {
         self.inherit([x.open[1], x.open[0]]);
     }
 
-    /// The sine or cosine: its value at one end, give or take the width, since its slope is at most 1.
+    /// The sine or cosine: its value at one end, give or take the width, since its slope is at most
+    /// 1.
     fn sin_or_cos(&mut self, operator: Operator, x: &Self) {
         let width = Float::with_val_round(32, &x.hi - &x.lo, Round::Up).0;
         if width > 2 || x.lo.get_exp() > Some(MAX_ANGLE_EXPONENT) {
@@ -308,16 +380,27 @@ impl Enclosure {
         self.apply(Operator::Div, Operands::new(&[&sin, &cos]))
     }
 
-    /// A power is monotonic in each operand, but for a turn at `x = 0`, so its extremes are at the corners or there.
+    /// A power is monotonic in each operand, but for a turn at `x = 0`, so its extremes are at the
+    /// corners or there.
     fn power(&mut self, x: &Self, y: &Self) {
         let zero = Float::new(2);
         let bases = x.distinct_ends().chain(x.straddles_zero().then_some(&zero));
         self.span_corners(Operator::Pow, bases, y);
     }
 
-    /// Encloses `operator` at each of `firsts`, of which there is at least one, with each end of `second`.
-    fn span_corners<'a>(&mut self, operator: Operator, firsts: impl Iterator<Item = &'a Float>, second: &'a Self) {
-        let with_each_end = |x| second.distinct_ends().map(move |y| Operation(operator, Operands::new(&[x, y])));
+    /// Encloses `operator` at each of `firsts`, of which there is at least one, with each end of
+    /// `second`.
+    fn span_corners<'a>(
+        &mut self,
+        operator: Operator,
+        firsts: impl Iterator<Item = &'a Float>,
+        second: &'a Self,
+    ) {
+        let with_each_end = |x| {
+            second
+                .distinct_ends()
+                .map(move |y| Operation(operator, Operands::new(&[x, y])))
+        };
         let mut values = firsts.flat_map(with_each_end);
         self.set_point(values.next().expect("there is a value"));
         for value in values {

@@ -9,8 +9,13 @@ pub(super) const MAX_BITS: u64 = 1 << 18;
 /// The same in a program with a loop, whose fractions would else reach that size in every round.
 pub(super) const MAX_BITS_IN_LOOPS: u64 = 1 << 12;
 
-/// The value of `operator` on operands in its domain, if it is plainly rational and has at most `most` bits.
-pub(super) fn apply(operator: Operator, operands: Operands<&Rational>, most: u64) -> Option<Rational> {
+/// The value of `operator` on operands in its domain, if it is plainly rational and has at most
+/// `most` bits.
+pub(super) fn apply(
+    operator: Operator,
+    operands: Operands<&Rational>,
+    most: u64,
+) -> Option<Rational> {
     let [x, y, _] = operands.padded();
     let value = match operator {
         Operator::Add => Rational::from(x + y),
@@ -29,7 +34,10 @@ pub(super) fn apply(operator: Operator, operands: Operands<&Rational>, most: u64
         Operator::Fmin => x.min(y).clone(),
         Operator::Fmax => x.max(y).clone(),
         Operator::Pow | Operator::Pown if y.is_integer() => {
-            let exponent = y.numer().to_i32().filter(|n| u64::from(n.unsigned_abs()) * bits(x) <= most)?;
+            let exponent = y
+                .numer()
+                .to_i32()
+                .filter(|n| u64::from(n.unsigned_abs()) * bits(x) <= most)?;
             Rational::from(x.pow(exponent))
         }
         _ => return None,
@@ -37,7 +45,8 @@ pub(super) fn apply(operator: Operator, operands: Operands<&Rational>, most: u64
     (bits(&value) <= most).then_some(value)
 }
 
-/// The value of `operator` on any number in its domain and that same number, if it does not depend on the number.
+/// The value of `operator` on any number in its domain and that same number, if it does not depend
+/// on the number.
 pub(super) fn apply_to_itself(operator: Operator) -> Option<Rational> {
     match operator {
         Operator::Sub => Some(Rational::new()),

@@ -1,7 +1,8 @@
 //! The exact tier: one sample at a time, at rising precision until the answer is certain.
 //!
-//! The first pass uses intervals alone. Later passes carry exact fractions beside them for as long as the steps are
-//! rational, which decides the cases that no interval can, such as `x / 10 * 10` against `x`.
+//! The first pass uses intervals alone. Later passes carry exact fractions beside them for as long
+//! as the steps are rational, which decides the cases that no interval can, such as `x / 10 * 10`
+//! against `x`.
 
 mod enclosure;
 mod fraction;
@@ -13,11 +14,12 @@ pub use self::real::Real;
 use super::Truth;
 use crate::expression::{Block, MAX_ROUNDS, Program};
 
-/// The precision of each pass, in bits. MPFR has fast paths below 128. The last is several times what the sum of the
-/// largest and the smallest double needs.
+/// The precision of each pass, in bits. MPFR has fast paths below 128. The last is several times
+/// what the sum of the largest and the smallest double needs.
 const PRECISIONS: [u32; 7] = [127, 256, 512, 1_024, 2_048, 4_096, 8_192];
 
-/// The most rounds times bits for which a loop is tried again. An unstable one would else take seconds for each sample.
+/// The most rounds times bits for which a loop is tried again. An unstable one would else take
+/// seconds for each sample.
 const MAX_LOOP_WORK: u32 = 256 * MAX_ROUNDS;
 
 const LIMITED_EXPONENT: i32 = 4_096;
@@ -54,7 +56,8 @@ impl Invalid {
 pub enum Overflow {
     /// Such a step makes the sample invalid.
     Refused,
-    /// They may, but past `2^4096` only the last: the highest precision could not tell the sine of such a number.
+    /// They may, but past `2^4096` only the last: the highest precision could not tell the sine of
+    /// such a number.
     Limited,
     /// They are real numbers like any other.
     Allowed,
@@ -72,24 +75,40 @@ pub(crate) struct ExactTier {
 impl ExactTier {
     /// Prepares `program`.
     pub(crate) fn new(program: &Program, overflow: Overflow) -> Self {
-        let frame = Frame::new(Block { steps: program.steps().to_vec(), outputs: vec![program.result()] });
+        let frame = Frame::new(Block {
+            steps: program.steps().to_vec(),
+            outputs: vec![program.result()],
+        });
         Self {
             frame,
             overflow,
             tolerates_undefined: program.may_compare_undefined(),
-            fraction_bits: if program.has_loop() { fraction::MAX_BITS_IN_LOOPS } else { fraction::MAX_BITS },
+            fraction_bits: if program.has_loop() {
+                fraction::MAX_BITS_IN_LOOPS
+            } else {
+                fraction::MAX_BITS
+            },
         }
     }
 
-    /// Raises the precision until the doubles around the value are known, or what is known is `enough`, or the limit
-    /// is reached. If a loop is cut off, the truth is [`Truth::CUT_OFF`].
-    pub(crate) fn evaluate(&mut self, inputs: &[f64], enough: impl Fn(Truth) -> bool) -> Result<Truth, Invalid> {
+    /// Raises the precision until the doubles around the value are known, or what is known is
+    /// `enough`, or the limit is reached. If a loop is cut off, the truth is [`Truth::CUT_OFF`].
+    pub(crate) fn evaluate(
+        &mut self,
+        inputs: &[f64],
+        enough: impl Fn(Truth) -> bool,
+    ) -> Result<Truth, Invalid> {
         self.raise_precision(inputs, |_, truth| truth.is_settled() || enough(truth))
     }
 
-    /// The truth of each step, and the double nearest to it if that is known; nothing if a step has no value. The
-    /// precision rises until those doubles are known, and if `settles`, the two around each value too.
-    pub(crate) fn trace(&mut self, inputs: &[f64], settles: bool) -> Option<Vec<(Truth, Option<f64>)>> {
+    /// The truth of each step, and the double nearest to it if that is known; nothing if a step has
+    /// no value. The precision rises until those doubles are known, and if `settles`, the two
+    /// around each value too.
+    pub(crate) fn trace(
+        &mut self,
+        inputs: &[f64],
+        settles: bool,
+    ) -> Option<Vec<(Truth, Option<f64>)>> {
         let is_known = |value: &Value| {
             if value.nearest().is_none() {
                 return false;
@@ -103,17 +122,25 @@ impl ExactTier {
             return None;
         }
         Some(
-            self.frame.values.iter().map(|value| (value.enclosure.truth(), value.nearest().map(|x| x + 0.0))).collect(),
+            self.frame
+                .values
+                .iter()
+                .map(|value| (value.enclosure.truth(), value.nearest().map(|x| x + 0.0)))
+                .collect(),
         )
     }
 
-    /// From now on, computes the operation with this index in plain doubles, from those nearest to its operands. The
-    /// results are then no longer the real values, and must not decide a verdict.
+    /// From now on, computes the operation with this index in plain doubles, from those nearest to
+    /// its operands. The results are then no longer the real values, and must not decide a verdict.
     pub(crate) fn compute_in_doubles(&mut self, step: usize) {
         self.frame.compute_in_doubles(step);
     }
 
-    fn raise_precision(&mut self, inputs: &[f64], is_done: impl Fn(&Frame, Truth) -> bool) -> Result<Truth, Invalid> {
+    fn raise_precision(
+        &mut self,
+        inputs: &[f64],
+        is_done: impl Fn(&Frame, Truth) -> bool,
+    ) -> Result<Truth, Invalid> {
         let mut outcome = Err(Invalid::Undecided);
         let mut rounds = 0;
         for precision in PRECISIONS {

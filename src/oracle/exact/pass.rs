@@ -75,12 +75,27 @@ impl Frame {
             Step::Constant(constant) => Node::Constant(Real::from(&constant)),
             Step::Apply(operator, operands) => Node::Apply(operator, operands),
             Step::Control(control) => {
-                let Control { kind, arguments, blocks } = *control;
+                let Control {
+                    kind,
+                    arguments,
+                    blocks,
+                } = *control;
                 Node::Control(kind, arguments, blocks.into_iter().map(Self::new).collect())
             }
         };
-        let values = vec![Value { enclosure: Enclosure::new(2), fraction: None }; steps.len()];
-        Self { steps: steps.into_iter().map(node).collect(), outputs, values, precision: 0 }
+        let values = vec![
+            Value {
+                enclosure: Enclosure::new(2),
+                fraction: None
+            };
+            steps.len()
+        ];
+        Self {
+            steps: steps.into_iter().map(node).collect(),
+            outputs,
+            values,
+            precision: 0,
+        }
     }
 
     pub(super) fn compute_in_doubles(&mut self, step: usize) {
@@ -101,7 +116,11 @@ impl Frame {
             value.enclosure.set_precision(precision);
             if let Node::Constant(real) = step {
                 value.enclosure.set_real(real);
-                value.fraction = if let Real::Rational(fraction) = real { Some(fraction.clone()) } else { None };
+                value.fraction = if let Real::Rational(fraction) = real {
+                    Some(fraction.clone())
+                } else {
+                    None
+                };
             }
         }
     }
@@ -117,14 +136,24 @@ impl Frame {
             let value = &mut rest[0];
             match (step, variables) {
                 (Node::Constant(_), _) => {}
-                (Node::Variable(variable), Variables::Inputs(inputs)) => value.set(inputs[*variable], pass),
-                (Node::Variable(variable), Variables::Arguments(arguments)) => value.clone_from(&arguments[*variable]),
-                (Node::Apply(operator, operands), _) => match value.apply(*operator, earlier, *operands, pass) {
-                    Err(Invalid::Undefined) if pass.tolerates_undefined => value.set(f64::NAN, pass),
-                    outcome => outcome?,
-                },
+                (Node::Variable(variable), Variables::Inputs(inputs)) => {
+                    value.set(inputs[*variable], pass)
+                }
+                (Node::Variable(variable), Variables::Arguments(arguments)) => {
+                    value.clone_from(&arguments[*variable])
+                }
+                (Node::Apply(operator, operands), _) => {
+                    match value.apply(*operator, earlier, *operands, pass) {
+                        Err(Invalid::Undefined) if pass.tolerates_undefined => {
+                            value.set(f64::NAN, pass)
+                        }
+                        outcome => outcome?,
+                    }
+                }
                 (Node::InDoubles(operator, operands), _) => {
-                    let point = operands.map(|operand| earlier[operand].nearest()).transpose();
+                    let point = operands
+                        .map(|operand| earlier[operand].nearest())
+                        .transpose();
                     let result = operator.in_doubles(point.ok_or(Invalid::Undecided)?.padded());
                     if !result.is_finite() {
                         return Err(Invalid::Overflow.into());
@@ -135,14 +164,19 @@ impl Frame {
                     value.test(*relation, earlier, Operands::new(operands), pass)?;
                 }
                 (Node::Control(kind, operands, blocks), _) => {
-                    let arguments = operands.iter().map(|&operand| earlier[operand].clone()).collect();
+                    let arguments = operands
+                        .iter()
+                        .map(|&operand| earlier[operand].clone())
+                        .collect();
                     value.clone_from(follow(*kind, blocks, arguments, pass)?);
                 }
             }
             match pass.overflow {
                 _ if !value.is_defined() => {}
                 Overflow::Refused => value.enclosure.check_overflow()?,
-                Overflow::Limited if Some(index) != last && value.enclosure.exceeds(LIMITED_EXPONENT) => {
+                Overflow::Limited
+                    if Some(index) != last && value.enclosure.exceeds(LIMITED_EXPONENT) =>
+                {
                     return Err(Invalid::Overflow.into());
                 }
                 _ => {}
@@ -168,7 +202,11 @@ fn follow<'a>(
             }
         }
         (_, [condition, update, body]) => {
-            while condition.run(Variables::Arguments(&arguments), pass)?.output(0).is_true() {
+            while condition
+                .run(Variables::Arguments(&arguments), pass)?
+                .output(0)
+                .is_true()
+            {
                 pass.rounds += 1;
                 if pass.rounds > MAX_ROUNDS {
                     return Err(Stop::CutOff);
@@ -223,22 +261,38 @@ impl Value {
         } else {
             Err(Invalid::Undecided)
         };
-        if outcome == Err(Invalid::Undecided) && enclosures.iter().any(|enclosure| enclosure.is_out_of_range()) {
+        if outcome == Err(Invalid::Undecided)
+            && enclosures
+                .iter()
+                .any(|enclosure| enclosure.is_out_of_range())
+        {
             return Err(Invalid::OutOfRange);
         }
         outcome?;
         self.fraction = None;
-        let Some(bits) = pass.fraction_bits else { return Ok(()) };
-        // An exact fraction narrows the enclosure, or an enclosure of one point supplies the fraction.
-        self.fraction = match operands.map(|operand| operand.fraction.as_ref()).transpose() {
+        let Some(bits) = pass.fraction_bits else {
+            return Ok(());
+        };
+        // An exact fraction narrows the enclosure, or an enclosure of one point supplies the
+        // fraction.
+        self.fraction = match operands
+            .map(|operand| operand.fraction.as_ref())
+            .transpose()
+        {
             Some(fractions) => fraction::apply(operator, fractions, bits),
             None if matches!(*steps, [a, b] if a == b) => fraction::apply_to_itself(operator),
             None => None,
         };
-        let is_small = self.enclosure.lo.get_exp().is_none_or(|exponent| u64::from(exponent.unsigned_abs()) < bits);
+        let is_small = self
+            .enclosure
+            .lo
+            .get_exp()
+            .is_none_or(|exponent| u64::from(exponent.unsigned_abs()) < bits);
         match &self.fraction {
             Some(fraction) => self.enclosure.set_point(fraction),
-            None if self.enclosure.is_point() && is_small => self.fraction = self.enclosure.lo.to_rational(),
+            None if self.enclosure.is_point() && is_small => {
+                self.fraction = self.enclosure.lo.to_rational()
+            }
             None => {}
         }
         Ok(())
@@ -251,7 +305,10 @@ impl Value {
         operands: Operands<usize>,
         pass: &Pass,
     ) -> Result<(), Invalid> {
-        if operands.iter().any(|&operand| !earlier[operand].is_defined()) {
+        if operands
+            .iter()
+            .any(|&operand| !earlier[operand].is_defined())
+        {
             self.set(0.0, pass);
             return Ok(());
         }

@@ -42,7 +42,8 @@ impl From<&Constant> for Real {
         match constant {
             Constant::Rational(value) => {
                 let (sign, numerator) = value.numerator().as_sign_words();
-                let size = Rational::from((integer(numerator), integer(value.denominator().as_words())));
+                let size =
+                    Rational::from((integer(numerator), integer(value.denominator().as_words())));
                 Self::Rational(if sign == Sign::Negative { -size } else { size })
             }
             Constant::Pi => Self::Pi,

@@ -10,7 +10,10 @@ use crate::{
 };
 
 fn evaluate(formula: &str, x: f64) -> Result<Truth, Invalid> {
-    let program = parse(&format!("(FPCore (x) {formula})"), "test").unwrap().remove(0).program;
+    let program = parse(&format!("(FPCore (x) {formula})"), "test")
+        .unwrap()
+        .remove(0)
+        .program;
     ExactTier::new(&program, Overflow::Refused).evaluate(&[x], |_| false)
 }
 
@@ -31,9 +34,15 @@ fn values_that_are_doubles_are_recognised() {
 
 #[test]
 fn values_a_hair_from_a_double_are_settled() {
-    assert_eq!(settled("(/ (exp x) (- (exp x) 1))", 700.0), (1.0, 1f64.next_up()));
+    assert_eq!(
+        settled("(/ (exp x) (- (exp x) 1))", 700.0),
+        (1.0, 1f64.next_up())
+    );
     assert_eq!(settled("(exp x)", -1e300), (0.0, 5e-324));
-    assert_eq!(settled("(/ 1 (+ 1 (exp x)))", -5e4), (1f64.next_down(), 1.0));
+    assert_eq!(
+        settled("(/ 1 (+ 1 (exp x)))", -5e4),
+        (1f64.next_down(), 1.0)
+    );
     assert_eq!(settled("(* -3 (sin (exp x)))", -1e12), (-5e-324, 0.0));
     assert_eq!(settled("(cos x)", 5e-324), (1f64.next_down(), 1.0));
     assert_eq!(settled("(- (sin x) x)", 1e-300), (-5e-324, 0.0));
@@ -41,13 +50,22 @@ fn values_a_hair_from_a_double_are_settled() {
 
 #[test]
 fn invalid_samples_are_told_apart() {
-    assert_eq!(evaluate("(/ 1 (- (* (/ x 10) 10) x))", 0.7), Err(Invalid::Undefined));
+    assert_eq!(
+        evaluate("(/ 1 (- (* (/ x 10) 10) x))", 0.7),
+        Err(Invalid::Undefined)
+    );
     assert_eq!(evaluate("(log x)", 0.0), Err(Invalid::Undefined));
     assert_eq!(evaluate("(pow x 0.5)", -1.0), Err(Invalid::Undefined));
     assert_eq!(evaluate("(* 0 (+ x 1))", f64::MAX), Err(Invalid::Overflow));
     assert_eq!(evaluate("(- (exp x))", 1e300), Err(Invalid::Overflow));
-    assert_eq!(settled("(- x 1)", f64::MAX), (f64::MAX.next_down(), f64::MAX));
-    assert_eq!(evaluate("(/ (exp x) (exp (+ x 1)))", -1e300), Err(Invalid::OutOfRange));
+    assert_eq!(
+        settled("(- x 1)", f64::MAX),
+        (f64::MAX.next_down(), f64::MAX)
+    );
+    assert_eq!(
+        evaluate("(/ (exp x) (exp (+ x 1)))", -1e300),
+        Err(Invalid::OutOfRange)
+    );
     assert_eq!(evaluate("(tan (/ PI x))", 2.0), Err(Invalid::Undecided));
 }
 
@@ -71,17 +89,25 @@ fn enclosures_hold_the_value_at_every_point_of_wide_operands() {
                 ends
             };
             let (x, y) = (operand(2.0), operand(4.0));
-            let y = if operator == Operator::Pown { [y[1].round(); 3] } else { y };
+            let y = if operator == Operator::Pown {
+                [y[1].round(); 3]
+            } else {
+                y
+            };
             let enclose = |ends: [f64; 3]| {
                 let mut enclosure = Enclosure::new(53);
-                (enclosure.lo, enclosure.hi) = (Float::with_val(53, ends[0]), Float::with_val(53, ends[2]));
+                (enclosure.lo, enclosure.hi) =
+                    (Float::with_val(53, ends[0]), Float::with_val(53, ends[2]));
                 enclosure
             };
             let mut result = Enclosure::new(53);
             let outcome = result.apply(operator, operands_of(operator, [&enclose(x), &enclose(y)]));
             for (a, b) in x.into_iter().flat_map(|a| y.map(|b| (a, b))) {
                 let case = format!("{operator:?} {x:?} {y:?}");
-                match (outcome, reference(operator, &Float::with_val(300, a), &Float::with_val(300, b))) {
+                match (
+                    outcome,
+                    reference(operator, &Float::with_val(300, a), &Float::with_val(300, b)),
+                ) {
                     (Ok(()), Some(exact)) => {
                         let Truth { outer, inner } = result.truth();
                         assert!(outer.lo <= exact && exact <= outer.hi, "{case}");
@@ -96,7 +122,8 @@ fn enclosures_hold_the_value_at_every_point_of_wide_operands() {
     }
 }
 
-/// Rounding a fraction to two bits makes most ends open and many results exact, where a wrongly inherited end shows.
+/// Rounding a fraction to two bits makes most ends open and many results exact, where a wrongly
+/// inherited end shows.
 #[test]
 fn an_open_end_is_never_the_value() {
     let mut doubles = Doubles::new(6);
@@ -112,13 +139,27 @@ fn an_open_end_is_never_the_value() {
             let operator = Operator::ALL[doubles.below(6) as usize];
             let [x, y] = [(); 2].map(|()| &values[doubles.below(values.len() as u64) as usize]);
             let mut result = Enclosure::new(8);
-            if result.apply(operator, operands_of(operator, [&x.1, &y.1])).is_ok() {
+            if result
+                .apply(operator, operands_of(operator, [&x.1, &y.1]))
+                .is_ok()
+            {
                 let (exact, Truth { outer, inner }) = (
-                    fraction::apply(operator, operands_of(operator, [&x.0, &y.0]), fraction::MAX_BITS).unwrap(),
+                    fraction::apply(
+                        operator,
+                        operands_of(operator, [&x.0, &y.0]),
+                        fraction::MAX_BITS,
+                    )
+                    .unwrap(),
                     result.truth(),
                 );
-                assert!(outer.lo <= exact && exact <= outer.hi, "{operator:?} {x:?} {y:?}");
-                assert!(exact != exact.to_f64() || inner.lo <= exact && exact <= inner.hi, "{operator:?} {x:?} {y:?}");
+                assert!(
+                    outer.lo <= exact && exact <= outer.hi,
+                    "{operator:?} {x:?} {y:?}"
+                );
+                assert!(
+                    exact != exact.to_f64() || inner.lo <= exact && exact <= inner.hi,
+                    "{operator:?} {x:?} {y:?}"
+                );
                 values.push((exact, result));
             }
         }

@@ -13,7 +13,10 @@ use super::exact::{Overflow, Real};
 use crate::{
     expression::Program,
     literal::Constant,
-    machine::{Arithmetic, BallMachine, Register, StepFunction, TILE, Tile, TilesRef, map_tiles, source, target},
+    machine::{
+        Arithmetic, BallMachine, Register, StepFunction, TILE, Tile, TilesRef, map_tiles, source,
+        target,
+    },
     numeric::{Ball, Bounds, DoubleDouble, ETA, Lanes, Scalar, SimdKernel, SimdPath, power_of_two},
     operator::{MAX_OPERANDS, Operands, Operator, OperatorVisitor},
 };
@@ -32,7 +35,10 @@ pub struct FastKernels {
 impl FastKernels {
     /// Ball arithmetic on `path`.
     pub fn on(path: SimdPath) -> Self {
-        Self { path, step: Balls::step }
+        Self {
+            path,
+            step: Balls::step,
+        }
     }
 }
 
@@ -69,15 +75,23 @@ impl FastTier {
         let FastKernels { path, step } = self.kernels;
         self.refuted.0.fill(0.0);
         let input = |variable: usize| [&inputs[variable].0, &ZEROS.0, &ZEROS.0];
-        self.machine.run(input, target(&mut self.balls), |operator, ports| {
-            if self.may_refute
-                && let Some(limits) = operand_limits(operator, self.overflow)
-            {
-                path.run(Refute { limits, operand: ports.operands[0], refuted: &mut self.refuted });
-            }
-            step(path, operator, ports);
+        self.machine
+            .run(input, target(&mut self.balls), |operator, ports| {
+                if self.may_refute
+                    && let Some(limits) = operand_limits(operator, self.overflow)
+                {
+                    path.run(Refute {
+                        limits,
+                        operand: ports.operands[0],
+                        refuted: &mut self.refuted,
+                    });
+                }
+                step(path, operator, ports);
+            });
+        path.run(Bracket {
+            balls: &self.balls,
+            brackets: &mut self.brackets,
         });
-        path.run(Bracket { balls: &self.balls, brackets: &mut self.brackets });
     }
 
     /// The lanes whose loops certainly take too many rounds.
@@ -86,7 +100,10 @@ impl FastTier {
     }
 
     pub(super) fn bracket(&self, lane: usize) -> Bounds {
-        Bounds { lo: self.brackets[0].0[lane], hi: self.brackets[1].0[lane] }
+        Bounds {
+            lo: self.brackets[0].0[lane],
+            hi: self.brackets[1].0[lane],
+        }
     }
 
     /// The ball behind a bracket.
@@ -129,12 +146,20 @@ impl Estimate {
             rest.sub_assign_round(part, Round::Nearest);
             part
         });
-        let rounding = if is_exact { 0.0 } else { hi.abs() * power_of_two(-190) + ETA };
+        let rounding = if is_exact {
+            0.0
+        } else {
+            hi.abs() * power_of_two(-190) + ETA
+        };
         rest.abs_mut();
         let mut radius = Float::new(53);
         radius.assign_round(&rest + rounding, Round::Up);
         let mid = DoubleDouble::ordered_sum(Scalar(hi), Scalar(lo));
-        let radius = if hi.abs() < f64::MAX { radius.to_f64_round(Round::Up) } else { f64::NAN };
+        let radius = if hi.abs() < f64::MAX {
+            radius.to_f64_round(Round::Up)
+        } else {
+            f64::NAN
+        };
         Self::from_parts([mid.hi.0, mid.lo.0, radius])
     }
 
@@ -150,7 +175,9 @@ impl Estimate {
             }
         }
 
-        operator.specialise(Operation(Operands::new(operands).map(|estimate| estimate.0).padded()))
+        operator.specialise(Operation(
+            Operands::new(operands).map(|estimate| estimate.0).padded(),
+        ))
     }
 
     /// Doubles below and above the number; NaN if it is not known to exist.
@@ -172,7 +199,12 @@ struct Balls;
 impl Arithmetic<3> for Balls {
     #[inline(always)]
     fn apply<L: Lanes, const OP: usize>([x, y, z]: [[L; 3]; MAX_OPERANDS]) -> [L; 3] {
-        Ball::apply::<OP>([Ball::from_parts(x), Ball::from_parts(y), Ball::from_parts(z)]).parts()
+        Ball::apply::<OP>([
+            Ball::from_parts(x),
+            Ball::from_parts(y),
+            Ball::from_parts(z),
+        ])
+        .parts()
     }
 }
 
@@ -188,7 +220,11 @@ impl SimdKernel for Refute<'_> {
         let [hi, lo, radius] = self.operand;
         for (group, flags) in self.refuted.0.chunks_exact_mut(L::COUNT).enumerate() {
             let start = group * L::COUNT;
-            let parts = [like.load(&hi[start..]), like.load(&lo[start..]), like.load(&radius[start..])];
+            let parts = [
+                like.load(&hi[start..]),
+                like.load(&lo[start..]),
+                like.load(&radius[start..]),
+            ];
             let is_refuted = Ball::from_parts(parts).is_outside(self.limits);
             like.load(flags).unless(is_refuted, 1.0).store(flags);
         }

@@ -14,8 +14,19 @@ const BITS: u32 = 2_300;
 fn ball_at(doubles: &mut Doubles, hi: f64) -> [f64; 3] {
     let kind = doubles.below(4);
     let lo = hi * UNIT * doubles.unit() * power_of_two(-(doubles.below(3) as i32) * 20);
-    let lo = if doubles.below(4) == 0 { lo * power_of_two(-(doubles.below(1_022) as i32)) } else { lo };
-    let mid = DoubleDouble::sum(Scalar(hi), Scalar(if kind > 0 && hi.abs() < f64::MAX { lo } else { 0.0 }));
+    let lo = if doubles.below(4) == 0 {
+        lo * power_of_two(-(doubles.below(1_022) as i32))
+    } else {
+        lo
+    };
+    let mid = DoubleDouble::sum(
+        Scalar(hi),
+        Scalar(if kind > 0 && hi.abs() < f64::MAX {
+            lo
+        } else {
+            0.0
+        }),
+    );
     let radius = match kind {
         0 | 1 => 0.0,
         2 => hi * doubles.unit() * power_of_two(-(doubles.below(110) as i32)),
@@ -37,8 +48,11 @@ fn check(operator: Operator, tiles: usize) {
         for lane in 0..TILE {
             let first = doubles.finite();
             let second = doubles.partner(first);
-            let second =
-                if operator == Operator::Pown { [doubles.exponent(), 0.0, 0.0] } else { ball_at(&mut doubles, second) };
+            let second = if operator == Operator::Pown {
+                [doubles.exponent(), 0.0, 0.0]
+            } else {
+                ball_at(&mut doubles, second)
+            };
             for (part, value) in ball_at(&mut doubles, first).into_iter().enumerate() {
                 (x[part].0[lane], y[part].0[lane]) = (value, second[part]);
             }
@@ -55,9 +69,16 @@ fn check(operator: Operator, tiles: usize) {
                         target: target(&mut balls),
                     },
                 );
-                path.run(Bracket { balls: &balls, brackets: &mut brackets });
+                path.run(Bracket {
+                    balls: &balls,
+                    brackets: &mut brackets,
+                });
                 if let Some(limits) = operand_limits(operator, Overflow::Refused) {
-                    path.run(Refute { limits, operand: source(&x), refuted: &mut refuted });
+                    path.run(Refute {
+                        limits,
+                        operand: source(&x),
+                        refuted: &mut refuted,
+                    });
                 }
                 (path, balls, brackets, refuted)
             })
@@ -66,29 +87,65 @@ fn check(operator: Operator, tiles: usize) {
             known += usize::from(!results[0].1[2].0[lane].is_nan());
             let sides = [(-1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (1.0, -1.0)];
             for (x_side, y_side) in &sides[..2 * operator.arity()] {
-                let exact = reference(operator, &point_of(&x, lane, *x_side), &point_of(&y, lane, *y_side));
+                let exact = reference(
+                    operator,
+                    &point_of(&x, lane, *x_side),
+                    &point_of(&y, lane, *y_side),
+                );
                 let exact = exact.filter(|exact| *exact.as_abs() <= f64::MAX);
                 for (path, balls, [lo, hi], refuted) in &results {
-                    let parts = |register: &Register<3>| register.each_ref().map(|part| part.0[lane]);
+                    let parts =
+                        |register: &Register<3>| register.each_ref().map(|part| part.0[lane]);
                     let case = || {
-                        format!("{operator:?} {:?} {:?} on {}: {:?}", parts(&x), parts(&y), path.name(), parts(balls))
+                        format!(
+                            "{operator:?} {:?} {:?} on {}: {:?}",
+                            parts(&x),
+                            parts(&y),
+                            path.name(),
+                            parts(balls)
+                        )
                     };
-                    assert!(refuted.0[lane] == 0.0 || exact.is_none(), "refuted: {}", case());
+                    assert!(
+                        refuted.0[lane] == 0.0 || exact.is_none(),
+                        "refuted: {}",
+                        case()
+                    );
                     if balls[2].0[lane].is_nan() {
-                        assert!(lo.0[lane].is_nan() && hi.0[lane].is_nan(), "bracketed: {}", case());
+                        assert!(
+                            lo.0[lane].is_nan() && hi.0[lane].is_nan(),
+                            "bracketed: {}",
+                            case()
+                        );
                         continue;
                     }
-                    let exact = exact.as_ref().unwrap_or_else(|| panic!("not valid: {}", case()));
-                    assert!(Estimate::from_parts(parts(balls)).meets(exact, exact), "outside: {}", case());
-                    assert!(lo.0[lane] <= *exact && *exact <= hi.0[lane], "outside the bracket: {}", case());
-                    assert!(parts(balls)[1].abs() <= UNIT * parts(balls)[0].abs(), "not normalised: {}", case());
+                    let exact = exact
+                        .as_ref()
+                        .unwrap_or_else(|| panic!("not valid: {}", case()));
+                    assert!(
+                        Estimate::from_parts(parts(balls)).meets(exact, exact),
+                        "outside: {}",
+                        case()
+                    );
+                    assert!(
+                        lo.0[lane] <= *exact && *exact <= hi.0[lane],
+                        "outside the bracket: {}",
+                        case()
+                    );
+                    assert!(
+                        parts(balls)[1].abs() <= UNIT * parts(balls)[0].abs(),
+                        "not normalised: {}",
+                        case()
+                    );
                 }
             }
         }
     }
     // The operators after the first 24 need no ball.
     let has_no_ball = known == 0 && operator > Operator::Fmax;
-    assert!(has_no_ball || known * 8 > tiles * TILE, "{operator:?} knew only {known} results");
+    assert!(
+        has_no_ball || known * 8 > tiles * TILE,
+        "{operator:?} knew only {known} results"
+    );
 }
 
 #[test]
@@ -102,49 +159,110 @@ fn balls_hold_the_real_value() {
 fn the_arccosine_a_subnormal_step_from_1_is_not_claimed_falsely() {
     for distance in [3.3e-310, 1.7e-305, 1.1e-280] {
         let x = Estimate::from_parts([1.0, -distance, 0.0]);
-        let (ball, exact) = (Estimate::apply(Operator::Acos, &[x]), (Float::with_val(BITS, 1) - distance).acos());
-        assert!(ball.bracket().is_empty() && distance < 1e-290 || ball.meets(&exact, &exact), "{distance:e}");
+        let (ball, exact) = (
+            Estimate::apply(Operator::Acos, &[x]),
+            (Float::with_val(BITS, 1) - distance).acos(),
+        );
+        assert!(
+            ball.bracket().is_empty() && distance < 1e-290 || ball.meets(&exact, &exact),
+            "{distance:e}"
+        );
     }
 }
 
 #[test]
 fn what_is_unknown_stays_unknown() {
-    let (unknown, two) = (Estimate::from_parts([1.0, 0.0, f64::NAN]), Estimate::integer(2));
+    let (unknown, two) = (
+        Estimate::from_parts([1.0, 0.0, f64::NAN]),
+        Estimate::integer(2),
+    );
     for &operator in Operator::ALL {
-        assert!(Estimate::apply(operator, &operands_of(operator, [unknown, two])).bracket().is_empty(), "{operator:?}");
+        assert!(
+            Estimate::apply(operator, &operands_of(operator, [unknown, two]))
+                .bracket()
+                .is_empty(),
+            "{operator:?}"
+        );
         if operator.arity() == 2 && operator != Operator::Pown {
-            assert!(Estimate::apply(operator, &[two, unknown]).bracket().is_empty(), "{operator:?}");
+            assert!(
+                Estimate::apply(operator, &[two, unknown])
+                    .bracket()
+                    .is_empty(),
+                "{operator:?}"
+            );
         }
     }
-    assert!(Estimate::apply(Operator::Pown, &[unknown, Estimate::integer(0)]).bracket().is_empty());
+    assert!(
+        Estimate::apply(Operator::Pown, &[unknown, Estimate::integer(0)])
+            .bracket()
+            .is_empty()
+    );
 }
 
 #[test]
 fn exact_and_nearly_exact_results_are_settled() {
     let double = |x: f64| Estimate::from_parts([x, 0.0, 0.0]);
-    let bracket = |operator, x, y| Estimate::apply(operator, &operands_of(operator, [double(x), double(y)])).bracket();
-    assert_eq!(bracket(Operator::Mul, 1.5, -3.0), Bounds { lo: -4.5, hi: -4.5 });
-    assert_eq!(bracket(Operator::Div, 4.5, 3.0), Bounds { lo: 1.5, hi: 1.5 });
-    assert_eq!(bracket(Operator::Sqrt, 6.25, 0.0), Bounds { lo: 2.5, hi: 2.5 });
-    assert_eq!(bracket(Operator::Pown, -3.0, 5.0), Bounds { lo: -243.0, hi: -243.0 });
+    let bracket = |operator, x, y| {
+        Estimate::apply(operator, &operands_of(operator, [double(x), double(y)])).bracket()
+    };
+    assert_eq!(
+        bracket(Operator::Mul, 1.5, -3.0),
+        Bounds { lo: -4.5, hi: -4.5 }
+    );
+    assert_eq!(
+        bracket(Operator::Div, 4.5, 3.0),
+        Bounds { lo: 1.5, hi: 1.5 }
+    );
+    assert_eq!(
+        bracket(Operator::Sqrt, 6.25, 0.0),
+        Bounds { lo: 2.5, hi: 2.5 }
+    );
+    assert_eq!(
+        bracket(Operator::Pown, -3.0, 5.0),
+        Bounds {
+            lo: -243.0,
+            hi: -243.0
+        }
+    );
     let tiny = Estimate::apply(Operator::Exp, &[double(-600.0)]);
     assert_eq!(
         Estimate::apply(Operator::Sub, &[tiny, double(1.0)]).bracket(),
-        Bounds { lo: -1.0, hi: (-1f64).next_up() }
+        Bounds {
+            lo: -1.0,
+            hi: (-1f64).next_up()
+        }
     );
 }
 
 #[test]
 fn constants_are_bracketed_as_tightly_as_they_are_enclosed() {
-    let literals =
-        ["0", "0.1", "-1e-290", "333.75", "18446744073709551617", "1/3"].map(|text| Constant::parse(text).unwrap());
+    let literals = [
+        "0",
+        "0.1",
+        "-1e-290",
+        "333.75",
+        "18446744073709551617",
+        "1/3",
+    ]
+    .map(|text| Constant::parse(text).unwrap());
     for constant in literals.iter().chain(&[Constant::Pi, Constant::E]) {
         let (lo, hi) = constant.enclosure();
-        assert_eq!(Estimate::constant(constant).bracket(), Bounds { lo, hi }, "{constant}");
+        assert_eq!(
+            Estimate::constant(constant).bracket(),
+            Bounds { lo, hi },
+            "{constant}"
+        );
     }
-    assert!(Estimate::constant(&Constant::parse("1e400").unwrap()).bracket().is_empty());
+    assert!(
+        Estimate::constant(&Constant::parse("1e400").unwrap())
+            .bracket()
+            .is_empty()
+    );
     assert_eq!(
-        Estimate::integer((1 << 120) - (1 << 60) + 3).0.parts().map(|part| part.0),
+        Estimate::integer((1 << 120) - (1 << 60) + 3)
+            .0
+            .parts()
+            .map(|part| part.0),
         [power_of_two(120), -power_of_two(60), 3.0]
     );
 }

@@ -1,7 +1,8 @@
 //! Depth-first bisection of the unit box, for many queries side by side.
 //!
-//! A box is discarded once a function's interval on it shows that it holds no contact. One that is within the tolerance
-//! and cannot be discarded is a collision. So a correct library can give false positives, but no false negative.
+//! A box is discarded once a function's interval on it shows that it holds no contact. One that is
+//! within the tolerance and cannot be discarded is a collision. So a correct library can give false
+//! positives, but no false negative.
 
 use std::time::Duration;
 
@@ -18,8 +19,8 @@ use crate::{
 
 /// The distance to which contacts are located.
 const DELTA: f64 = 1e-6;
-/// A search that has taken `n` boxes takes the top `1 + n / PACE` of its stack at once, but no more than `PACE`. That
-/// fills the batches of a long search, and leaves a short one purely depth-first.
+/// A search that has taken `n` boxes takes the top `1 + n / PACE` of its stack at once, but no more
+/// than `PACE`. That fills the batches of a long search, and leaves a short one purely depth-first.
 const PACE: u64 = 256;
 
 /// What a search found. All but the first count as a collision.
@@ -49,7 +50,8 @@ struct Search<'a> {
 impl<'a> Search<'a> {
     fn new(query: &'a Query, method: Method) -> Self {
         let distance = |from: usize, to: usize| {
-            let [x, y, z] = [0, 1, 2].map(|axis| query.points[to][axis].lo - query.points[from][axis].lo);
+            let [x, y, z] =
+                [0, 1, 2].map(|axis| query.points[to][axis].lo - query.points[from][axis].lo);
             (x * x + y * y + z * z).sqrt()
         };
         let length = |[from, to]: [usize; 2]| distance(from, to).max(distance(from + 4, to + 4));
@@ -58,23 +60,39 @@ impl<'a> Search<'a> {
             (_, Contact::VertexFace) => [[1, 2], [1, 3]].map(length),
             (_, Contact::EdgeEdge) => [[0, 1], [2, 3]].map(length),
         };
-        let travel = (0..4).map(|point| distance(point, point + 4)).fold(0.0, f64::max);
-        // A length of zero gives an infinite tolerance. Below the least one, doubles could not halve a range.
-        let tolerances = [travel, along_u, along_v].map(|length| (DELTA / length).max(f64::EPSILON));
-        let whole = Cell { ranges: [Bounds { lo: 0.0, hi: 1.0 }; 3], turn: 0 };
-        Self { query, tolerances, stack: vec![whole], boxes: 0, answer: None }
+        let travel = (0..4)
+            .map(|point| distance(point, point + 4))
+            .fold(0.0, f64::max);
+        // A length of zero gives an infinite tolerance. Below the least one, doubles could not
+        // halve a range.
+        let tolerances =
+            [travel, along_u, along_v].map(|length| (DELTA / length).max(f64::EPSILON));
+        let whole = Cell {
+            ranges: [Bounds { lo: 0.0, hi: 1.0 }; 3],
+            turn: 0,
+        };
+        Self {
+            query,
+            tolerances,
+            stack: vec![whole],
+            boxes: 0,
+            answer: None,
+        }
     }
 
     /// The variable of `cell` to split, unless all are within their tolerance.
     fn next_split(&self, cell: &Cell) -> Option<usize> {
-        let is_wide = |&axis: &usize| cell.ranges[axis].hi - cell.ranges[axis].lo > self.tolerances[axis];
+        let is_wide =
+            |&axis: &usize| cell.ranges[axis].hi - cell.ranges[axis].lo > self.tolerances[axis];
         (0..3).map(|step| (cell.turn + step) % 3).find(is_wide)
     }
 
     /// Takes the next boxes to be tested off the stack, and counts them.
     fn take_cells(&mut self, max_boxes: u64) -> impl Iterator<Item = Cell> {
         let wanted = (1 + self.boxes / PACE).min(PACE);
-        let count = wanted.min(max_boxes - self.boxes).min(self.stack.len() as u64);
+        let count = wanted
+            .min(max_boxes - self.boxes)
+            .min(self.stack.len() as u64);
         self.boxes += count;
         self.stack.drain(self.stack.len() - count as usize..)
     }
@@ -91,11 +109,25 @@ impl<'a> Search<'a> {
     /// Pushes the halves of `cell`, so that the lower comes off first.
     fn split(&mut self, cell: Cell, axis: usize) {
         let Bounds { lo, hi } = cell.ranges[axis];
-        for half in [Bounds { lo: lo.midpoint(hi), hi }, Bounds { lo, hi: lo.midpoint(hi) }] {
-            let mut part = Cell { turn: (axis + 1) % 3, ..cell };
+        for half in [
+            Bounds {
+                lo: lo.midpoint(hi),
+                hi,
+            },
+            Bounds {
+                lo,
+                hi: lo.midpoint(hi),
+            },
+        ] {
+            let mut part = Cell {
+                turn: (axis + 1) % 3,
+                ..cell
+            };
             part.ranges[axis] = half;
             // A triangle has u + v <= 1. Rounding cannot take a sum that is at most 1 above it.
-            if self.query.contact == Contact::EdgeEdge || part.ranges[1].lo + part.ranges[2].lo <= 1.0 {
+            if self.query.contact == Contact::EdgeEdge
+                || part.ranges[1].lo + part.ranges[2].lo <= 1.0
+            {
                 self.stack.push(part);
             }
         }
@@ -133,13 +165,25 @@ impl<'a> Finder<'a> {
         options: Options,
     ) -> Result<Option<Self>, BackendError> {
         let zero = Bounds::point(0.0);
-        let above = Bounds { lo: 0.0, ..Bounds::ENTIRE };
-        let below = Bounds { hi: 0.0, ..Bounds::ENTIRE };
-        let last_side = if contact == Contact::EdgeEdge { below } else { above };
+        let above = Bounds {
+            lo: 0.0,
+            ..Bounds::ENTIRE
+        };
+        let below = Bounds {
+            hi: 0.0,
+            ..Bounds::ENTIRE
+        };
+        let last_side = if contact == Contact::EdgeEdge {
+            below
+        } else {
+            above
+        };
         let tests: Vec<(Program, Bounds)> = match method {
-            Method::Univariate => {
-                contact.coplanarity_and_sides().into_iter().zip([zero, above, above, last_side]).collect()
-            }
+            Method::Univariate => contact
+                .coplanarity_and_sides()
+                .into_iter()
+                .zip([zero, above, above, last_side])
+                .collect(),
             Method::Multivariate => vec![(contact.gap(), zero)],
         };
         let axes: &[Option<usize>] = match method {
@@ -179,14 +223,19 @@ impl<'a> Finder<'a> {
         self.filters.iter().any(|filter| filter.has_broken_down)
     }
 
-    /// The answer to each of `queries` with the boxes that it took, and the CPU time of the search and the library.
-    pub(super) fn answer(&mut self, queries: &[&Query]) -> Result<(Vec<(Answer, u64)>, Duration), BackendError> {
+    /// The answer to each of `queries` with the boxes that it took, and the CPU time of the search
+    /// and the library.
+    pub(super) fn answer(
+        &mut self,
+        queries: &[&Query],
+    ) -> Result<(Vec<(Answer, u64)>, Duration), BackendError> {
         for filter in &mut self.filters {
             filter.evaluator.forget();
         }
         let clock = ThreadTime::now();
         let mut overhead = Overhead::default();
-        let mut searches = Vec::from_iter(queries.iter().map(|query| Search::new(query, self.method)));
+        let mut searches =
+            Vec::from_iter(queries.iter().map(|query| Search::new(query, self.method)));
         let mut open = Vec::from_iter(0..searches.len());
         let mut cells = Vec::new();
         while !open.is_empty() {
@@ -196,7 +245,13 @@ impl<'a> Finder<'a> {
             }
             for filter in &mut self.filters {
                 for &axis in filter.axes {
-                    filter.apply(axis, &mut cells, &mut searches, &mut self.columns, &mut overhead)?;
+                    filter.apply(
+                        axis,
+                        &mut cells,
+                        &mut searches,
+                        &mut self.columns,
+                        &mut overhead,
+                    )?;
                 }
             }
             for (index, cell) in cells.drain(..) {
@@ -212,8 +267,14 @@ impl<'a> Finder<'a> {
                 search.answer.is_none()
             });
         }
-        let answers = searches.iter().filter_map(|search| Some((search.answer?, search.boxes))).collect();
-        Ok((answers, (clock.elapsed() + overhead.in_workers).saturating_sub(overhead.passing)))
+        let answers = searches
+            .iter()
+            .filter_map(|search| Some((search.answer?, search.boxes)))
+            .collect();
+        Ok((
+            answers,
+            (clock.elapsed() + overhead.in_workers).saturating_sub(overhead.passing),
+        ))
     }
 }
 
@@ -234,7 +295,9 @@ impl Filter<'_> {
         columns: &mut [BoundsColumn],
         overhead: &mut Overhead,
     ) -> Result<(), BackendError> {
-        let is_tested = |&(index, cell): &(usize, Cell)| !self.is_final || searches[index].next_split(&cell).is_none();
+        let is_tested = |&(index, cell): &(usize, Cell)| {
+            !self.is_final || searches[index].next_split(&cell).is_none()
+        };
         let tested = Vec::from_iter((0..cells.len()).filter(|&at| is_tested(&cells[at])));
         if tested.is_empty() {
             return Ok(());
@@ -245,12 +308,17 @@ impl Filter<'_> {
         let meets = self.meets;
         let passes = move |result: Bounds| result.lo <= meets.hi && meets.lo <= result.hi;
         // A result that discards a box is the one that can show a fault.
-        self.evaluator.evaluate(&operands, tested.len())?.adopt_wrong_results(|_, result| !passes(result));
+        self.evaluator
+            .evaluate(&operands, tested.len())?
+            .adopt_wrong_results(|_, result| !passes(result));
         let evaluation = self.evaluator.evaluation();
         if !self.has_broken_down {
-            let has_crashed = evaluation.failures.iter().any(|(_, failure)| failure.is_breakdown());
-            self.has_broken_down =
-                has_crashed || first_ordinary_refusal(&self.evaluator, &self.program, &operands)?.is_some();
+            let has_crashed = evaluation
+                .failures
+                .iter()
+                .any(|(_, failure)| failure.is_breakdown());
+            self.has_broken_down = has_crashed
+                || first_ordinary_refusal(&self.evaluator, &self.program, &operands)?.is_some();
         }
         overhead.passing += clock.map_or(Duration::ZERO, |clock| clock.elapsed());
         overhead.in_workers += evaluation.worker_time.unwrap_or_default();
@@ -271,7 +339,8 @@ impl Filter<'_> {
     }
 }
 
-/// A row for each of the `tested` cells: the coordinates of its query, along `axis` or all, and then its ranges.
+/// A row for each of the `tested` cells: the coordinates of its query, along `axis` or all, and
+/// then its ranges.
 fn fill_columns(
     columns: &mut [BoundsColumn],
     axis: Option<usize>,
@@ -280,7 +349,11 @@ fn fill_columns(
     searches: &[Search],
 ) {
     let (coordinates, parameters) = columns.split_at_mut(if axis.is_some() { 8 } else { 24 });
-    let points = Vec::from_iter(tested.iter().map(|&at| searches[cells[at].0].query.points.as_flattened()));
+    let points = Vec::from_iter(
+        tested
+            .iter()
+            .map(|&at| searches[cells[at].0].query.points.as_flattened()),
+    );
     for (variable, column) in coordinates.iter_mut().enumerate() {
         let place = axis.map_or(variable, |axis| 3 * variable + axis);
         column.refill(points.iter().map(|points| points[place]));

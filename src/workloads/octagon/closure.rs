@@ -1,7 +1,8 @@
 //! Three ways to close an octagon, over any arithmetic of upper bounds.
 //!
-//! Variable `x` has the vertices `2x` for itself and `2x + 1` for its negative, and entry `(i, j)` bounds vertex `j`
-//! minus vertex `i`. That is the same constraint as `(j ^ 1, i ^ 1)`, so only half of the matrix is kept.
+//! Variable `x` has the vertices `2x` for itself and `2x + 1` for its negative, and entry `(i, j)`
+//! bounds vertex `j` minus vertex `i`. That is the same constraint as `(j ^ 1, i ^ 1)`, so only
+//! half of the matrix is kept.
 
 use crate::results::Algorithm;
 
@@ -39,13 +40,20 @@ pub(super) fn cells(vertices: usize) -> impl Iterator<Item = (usize, usize)> {
 }
 
 pub(super) fn place(row: usize, column: usize) -> usize {
-    let (row, column) = if column > row | 1 { (column ^ 1, row ^ 1) } else { (row, column) };
+    let (row, column) = if column > row | 1 {
+        (column ^ 1, row ^ 1)
+    } else {
+        (row, column)
+    };
     column + (row + 1) * (row + 1) / 2
 }
 
 impl<B: Copy> Octagon<B> {
     pub(super) fn map<C>(&self, convert: impl Fn(B) -> C) -> Octagon<C> {
-        Octagon { vertices: self.vertices, entries: self.entries.iter().copied().map(convert).collect() }
+        Octagon {
+            vertices: self.vertices,
+            entries: self.entries.iter().copied().map(convert).collect(),
+        }
     }
 
     fn get(&self, row: usize, column: usize) -> B {
@@ -53,11 +61,15 @@ impl<B: Copy> Octagon<B> {
     }
 
     fn row(&self, row: usize) -> Vec<B> {
-        (0..self.vertices).map(|column| self.get(row, column)).collect()
+        (0..self.vertices)
+            .map(|column| self.get(row, column))
+            .collect()
     }
 
     fn column(&self, column: usize) -> Vec<B> {
-        (0..self.vertices).map(|row| self.get(row, column)).collect()
+        (0..self.vertices)
+            .map(|row| self.get(row, column))
+            .collect()
     }
 }
 
@@ -72,10 +84,16 @@ pub(super) struct Closer<A: UpperArithmetic> {
 
 impl<A: UpperArithmetic> Closer<A> {
     pub(super) fn new(arithmetic: A) -> Self {
-        Self { arithmetic, places: Vec::new(), left: Vec::new(), right: Vec::new() }
+        Self {
+            arithmetic,
+            places: Vec::new(),
+            left: Vec::new(),
+            right: Vec::new(),
+        }
     }
 
-    /// Adds `constraint` to `octagon`, which an incremental algorithm needs closed, and closes it strongly.
+    /// Adds `constraint` to `octagon`, which an incremental algorithm needs closed, and closes it
+    /// strongly.
     pub(super) fn add_and_close(
         &mut self,
         algorithm: Algorithm,
@@ -83,7 +101,10 @@ impl<A: UpperArithmetic> Closer<A> {
         constraint: Constraint<A::Bound>,
     ) -> Result<(), A::Error> {
         if algorithm != Algorithm::Chawdhary {
-            lower(&mut octagon.entries[place(constraint.from, constraint.to)], constraint.bound);
+            lower(
+                &mut octagon.entries[place(constraint.from, constraint.to)],
+                constraint.bound,
+            );
         }
         match algorithm {
             Algorithm::FloydWarshall => return self.close(octagon),
@@ -101,26 +122,35 @@ impl<A: UpperArithmetic> Closer<A> {
         self.strengthen(octagon)
     }
 
-    /// Lets paths pass through both vertices of a variable. One at a time, the two halves of the matrix would differ.
+    /// Lets paths pass through both vertices of a variable. One at a time, the two halves of the
+    /// matrix would differ.
     fn pivot(&mut self, octagon: &mut Octagon<A::Bound>, even: usize) -> Result<(), A::Error> {
         for vertex in [even, even + 1] {
             let mut ways_in = octagon.column(vertex);
-            self.extend(&mut ways_in, &octagon.column(vertex ^ 1), octagon.get(vertex ^ 1, vertex))?;
+            self.extend(
+                &mut ways_in,
+                &octagon.column(vertex ^ 1),
+                octagon.get(vertex ^ 1, vertex),
+            )?;
             self.connect(octagon, &ways_in, &octagon.row(vertex))?;
         }
         Ok(())
     }
 
-    /// Miné's: all entries that have changed are in one variable's rows, or their mirror images. A path out of such a
-    /// row needs one other vertex, since the rest is closed; first to the others, and then back. Then the variable is a
-    /// pivot.
+    /// Miné's: all entries that have changed are in one variable's rows, or their mirror images. A
+    /// path out of such a row needs one other vertex, since the rest is closed; first to the
+    /// others, and then back. Then the variable is a pivot.
     fn mine(&mut self, octagon: &mut Octagon<A::Bound>, even: usize) -> Result<(), A::Error> {
         let others = Vec::from_iter((0..octagon.vertices).filter(|vertex| vertex & !1 != even));
         for ends in [&others[..], &[even, even + 1]] {
             for row in [even, even + 1] {
                 for &via in &others {
                     for &end in ends {
-                        self.propose(place(row, end), octagon.get(row, via), octagon.get(via, end));
+                        self.propose(
+                            place(row, end),
+                            octagon.get(row, via),
+                            octagon.get(via, end),
+                        );
                     }
                 }
             }
@@ -129,9 +159,14 @@ impl<A: UpperArithmetic> Closer<A> {
         self.pivot(octagon, even)
     }
 
-    /// Chawdhary, Robbins and King's: a new path uses the new edge, its mirror image, or one and then the other. The
-    /// ways to the ends of those two edges are found first, which leaves two sums for each entry.
-    fn chawdhary(&mut self, octagon: &mut Octagon<A::Bound>, constraint: Constraint<A::Bound>) -> Result<(), A::Error> {
+    /// Chawdhary, Robbins and King's: a new path uses the new edge, its mirror image, or one and
+    /// then the other. The ways to the ends of those two edges are found first, which leaves two
+    /// sums for each entry.
+    fn chawdhary(
+        &mut self,
+        octagon: &mut Octagon<A::Bound>,
+        constraint: Constraint<A::Bound>,
+    ) -> Result<(), A::Error> {
         let Constraint { from, to, bound } = constraint;
         let edges = [(from, to), (to ^ 1, from ^ 1)];
         let mut arrivals = edges.map(|_| vec![A::NONE; octagon.vertices]);
@@ -155,12 +190,17 @@ impl<A: UpperArithmetic> Closer<A> {
 
     /// Bounds on two single variables bound their sum and difference.
     fn strengthen(&mut self, octagon: &mut Octagon<A::Bound>) -> Result<(), A::Error> {
-        let mut halves = Vec::from_iter((0..octagon.vertices).map(|vertex| octagon.get(vertex, vertex ^ 1)));
+        let mut halves =
+            Vec::from_iter((0..octagon.vertices).map(|vertex| octagon.get(vertex, vertex ^ 1)));
         let mut finite = Vec::from_iter(halves.iter().copied().filter(|&bound| bound < A::NONE));
         if !finite.is_empty() {
             self.arithmetic.halve(&mut finite)?;
         }
-        for (bound, half) in halves.iter_mut().filter(|bound| **bound < A::NONE).zip(finite) {
+        for (bound, half) in halves
+            .iter_mut()
+            .filter(|bound| **bound < A::NONE)
+            .zip(finite)
+        {
             *bound = half;
         }
         let mirrored = Vec::from_iter((0..halves.len()).map(|vertex| halves[vertex ^ 1]));
@@ -168,7 +208,12 @@ impl<A: UpperArithmetic> Closer<A> {
     }
 
     /// Lowers each of `ways` to the same of `others` plus `last`.
-    fn extend(&mut self, ways: &mut [A::Bound], others: &[A::Bound], last: A::Bound) -> Result<(), A::Error> {
+    fn extend(
+        &mut self,
+        ways: &mut [A::Bound],
+        others: &[A::Bound],
+        last: A::Bound,
+    ) -> Result<(), A::Error> {
         for (place, &other) in others.iter().enumerate() {
             self.propose(place, other, last);
         }
@@ -182,7 +227,11 @@ impl<A: UpperArithmetic> Closer<A> {
         ways_in: &[A::Bound],
         ways_out: &[A::Bound],
     ) -> Result<(), A::Error> {
-        for (row, &way_in) in ways_in.iter().enumerate().filter(|&(_, &way_in)| way_in < A::NONE) {
+        for (row, &way_in) in ways_in
+            .iter()
+            .enumerate()
+            .filter(|&(_, &way_in)| way_in < A::NONE)
+        {
             let first = place(row, 0);
             for (column, &way_out) in ways_out[..=row | 1].iter().enumerate() {
                 self.propose(first + column, way_in, way_out);
@@ -203,7 +252,11 @@ impl<A: UpperArithmetic> Closer<A> {
 
     /// Computes the proposed sums in one batch, and lowers their entries to them.
     fn settle(&mut self, entries: &mut [A::Bound]) -> Result<(), A::Error> {
-        let outcome = if self.places.is_empty() { Ok(()) } else { self.arithmetic.add(&mut self.left, &self.right) };
+        let outcome = if self.places.is_empty() {
+            Ok(())
+        } else {
+            self.arithmetic.add(&mut self.left, &self.right)
+        };
         self.right.clear();
         for (&place, &sum) in self.places.iter().zip(&self.left) {
             lower(&mut entries[place], sum);

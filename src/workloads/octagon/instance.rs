@@ -3,7 +3,8 @@
 use super::closure::{Closer, Constraint, Octagon, UpperArithmetic, cells, place};
 use crate::{expression::fingerprint, inputs::Random, numeric::power_of_two, results::Algorithm};
 
-/// Every bound is a multiple of `2^-FINEST`. Exact numbers count steps that are finer still, to leave room for halves.
+/// Every bound is a multiple of `2^-FINEST`. Exact numbers count steps that are finer still, to
+/// leave room for halves.
 const FINEST: i32 = 70;
 const STEP: f64 = power_of_two(-FINEST - 4);
 
@@ -42,7 +43,11 @@ fn rounded_up(bound: i128) -> f64 {
         return f64::INFINITY;
     }
     let nearest = bound as f64;
-    let above = if (nearest as i128) < bound { nearest.next_up() } else { nearest };
+    let above = if (nearest as i128) < bound {
+        nearest.next_up()
+    } else {
+        nearest
+    };
     above * STEP
 }
 
@@ -59,18 +64,31 @@ pub(super) struct Instance {
 }
 
 impl Instance {
-    /// `density` is the percentage of the possible constraints that it has. Each leaves some room around one hidden
-    /// point, so they are consistent; the last leaves the least, so that it matters.
+    /// `density` is the percentage of the possible constraints that it has. Each leaves some room
+    /// around one hidden point, so they are consistent; the last leaves the least, so that it
+    /// matters.
     pub(super) fn new(seed: u64, variables: usize, density: u64) -> Self {
-        let mut random = Random::new(fingerprint(format!("{seed} {variables} {density}").as_bytes()));
+        let mut random = Random::new(fingerprint(
+            format!("{seed} {variables} {density}").as_bytes(),
+        ));
         let point = Vec::from_iter((0..variables).map(|_| random.scaled(0..6) * random.sign()));
-        let vertex = |index: usize| if index.is_multiple_of(2) { point[index / 2] } else { -point[index / 2] };
+        let vertex = |index: usize| {
+            if index.is_multiple_of(2) {
+                point[index / 2]
+            } else {
+                -point[index / 2]
+            }
+        };
         let bound = |from, to, room: f64| {
-            ((vertex(to) - vertex(from) + room) * power_of_two(FINEST)).ceil() * power_of_two(-FINEST)
+            ((vertex(to) - vertex(from) + room) * power_of_two(FINEST)).ceil()
+                * power_of_two(-FINEST)
         };
 
         let vertices = 2 * variables;
-        let mut given = Octagon { vertices, entries: vec![f64::INFINITY; place(vertices, 0)] };
+        let mut given = Octagon {
+            vertices,
+            entries: vec![f64::INFINITY; place(vertices, 0)],
+        };
         for ((from, to), entry) in cells(vertices).zip(&mut given.entries) {
             let is_present = random.below(100) < density;
             let room = random.scaled(0..4);
@@ -83,24 +101,42 @@ impl Instance {
         let from = random.below(vertices as u64) as usize;
         // Any vertex of another variable.
         let to = ((from | 1) + 1 + random.below(vertices as u64 - 2) as usize) % vertices;
-        let constraint = Constraint { from, to, bound: bound(from, to, random.scaled(-6..-5)) };
+        let constraint = Constraint {
+            from,
+            to,
+            bound: bound(from, to, random.scaled(-6..-5)),
+        };
 
         let mut closer = Closer::new(Exact);
         let mut closed = given.map(to_exact);
         let mut expected = closed.clone();
         let Ok(()) = closer.close(&mut closed);
-        let Ok(()) = closer.add_and_close(Algorithm::FloydWarshall, &mut expected, exact(constraint));
-        Self { given, closed: closed.map(rounded_up), constraint, expected: expected.map(rounded_up) }
+        let Ok(()) =
+            closer.add_and_close(Algorithm::FloydWarshall, &mut expected, exact(constraint));
+        Self {
+            given,
+            closed: closed.map(rounded_up),
+            constraint,
+            expected: expected.map(rounded_up),
+        }
     }
 
     /// What `algorithm` starts from.
     pub(super) fn start(&self, algorithm: Algorithm) -> Octagon<f64> {
-        if algorithm == Algorithm::FloydWarshall { self.given.clone() } else { self.closed.clone() }
+        if algorithm == Algorithm::FloydWarshall {
+            self.given.clone()
+        } else {
+            self.closed.clone()
+        }
     }
 }
 
 fn exact(Constraint { from, to, bound }: Constraint<f64>) -> Constraint<i128> {
-    Constraint { from, to, bound: to_exact(bound) }
+    Constraint {
+        from,
+        to,
+        bound: to_exact(bound),
+    }
 }
 
 #[cfg(test)]
@@ -113,16 +149,21 @@ mod tests {
     fn the_three_algorithms_agree_in_exact_arithmetic() {
         let small = (0..300).map(|seed| (seed, 2 + seed as usize % 7, 5 + seed % 90));
         for (seed, variables, density) in small.chain([(1, 25, 10), (1, 50, 50), (1, 100, 90)]) {
-            let (instance, mut closer) = (Instance::new(seed, variables, density), Closer::new(Exact));
+            let (instance, mut closer) =
+                (Instance::new(seed, variables, density), Closer::new(Exact));
             let results = Algorithm::ALL.map(|algorithm| {
                 let mut octagon = instance.given.map(to_exact);
                 if algorithm != Algorithm::FloydWarshall {
                     let Ok(()) = closer.close(&mut octagon);
                 }
-                let Ok(()) = closer.add_and_close(algorithm, &mut octagon, exact(instance.constraint));
+                let Ok(()) =
+                    closer.add_and_close(algorithm, &mut octagon, exact(instance.constraint));
                 octagon
             });
-            assert!(results[0] == results[1] && results[0] == results[2], "{seed} {variables} {density}");
+            assert!(
+                results[0] == results[1] && results[0] == results[2],
+                "{seed} {variables} {density}"
+            );
             assert_ne!(instance.closed, instance.expected);
         }
     }
@@ -131,22 +172,44 @@ mod tests {
     #[test]
     fn the_expected_closure_is_that_of_plain_fractions() {
         for (seed, density) in (0..40).zip([5, 20, 50, 90].into_iter().cycle()) {
-            let Instance { mut given, constraint: Constraint { from, to, bound }, expected, .. } =
-                Instance::new(seed, 6, density);
+            let Instance {
+                mut given,
+                constraint: Constraint { from, to, bound },
+                expected,
+                ..
+            } = Instance::new(seed, 6, density);
             given.entries[place(from, to)] = bound;
             let all = || (0..12).flat_map(|i| (0..12).map(move |j| (i, j)));
-            let mut matrix = Vec::from_iter(all().map(|(i, j)| Rational::from_f64(given.entries[place(i, j)])));
-            let relax = |matrix: &mut [Option<Rational>], target: usize, [first, second]: [usize; 2], divisor: u8| {
-                let sum = matrix[first].clone().zip(matrix[second].clone()).map(|(a, b)| (a + b) / divisor);
+            let mut matrix =
+                Vec::from_iter(all().map(|(i, j)| Rational::from_f64(given.entries[place(i, j)])));
+            let relax = |matrix: &mut [Option<Rational>],
+                         target: usize,
+                         [first, second]: [usize; 2],
+                         divisor: u8| {
+                let sum = matrix[first]
+                    .clone()
+                    .zip(matrix[second].clone())
+                    .map(|(a, b)| (a + b) / divisor);
                 matrix[target] = matrix[target].take().into_iter().chain(sum).min();
             };
             for (via, (i, j)) in (0..12).flat_map(|via| all().map(move |cell| (via, cell))) {
                 relax(&mut matrix, 12 * i + j, [12 * i + via, 12 * via + j], 1);
             }
-            all().for_each(|(i, j)| relax(&mut matrix, 12 * i + j, [12 * i + (i ^ 1), 12 * (j ^ 1) + j], 2));
+            all().for_each(|(i, j)| {
+                relax(
+                    &mut matrix,
+                    12 * i + j,
+                    [12 * i + (i ^ 1), 12 * (j ^ 1) + j],
+                    2,
+                )
+            });
             for ((i, j), exact) in all().zip(matrix) {
                 let ours = expected.entries[place(i, j)];
-                assert!(exact.map_or(ours.is_infinite(), |exact| ours.next_down() < exact && exact <= ours), "{seed}");
+                assert!(
+                    exact.map_or(ours.is_infinite(), |exact| ours.next_down() < exact
+                        && exact <= ours),
+                    "{seed}"
+                );
                 assert!(i != j || ours == 0.0, "{seed} is not consistent");
             }
         }

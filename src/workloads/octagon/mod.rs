@@ -28,21 +28,33 @@ enum Stop {
 struct BackendArithmetic<'a> {
     sum: Evaluator<'a>,
     product: Evaluator<'a>,
-    /// While it is being timed: what has gone into passing operands to a worker, which does not count.
+    /// While it is being timed: what has gone into passing operands to a worker, which does not
+    /// count.
     passing: Option<Duration>,
 }
 
 impl BackendArithmetic<'_> {
     fn apply(&mut self, operator: Operator, left: &mut [f64], right: &[f64]) -> Result<(), Stop> {
-        let evaluator = if operator == Operator::Add { &mut self.sum } else { &mut self.product };
-        let operands = [&*left, right].map(|points| Operand { lo: points, hi: points });
+        let evaluator = if operator == Operator::Add {
+            &mut self.sum
+        } else {
+            &mut self.product
+        };
+        let operands = [&*left, right].map(|points| Operand {
+            lo: points,
+            hi: points,
+        });
         if let Some(passing) = &mut self.passing {
             let clock = Instant::now();
-            let outcome = evaluator.time(&operands, left.len(), Repeats::ONCE).map_err(Stop::Error)?;
+            let outcome = evaluator
+                .time(&operands, left.len(), Repeats::ONCE)
+                .map_err(Stop::Error)?;
             let time = outcome.map_err(|call| Stop::Failed(call.failure))?;
             *passing += clock.elapsed().saturating_sub(time);
         } else {
-            let evaluation = evaluator.evaluate(&operands, left.len()).map_err(Stop::Error)?;
+            let evaluation = evaluator
+                .evaluate(&operands, left.len())
+                .map_err(Stop::Error)?;
             if let Some(&(_, failure)) = evaluation.failures.first() {
                 return Err(Stop::Failed(failure));
             }
@@ -87,28 +99,49 @@ impl<'a> ClosureRunner<'a> {
                 evaluator.prepare(&Program::single(operator));
                 Ok::<_, BackendError>(evaluator)
             });
-            Ok(Closer::new(BackendArithmetic { sum: sum?, product: product?, passing: None }))
+            Ok(Closer::new(BackendArithmetic {
+                sum: sum?,
+                product: product?,
+                passing: None,
+            }))
         };
-        let able = backends.iter().filter(|backend| backend.has(Operator::Add) && backend.has(Operator::Mul));
-        Ok(Self { closers: able.map(closer).collect::<Result<_, BackendError>>()?, seed, rounds })
+        let able = backends
+            .iter()
+            .filter(|backend| backend.has(Operator::Add) && backend.has(Operator::Mul));
+        Ok(Self {
+            closers: able.map(closer).collect::<Result<_, BackendError>>()?,
+            seed,
+            rounds,
+        })
     }
 
     /// Checks and times each algorithm with each backend on the octagon of this size and density.
-    pub(crate) fn run(&mut self, variables: usize, density: u64) -> Result<Vec<OctagonRow>, BackendError> {
+    pub(crate) fn run(
+        &mut self,
+        variables: usize,
+        density: u64,
+    ) -> Result<Vec<OctagonRow>, BackendError> {
         let instance = Instance::new(self.seed, variables, density);
         let mut rows = Vec::new();
         for algorithm in Algorithm::ALL {
             let first = rows.len();
             for closer in &mut self.closers {
                 let backend = closer.arithmetic.sum.backend().name.clone();
-                let mut row = OctagonRow { backend, algorithm, variables, density, ..OctagonRow::BLANK };
+                let mut row = OctagonRow {
+                    backend,
+                    algorithm,
+                    variables,
+                    density,
+                    ..OctagonRow::BLANK
+                };
                 close(closer, &instance, &mut row, false)?;
                 rows.push(row);
             }
             let all = self.closers.iter_mut().zip(&mut rows[first..]);
             let mut survivors = Vec::from_iter(all.filter(|(_, row)| row.failure.is_none()));
-            let times =
-                self.rounds.take_turns(&mut survivors, |(closer, row), _| close(closer, &instance, row, true))?;
+            let times = self.rounds.take_turns(&mut survivors, |(closer, row), _| {
+                close(closer, &instance, row, true)
+            })?;
             for ((_, row), times) in survivors.into_iter().zip(times) {
                 if let Some([median, min, mean, stddev]) = times {
                     row.ms_median = Some(median);
@@ -122,8 +155,8 @@ impl<'a> ClosureRunner<'a> {
     }
 }
 
-/// Closes `instance` with the algorithm of `row`, and notes the outcome there. Returns the milliseconds that it took,
-/// unless the backend failed.
+/// Closes `instance` with the algorithm of `row`, and notes the outcome there. Returns the
+/// milliseconds that it took, unless the backend failed.
 fn close(
     closer: &mut Closer<BackendArithmetic>,
     instance: &Instance,
@@ -134,7 +167,9 @@ fn close(
     let mut octagon = instance.start(row.algorithm);
     let clock = Instant::now();
     let outcome = closer.add_and_close(row.algorithm, &mut octagon, instance.constraint);
-    let time = clock.elapsed().saturating_sub(closer.arithmetic.passing.unwrap_or_default());
+    let time = clock
+        .elapsed()
+        .saturating_sub(closer.arithmetic.passing.unwrap_or_default());
     match outcome {
         Ok(()) => {
             // A timed closure has longer calls, and takes the place of the first if it is worse.
@@ -155,7 +190,9 @@ fn close(
 /// The entries of `result` that are below the exact ones, or NaN.
 fn unsound(result: &Octagon<f64>, expected: &Octagon<f64>) -> usize {
     let pairs = result.entries.iter().zip(&expected.entries);
-    pairs.filter(|(result, expected)| result.is_nan() || result < expected).count()
+    pairs
+        .filter(|(result, expected)| result.is_nan() || result < expected)
+        .count()
 }
 
 fn record_result(row: &mut OctagonRow, result: &Octagon<f64>, expected: &Octagon<f64>) {
@@ -166,7 +203,11 @@ fn record_result(row: &mut OctagonRow, result: &Octagon<f64>, expected: &Octagon
             slacks.push(steps_between(entry, exact));
         }
         // All NaNs hash alike, and so do both zeros.
-        let bits = if entry.is_nan() { u64::MAX } else { (entry + 0.0).to_bits() };
+        let bits = if entry.is_nan() {
+            u64::MAX
+        } else {
+            (entry + 0.0).to_bits()
+        };
         bytes.extend(bits.to_le_bytes());
     }
     slacks.sort_unstable();
