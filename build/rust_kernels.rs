@@ -14,8 +14,11 @@ pub(super) fn source(kernels: &BTreeMap<String, Program>) -> String {
     let entry = |(index, key)| format!("        ({key:?}, kernel::<A, Formula{index}>()),\n");
     let entries: String = kernels.keys().enumerate().map(entry).collect();
     format!(
-        "{formulas}fn kernels<A: Adapter>() -> Vec<(&'static str, Option<Kernel>)> \
-         {{\n    vec![\n{entries}    ]\n}}\n"
+        "{formulas}fn kernels<A: Adapter>() -> Kernels {{
+    vec![
+{entries}    ]
+}}
+"
     )
 }
 
@@ -46,10 +49,17 @@ fn formula(index: usize, program: &Program) -> String {
         .collect();
     let operators = String::from_iter(operators);
     format!(
-        "struct Formula{index};\nimpl Formula for Formula{index} {{\n    \
-         const OPERATORS: &[Operator] = &[{operators}];\n    #[inline(always)]\n    \
-         #[allow(unused_variables, clippy::let_and_return)]\n    \
-         fn evaluate<A: Adapter>(input: impl Fn(usize) -> A::Interval) -> A::Interval {{\n{}        t{}\n    }}\n}}\n\n",
+        "struct Formula{index};
+impl Formula for Formula{index} {{
+    const OPERATORS: &[Operator] = &[{operators}];
+    #[inline(always)]
+    #[allow(unused_variables, clippy::let_and_return)]
+    fn evaluate<A: Adapter>(input: impl Fn(usize) -> A::Interval) -> A::Interval {{
+{}        t{}
+    }}
+}}
+
+",
         statements.collect::<String>(),
         program.result(),
     )

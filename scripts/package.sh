@@ -34,10 +34,10 @@ install_from_package() {
   # With the archive's fixed dates, Cargo would take an earlier build for fresh.
   tar -xzmf "$work"/package/intervalbench-*.crate -C "$work/source" --strip-components 1
   # The profile and target folder of the tests, so that their dependencies are reused. Our crate
-  # gets a setting of its own, without which this build would overwrite that of the checkout.
+  # is not optimised: that saves minutes, and keeps this build apart from that of the checkout.
   cargo install --path "$work/source" --root "$work/installed" --locked --debug \
     --features "$features" --target-dir "$target" \
-    --config profile.dev.package.intervalbench.codegen-units=16 "$@"
+    --config profile.dev.package.intervalbench.opt-level=0 "$@"
   rm -r "$work/source"
 }
 

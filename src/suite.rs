@@ -143,7 +143,7 @@ impl UniqueNames {
     }
 }
 
-/// As [`load_what_runs`], without word of what is skipped.
+/// As `load_what_runs`, without word of what is skipped.
 pub fn load(suites: &[String], patterns: &[String]) -> Result<Vec<Entry>, SuiteError> {
     load_what_runs(suites, patterns).map(|(entries, _)| entries)
 }

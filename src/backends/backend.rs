@@ -64,7 +64,7 @@ pub(crate) fn check_name(name: &str) -> Result<String, String> {
 
 impl Backend {
     /// Every backend that this program knows, available or not. None starts until it gets an
-    /// [`Evaluator`](super::Evaluator).
+    /// `Evaluator`.
     pub fn built_in() -> Vec<Self> {
         let libraries = SHIPPED.iter().map(|library| &library.spec);
         libraries

@@ -107,8 +107,8 @@ fn check_has_timings(comparison: &Comparison) -> Result<()> {
     {
         ensure!(
             timings_against_first(comparison).any(|timing| timing.backend == row.name),
-            "--max-slowdown needs timings of {} in the first run and in another, with the same mode, inputs and kind of kernel, and \
-             not emulated",
+            "--max-slowdown needs timings of {} in the first run and in another, with the same \
+             mode, inputs and kind of kernel, and not emulated",
             row.name
         );
     }

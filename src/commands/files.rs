@@ -68,8 +68,8 @@ impl Inputs {
             let mut folders = ways.iter().flat_map(|way| way.ancestors());
             ensure!(
                 !folders.any(|above| is_same_file(above, folder).unwrap_or(false)),
-                "{} is needed, and would be moved aside with the earlier run in {}: keep it elsewhere, or choose another \
-                 folder with --out",
+                "{} is needed, and would be moved aside with the earlier run in {}: keep it \
+                 elsewhere, or choose another folder with --out",
                 input.display(),
                 folder.display()
             );

@@ -112,8 +112,9 @@ fn summary(rows: &[OctagonRow]) -> String {
         .into_iter()
         .chain(Algorithm::ALL.map(Algorithm::name));
     format!(
-        "{}\n\nunsound: entries below the exact closure. slack: ulps above it, in the worst closure. failed: closures.\n\
-         The last three are the mean milliseconds of a closure of {largest} variables; our backends work in SIMD.",
+        "{}\n\nunsound: entries below the exact closure. slack: ulps above it, in the worst \
+         closure. failed: closures.\nThe last three are the mean milliseconds of a closure of \
+         {largest} variables; our backends work in SIMD.",
         table(
             header,
             distinct(rows.iter().map(|row| row.backend.as_str()))

@@ -252,8 +252,8 @@ impl Comparison {
                 String::new()
             };
             comparison.left_out.push(format!(
-                "{} has {samples} samples{of} where another run has {most}: between them the first {} are compared, and \
-                 widths are not.",
+                "{} has {samples} samples{of} where another run has {most}: between them the \
+                 first {} are compared, and widths are not.",
                 runs[run].name,
                 Blocks::shared_samples(samples, most)
             ));

@@ -206,10 +206,8 @@ mod tests {
 
     #[test]
     fn statements_are_read_or_skipped() {
-        let text = "\u{feff}/* a; \r\n b */ TestCase a.b {\r\n\tMin [ 1.5,] [ EMPTY ]=[];// c;\r\n\
-                    pown [-0.0, 0X1.8P1] -2 = [0.1,+Infinity] <= [entire] signal None;;\n\
-                    b-textToInterval \"[1;2]}\" = [empty] signal UndefinedOperation;\n\
-                    sum {1.0, 2.0} = 3.0; neg [1,2]_com = [-2,-1]_com; neg [NaI] = [nai]; exp [1] <= [2,3]; }";
+        let text = "\u{feff}/* a; \r\n b */ TestCase a.b \
+            {\r\n\tMin [ 1.5,] [ EMPTY ]=[];// c;\r\npown [-0.0, 0X1.8P1] -2 = [0.1,+Infinity] <= [entire] signal None;;\nb-textToInterval \"[1;2]}\" = [empty] signal UndefinedOperation;\nsum {1.0, 2.0} = 3.0; neg [1,2]_com = [-2,-1]_com; neg [NaI] = [nai]; exp [1] <= [2,3]; }";
         let statements = parse(text).unwrap();
         let shown = statements.iter().map(|statement| match statement.case {
             Ok(Case {

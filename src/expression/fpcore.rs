@@ -65,7 +65,7 @@ pub(crate) fn parse_forms(text: &str, default_name: &str) -> Result<Vec<Form>, S
     Ok(forms)
 }
 
-/// As [`parse_forms`], for a text in which all forms must be good.
+/// As `parse_forms`, for a text in which all forms must be good.
 pub fn parse(text: &str, default_name: &str) -> Result<Vec<Expression>, SyntaxError> {
     parse_forms(text, default_name)?
         .into_iter()

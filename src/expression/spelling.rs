@@ -7,9 +7,9 @@ use crate::operator::Operator;
 const OTHER_CONSTANTS: &str =
     "LOG2E LOG10E LN2 LN10 PI_2 PI_4 M_1_PI M_2_PI M_2_SQRTPI SQRT2 SQRT1_2 INFINITY NAN";
 /// Its operators and forms besides ours.
-const OTHER_OPERATORS: &str = "fma exp2 expm1 log10 log2 log1p cbrt asinh acosh atanh erf erfc tgamma lgamma ceil floor \
-    fmod remainder fdim copysign trunc round nearbyint isfinite isinf isnan isnormal signbit digits \
-    array dim size ref for for* tensor tensor*";
+const OTHER_OPERATORS: &str = "fma exp2 expm1 log10 log2 log1p cbrt asinh acosh atanh erf erfc \
+    tgamma lgamma ceil floor fmod remainder fdim copysign trunc round nearbyint isfinite isinf \
+    isnan isnormal signbit digits array dim size ref for for* tensor tensor*";
 
 /// `"; did you mean `x`?"` for the known name nearest to `unknown`, or nothing if none is near.
 pub(crate) fn suggestion<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {

@@ -31,8 +31,8 @@ use crate::{
 /// The two tiers contradict each other, so one of them has a bug.
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "internal error: the oracle's tiers disagree at inputs [{inputs}]: the fast tier says {fast}, the exact tier \
-     {exact}. Please report this; `--oracle exact` avoids the fast tier"
+    "internal error: the oracle's tiers disagree at inputs [{inputs}]: the fast tier says \
+     {fast}, the exact tier {exact}. Please report this; `--oracle exact` avoids the fast tier"
 )]
 pub struct Disagreement {
     inputs: String,

@@ -266,8 +266,8 @@ mod tests {
         template("(* (+ x y) x)")
             .unwrap()
             .write(&mut out, &[-0.75, 2.0], results);
-        let expected = "a: 0 <= ((-3/4) + (2)) * (-3/4) <= Infinity\nb: Indeterminate <= ((-3/4) + (2)) * \
-             (-3/4) <= 3\n";
+        let expected = "a: 0 <= ((-3/4) + (2)) * (-3/4) <= Infinity\nb: Indeterminate <= \
+            ((-3/4) + (2)) * (-3/4) <= 3\n";
         assert_eq!(String::from_utf8(out).unwrap(), expected);
     }
 

@@ -22,7 +22,7 @@ pub(crate) const WORKER_COMMAND: &str = "worker";
 /// system cannot by itself.
 pub(crate) const RUNNER_VARIABLE: &str = "INTERVALBENCH_RUNNER";
 
-/// A command that starts `program`, through the emulator that [`RUNNER_VARIABLE`] names if it is
+/// A command that starts `program`, through the emulator that `RUNNER_VARIABLE` names if it is
 /// set.
 pub fn launch(program: &Path) -> Command {
     let runner = env::var(RUNNER_VARIABLE).unwrap_or_default();

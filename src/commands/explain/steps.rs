@@ -170,18 +170,21 @@ impl Sample<'_> {
     fn describe(&self, cause: Cause, trace: &Trace) -> Option<String> {
         match cause {
             Cause::FusedKernel => Some(
-                "holds the real value one operation at a time, and loses it only in the fused kernel. That points \
-                 at the compiler: try other flags with `plugin build`."
+                "holds the real value one operation at a time, and loses it only in the fused \
+                 kernel. That points at the compiler: try other flags with `plugin build`."
                     .into(),
             ),
             Cause::Environment => Some(
-                "holds the real value if each operation starts afresh, but leaves the floating-point environment \
-                 changed, which the next operation meets."
+                "holds the real value if each operation starts afresh, but leaves the \
+                 floating-point environment changed, which the next operation meets."
                     .into(),
             ),
             Cause::Circumstances => None,
             Cause::Operation if trace.reproducer.is_some() => None,
-            Cause::Operation => Some(format!("loses the real value at {}.", self.steps.name_of(trace.first_lost?))),
+            Cause::Operation => Some(format!(
+                "loses the real value at {}.",
+                self.steps.name_of(trace.first_lost?)
+            )),
         }
     }
 }
