@@ -17,6 +17,10 @@
 
 extern crate alloc;
 
+// Only a benchmark uses it, but a dependency for development cannot be optional.
+#[cfg(feature = "rival")]
+use rival as _;
+
 mod format;
 pub mod interval;
 mod literal;
